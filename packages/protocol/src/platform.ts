@@ -1,0 +1,107 @@
+// What differs between operating systems. Only the Linux branches are tested.
+import { accessSync, constants, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import type { Environment } from "./adapter.ts";
+import { HubError, systemCodeOf } from "./errors.ts";
+
+export function currentEnvironment(): Environment {
+  return Object.fromEntries(
+    Object.entries(process.env).filter((entry): entry is [string, string] => entry[1] !== undefined),
+  );
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The absolute path of a program on a search path. */
+export function findProgram(name: string, searchPath = process.env.PATH ?? ""): string | undefined {
+  const names = process.platform === "win32" ? [`${name}.exe`, name] : [name];
+  return searchPath
+    .split(delimiter)
+    .filter((folder) => folder !== "")
+    .flatMap((folder) => names.map((file) => resolve(folder, file)))
+    .find(isExecutable);
+}
+
+/** A file under /proc/PID, or undefined where there is none or it may not be read. */
+export function readProcessFile(pid: number, name: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return undefined;
+  }
+}
+
+/** False also for a process that has ended and that its parent has not collected. */
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return systemCodeOf(error) === "EPERM";
+  }
+  return !/^State:\s+[ZX]/m.test(readProcessFile(pid, "status") ?? "");
+}
+
+/** Why the kernel would refuse to let a debugger trace the process, with the fix; undefined if no reason shows. */
+export function ptraceObstacle(pid?: number): string | undefined {
+  const status = pid === undefined ? "" : (readProcessFile(pid, "status") ?? "");
+  const tracer = Number(/^TracerPid:\s+(\d+)/m.exec(status)?.[1] ?? 0);
+  if (tracer !== 0) return `Process ${pid} is already traced by process ${tracer}. Detach that debugger first.`;
+  const user = process.getuid?.();
+  const scope = yamaScope();
+  if (scope === 3)
+    return "The kernel forbids ptrace until the next boot (kernel.yama.ptrace_scope is 3). Use hub_launch.";
+  if (user === 0) return undefined;
+  const owner = /^Uid:\s+(\d+)/m.exec(status)?.[1];
+  if (owner !== undefined && Number(owner) !== user) {
+    return `Process ${pid} belongs to user ${owner}, so ptrace is refused. Run both as the same user.`;
+  }
+  if (scope === 0) return undefined;
+  return `kernel.yama.ptrace_scope is ${scope}, which refuses ptrace on a running process. Run \`sudo sysctl kernel.yama.ptrace_scope=0\`, or use hub_launch.`;
+}
+
+function yamaScope(): number {
+  try {
+    return Number(readFileSync("/proc/sys/kernel/yama/ptrace_scope", "utf8"));
+  } catch {
+    return 0;
+  }
+}
+
+/** Whether the path is a real folder of this user's, so that nobody else can have planted what it holds. */
+export function isOwnDirectory(path: string): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
+}
+
+/**
+ * Makes `<temp>/<name>` for this user alone. The temp folder is shared, so where another user has that name, it is
+ * `<temp>/<name>-<uid>`.
+ */
+export function privateTempDirectory(name: string): string {
+  const candidates = [join(tmpdir(), name), join(tmpdir(), `${name}-${process.getuid?.()}`)];
+  for (const path of candidates) {
+    try {
+      mkdirSync(path, { recursive: true, mode: 0o700 });
+    } catch {
+      continue;
+    }
+    if (isOwnDirectory(path)) return path;
+  }
+  throw new HubError(
+    "PERMISSION_DENIED",
+    `Neither ${candidates.join(" nor ")} can be a folder of this user's. Set TMPDIR to a folder that you can write.`,
+  );
+}
+
+/** Holds discovery records, screenshots and catalogs, and is shared with the Python bridge. */
+export function dataDirectory(): string {
+  return privateTempDirectory("pyqt-runtime-mcp");
+}

@@ -1,0 +1,155 @@
+import type { RgbaImage } from "../image.ts";
+import type { Operation } from "../operation.ts";
+import type { Point, Rect, Role, Size, UiElement, UiWindow } from "./element.ts";
+import type { Actions, Choices, Layouts, Models, Signals } from "./facets.ts";
+
+export interface RuntimeInfo {
+  name?: string;
+  organization?: string;
+  version?: string;
+  /** PyQt5, PyQt6, PySide6, or Qt for C++ and QML. */
+  binding: string;
+  qtVersion?: string;
+  /** The platform plugin: xcb, wayland, offscreen. */
+  platform?: string;
+  /** The program or the Python interpreter. */
+  executable?: string;
+  /** The main script, module or QML file. */
+  entrypoint?: string;
+  /** The application's own choice of identity and UI version, for catalogs. */
+  applicationId?: string;
+  schemaVersion?: string;
+  screens?: readonly (Rect & { scale: number })[];
+}
+
+/**
+ * Narrows a walk, so that the driver describes few elements. The scope, `className` and `visible` must hold exactly.
+ * The hub checks the other fields again, so a driver may return too much for them, but never too little.
+ */
+export interface Query {
+  /** Only this element and what is inside it. A dialog or popup that is a window is not inside its parent. */
+  root?: string;
+  /** Levels below the root, or below the windows. */
+  depth?: number;
+  visible?: boolean;
+  /** The element's class or any that it inherits. */
+  className?: string;
+  objectName?: string;
+  roles?: readonly Role[];
+  /**
+   * Lower case, with single spaces. It occurs in the text, label, placeholder, tooltip or accessible name. Without
+   * it, a view lists only the rows on screen; with it, also rows that are scrolled away.
+   */
+  text?: string;
+}
+
+export interface QueryResult {
+  /** Parents come before their children. */
+  elements: UiElement[];
+  /** Why the list may lack something, such as a scene that changed during the walk. */
+  incomplete?: string;
+}
+
+export interface Property {
+  name: string;
+  type: string;
+  /** JSON: enums by name, colours as `#rrggbb`, geometry as objects, anything else as its display text. */
+  value: unknown;
+  writable: boolean;
+}
+
+export interface Reach {
+  /** As it is now, after any scrolling. */
+  element: UiElement;
+  /** Why input would not arrive. */
+  obstacle?: {
+    kind: "hidden" | "disabled" | "empty" | "offscreen" | "covered" | "modal";
+    /** The cover, the modal window, or the ancestor at fault. */
+    by?: UiElement;
+  };
+}
+
+/** Positions are relative to the element. Without one, the driver picks the spot that a person would. */
+export type Gesture = { position?: Point /** Qt::KeyboardModifiers */; modifiers: number } & (
+  | { kind: "click" | "double_click"; button: "left" | "right" | "middle" }
+  /** Enters the element and rests there, so that its tooltip shows. */
+  | { kind: "move" }
+  /** In eighths of a degree: 120 is one notch up or left. */
+  | { kind: "wheel"; delta: Point }
+  | { kind: "drag"; to: { key: string; position?: Point } }
+);
+
+export interface KeyStroke {
+  /** Qt::Key */
+  key: number;
+  /** Qt::KeyboardModifiers */
+  modifiers: number;
+  text: string;
+}
+
+export interface InputResult {
+  /** The handler has not returned: it runs a nested event loop, such as a dialog's. */
+  handlerRunning?: boolean;
+}
+
+export type WindowChange =
+  | { kind: "resize"; size: Size }
+  | { kind: "move"; position: Point }
+  | { kind: "activate" }
+  /** A dialog is rejected first. `force` hides and deletes a window that refuses. */
+  | { kind: "close"; force: boolean }
+  | { kind: "accept" | "reject" };
+
+/**
+ * The primitives of one runtime. Whatever can be built on them is written once, in the hub.
+ *
+ * A key whose element is gone is `WIDGET_NOT_FOUND`, what the runtime cannot do is `UNSUPPORTED`, and silence for
+ * `timeoutMs` (by `app.watchdog`) is an `UnresponsiveError`. Methods that act resolve once the application has
+ * handled the input or entered a nested event loop. An abort stops input that has not begun; input that has begun is
+ * finished, so that a debugger stop leaves no button held down.
+ */
+export interface UiDriver {
+  /** The prefix of its keys. */
+  readonly name: string;
+  info(operation: Operation): Promise<RuntimeInfo>;
+  windows(includeHidden: boolean, operation: Operation): Promise<UiWindow[]>;
+  query(query: Query, operation: Operation): Promise<QueryResult>;
+  /** Without walking the tree. */
+  element(key: string, operation: Operation): Promise<UiElement>;
+  /** From its parent up to its window. */
+  ancestors(key: string, operation: Operation): Promise<UiElement[]>;
+  /** The element that a click at this point of a window would reach. */
+  elementAt(windowKey: string, point: Point, operation: Operation): Promise<UiElement | undefined>;
+
+  /** All of them, or those of `names` that exist. Passwords are masked. */
+  properties(key: string, names: readonly string[] | undefined, operation: Operation): Promise<Property[]>;
+  /** The hub has checked that it exists and is writable, and reads it back. Strings convert by its type. */
+  setProperty(key: string, name: string, value: unknown, operation: Operation): Promise<void>;
+
+  /** Scrolls the element into view if need be, and tells whether input would arrive. Covers do not stop keys. */
+  reach(key: string, how: { input: "pointer" | "keyboard"; position?: Point }, operation: Operation): Promise<Reach>;
+  pointer(key: string, gesture: Gesture, operation: Operation): Promise<InputResult>;
+  /** Activates its window and gives it the keyboard focus. */
+  focus(key: string, operation: Operation): Promise<void>;
+  /** To whatever has the focus in the window, activated first so that shortcuts work. */
+  pressKey(windowKey: string, stroke: KeyStroke, operation: Operation): Promise<InputResult>;
+  /** Any Unicode text, as key presses to whatever has the focus in the window. */
+  typeText(windowKey: string, text: string, operation: Operation): Promise<InputResult>;
+  changeWindow(key: string, change: WindowChange, operation: Operation): Promise<InputResult>;
+
+  /** The whole window as it is drawn now, with no mark of the inspection. */
+  capture(windowKey: string, operation: Operation): Promise<RgbaImage>;
+  /**
+   * Resolves when the UI may have changed since the driver's last answer. Where the runtime does not announce every
+   * change, it also resolves after a short while. It never counts as a freeze.
+   */
+  changed(signal: AbortSignal): Promise<void>;
+  /** Brings `app.logs` and `app.exceptions` up to date. */
+  flush(operation: Operation): Promise<void>;
+
+  readonly choices: Choices;
+  readonly models: Models;
+  readonly actions: Actions;
+  readonly signals: Signals;
+  readonly layouts: Layouts;
+}

@@ -1,0 +1,107 @@
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** In logical pixels. */
+export interface Rect extends Point, Size {}
+
+/** What an element is to a person, whatever its class. */
+export const ROLES = [
+  "window",
+  "dialog",
+  "button",
+  "checkbox",
+  "radio",
+  "textbox",
+  "spinbox",
+  "combobox",
+  "slider",
+  "scrollbar",
+  "progressbar",
+  "label",
+  "image",
+  "group",
+  "tablist",
+  "tab",
+  "stack",
+  "list",
+  "table",
+  "tree",
+  "row",
+  "cell",
+  "header",
+  "menubar",
+  "menu",
+  "menuitem",
+  "toolbar",
+  "statusbar",
+  "scrollarea",
+  "canvas",
+  "graphic",
+  "generic",
+] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Stands for the content of a password field, wherever it would show. */
+export const MASK = "********";
+
+/**
+ * A widget, a Qt Quick item, or a part that Qt draws without an object: a row, cell, tab, menu entry or graphics
+ * item. A control is one element: the inner items that draw it are not listed. Empty texts are left out.
+ */
+export interface UiElement {
+  /** `<driver name>:<anything>`. It never comes to mean another element, even after this one is destroyed. */
+  key: string;
+  /** Absent for a window. */
+  parentKey?: string;
+  /** A window's is its own key. */
+  windowKey: string;
+  role: Role;
+  /** The most derived class: a Python class, a C++ class, or a QML type without its generated suffix. */
+  className: string;
+  /** The objectName, else the QML id. */
+  objectName?: string;
+  /** What it shows: a caption, title or content, without mnemonics or markup. `MASK` for a password. */
+  text?: string;
+  /** The text of its buddy or form label. Where the driver leaves it out, the hub looks for a label beside it. */
+  label?: string;
+  placeholder?: string;
+  tooltip?: string;
+  accessibleName?: string;
+  /** Shown, with all its ancestors. It may still be scrolled away or covered. */
+  visible: boolean;
+  /** Visible, but wholly outside the viewport of an ancestor or the window. */
+  offscreen?: boolean;
+  enabled: boolean;
+  focused?: boolean;
+  /** Present if it can be checked. */
+  checked?: boolean | "mixed";
+  selected?: boolean;
+  expanded?: boolean;
+  readOnly?: boolean;
+  password?: boolean;
+  /** Of a slider, spin box, scroll bar or progress bar. */
+  value?: number;
+  /** In its window's coordinates. Absent where the runtime does not tell. */
+  rect?: Rect;
+  /** `file:line` of its declaration. */
+  source?: string;
+}
+
+/** A top-level window. Its `text` is its title. */
+export interface UiWindow extends UiElement {
+  kind: "main" | "window" | "dialog" | "popup" | "tooltip" | "splash";
+  modal: boolean;
+  active: boolean;
+  /** Of its content's corner, on the screen. */
+  position: Point;
+  state: "normal" | "minimized" | "maximized" | "fullscreen";
+  minimumSize?: Size;
+  maximumSize?: Size;
+}

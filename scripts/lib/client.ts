@@ -1,0 +1,91 @@
+// A real MCP client of the built programs, for the demo, the benchmarks and the tests.
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { getDefaultEnvironment, StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+
+export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
+
+export function programPath(name = "qt-mcp-hub"): string {
+  return join(PROJECT, "dist", `${name}.js`);
+}
+
+export interface ServerOptions {
+  /** The script of the server; the built `qt-mcp-hub` by default. */
+  program?: string;
+  args?: readonly string[];
+  /** Added to the few variables that hosts pass on. */
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export interface Answer {
+  isError: boolean;
+  data: Record<string, unknown>;
+  outline: string;
+  images: Buffer[];
+  /** All text blocks, as a model would be charged for them. */
+  text: string;
+}
+
+export class HubClient {
+  stderr = "";
+
+  private constructor(
+    readonly mcp: Client,
+    readonly transport: StdioClientTransport,
+  ) {}
+
+  static async start({ program = programPath(), args = [], env, cwd }: ServerOptions = {}): Promise<HubClient> {
+    const transport = new StdioClientTransport({
+      command: process.execPath,
+      args: [program, ...args],
+      env: { ...getDefaultEnvironment(), ...env },
+      cwd,
+      stderr: "pipe",
+    });
+    const hub = new HubClient(new Client({ name: "qt-mcp-hub-client", version: "1" }), transport);
+    transport.stderr?.on("data", (chunk: Buffer) => {
+      hub.stderr += chunk.toString();
+    });
+    await hub.mcp.connect(transport).catch((error: unknown) => {
+      throw new Error(`The server did not start:\n${hub.stderr}`, { cause: error });
+    });
+    return hub;
+  }
+
+  get pid(): number {
+    const { pid } = this.transport;
+    if (pid === null) throw new Error("The server has ended.");
+    return pid;
+  }
+
+  /** The answer, whether or not it is an error. */
+  async attempt(name: string, args: object = {}, options?: RequestOptions): Promise<Answer> {
+    const result = await this.mcp.callTool({ name, arguments: { ...args } }, undefined, options);
+    const { content, isError = false } = CallToolResultSchema.parse(result);
+    const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+    const images = content.flatMap((block) => (block.type === "image" ? [Buffer.from(block.data, "base64")] : []));
+    return { isError, data: JSON.parse(texts[0] ?? ""), outline: texts[1] ?? "", images, text: texts.join("\n") };
+  }
+
+  /** The answer of a call that must succeed. */
+  async call(name: string, args: object = {}, options?: RequestOptions): Promise<Answer> {
+    const answer = await this.attempt(name, args, options);
+    if (answer.isError) throw new Error(`${name} ${JSON.stringify(args)} failed: ${answer.text}`);
+    return answer;
+  }
+
+  /** The `error` of a call that must fail. */
+  async fail(name: string, args: object = {}, options?: RequestOptions): Promise<unknown> {
+    const answer = await this.attempt(name, args, options);
+    if (!answer.isError) throw new Error(`${name} ${JSON.stringify(args)} should have failed: ${answer.text}`);
+    return answer.data.error;
+  }
+
+  close(): Promise<void> {
+    return this.mcp.close();
+  }
+}

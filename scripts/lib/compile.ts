@@ -1,0 +1,58 @@
+// Builds small C and C++ programs, once for each content and toolchain.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import { promisify } from "node:util";
+import { PROJECT } from "./client.ts";
+
+const run = promisify(execFile);
+const CACHE = join(PROJECT, "node_modules", ".cache", "programs");
+
+export interface CompileOptions {
+  /** pkg-config names, such as Qt6Widgets. */
+  packages?: readonly string[];
+  compiler?: string;
+  flags?: readonly string[];
+}
+
+async function output(program: string, args: readonly string[]): Promise<string> {
+  return (await run(program, args)).stdout.trim();
+}
+
+/**
+ * Compiles one source file with debug information and returns the program's path. Files beside it count as its
+ * input, and a source that includes `<name>.moc` is run through moc.
+ */
+export async function compile(source: string, options: CompileOptions = {}): Promise<string> {
+  const { packages = [], compiler = "g++", flags = [] } = options;
+  const name = basename(source, extname(source));
+  const libraries = packages.length > 0 ? await output("pkg-config", ["--cflags", "--libs", ...packages]) : "";
+  const versions = packages.length > 0 ? await output("pkg-config", ["--modversion", ...packages]) : "";
+  const hash = createHash("sha256").update(JSON.stringify([source, options, versions]));
+  hash.update(await output(compiler, ["--version"]));
+  for (const file of readdirSync(dirname(source))) {
+    const path = join(dirname(source), file);
+    if (statSync(path).isFile() && (path === source || !/\.(c|cpp|py|qml)$/.test(file)))
+      hash.update(readFileSync(path));
+  }
+  const folder = join(CACHE, hash.digest("hex").slice(0, 16));
+  const program = join(folder, name);
+  if (existsSync(program)) return program;
+
+  mkdirSync(folder, { recursive: true });
+  const scratch = mkdtempSync(join(folder, "build-"));
+  try {
+    if (readFileSync(source, "utf8").includes(`${name}.moc`)) {
+      const tools = await output("pkg-config", ["--variable=libexecdir", "Qt6Core"]);
+      await run(join(tools, "moc"), [source, "-o", join(scratch, `${name}.moc`)]);
+    }
+    const qtFlags = libraries === "" ? [] : ["-fPIC", ...libraries.split(/\s+/)];
+    await run(compiler, ["-g", "-O0", `-I${scratch}`, source, "-o", join(scratch, name), ...flags, ...qtFlags]);
+    // Atomic, since test files build side by side.
+    renameSync(join(scratch, name), program);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+  return program;
+}

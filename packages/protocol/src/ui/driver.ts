@@ -112,6 +112,7 @@ export interface UiDriver {
   /** The prefix of its keys. */
   readonly name: string;
   info(operation: Operation): Promise<RuntimeInfo>;
+  /** With the open Qt Quick dialogs and menus, whose `windowKey` is that of the window that they are drawn in. */
   windows(includeHidden: boolean, operation: Operation): Promise<UiWindow[]>;
   query(query: Query, operation: Operation): Promise<QueryResult>;
   /** Without walking the tree. */
@@ -125,6 +126,10 @@ export interface UiDriver {
   properties(key: string, names: readonly string[] | undefined, operation: Operation): Promise<Property[]>;
   /** The hub has checked that it exists and is writable, and reads it back. Strings convert by its type. */
   setProperty(key: string, name: string, value: unknown, operation: Operation): Promise<void>;
+  /** Emits what a slider or spin box emits only when a person has changed it, such as `moved` or `editingFinished`. */
+  finishEdit?(key: string, operation: Operation): Promise<void>;
+  /** The style sheet of the application object, after replacing it if one is given. */
+  applicationStyleSheet?(replacement: string | undefined, operation: Operation): Promise<string>;
 
   /** Scrolls the element into view if need be, and tells whether input would arrive. Covers do not stop keys. */
   reach(key: string, how: { input: "pointer" | "keyboard"; position?: Point }, operation: Operation): Promise<Reach>;

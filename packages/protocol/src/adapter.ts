@@ -78,6 +78,8 @@ export interface Command {
   /** What follows the name in the help. */
   usage: string;
   description: string;
+  /** It handles SIGINT, SIGTERM and SIGHUP itself. Otherwise they close the hub and end the program. */
+  ownsSignals?: boolean;
   /** Resolves to the exit code. */
   run(args: readonly string[], hub: Hub): Promise<number>;
 }

@@ -85,8 +85,8 @@ export function isOwnDirectory(path: string): boolean {
  * Makes `<temp>/<name>` for this user alone. The temp folder is shared, so where another user has that name, it is
  * `<temp>/<name>-<uid>`.
  */
-export function privateTempDirectory(name: string): string {
-  const candidates = [join(tmpdir(), name), join(tmpdir(), `${name}-${process.getuid?.()}`)];
+export function privateTempDirectory(name: string, temp = tmpdir()): string {
+  const candidates = [join(temp, name), join(temp, `${name}-${process.getuid?.()}`)];
   for (const path of candidates) {
     try {
       mkdirSync(path, { recursive: true, mode: 0o700 });

@@ -1,0 +1,16 @@
+import type { Adapter, Option } from "@qt-mcp-hub/protocol";
+import type { Core } from "../core.ts";
+import { lifecycleTools } from "../tools/lifecycle.ts";
+import { uiTools } from "../ui/index.ts";
+import { doctorCommand } from "./doctor.ts";
+import { HUB_OPTIONS } from "./options.ts";
+
+export function ownOptions(): readonly Option[] {
+  return HUB_OPTIONS;
+}
+
+/** The hub's own tools and commands, in the shape of adapters so that one registry and one toolset serve all. */
+export function ownFeatures(core: Core, adapters: readonly Adapter[], hasUi: boolean): Adapter[] {
+  const hub: Adapter = { name: "hub", tools: lifecycleTools(core, adapters), commands: [doctorCommand(core)] };
+  return hasUi ? [hub, { name: "qt", tools: uiTools }] : [hub];
+}

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Adapter, messageOf, PROFILES } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+
+const adapterShape = z.object({
+  name: z.string().regex(/^[a-z][a-z0-9_-]*$/, "must be lower-case letters, digits, - and _"),
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      profile: z.enum(PROFILES),
+      effect: z.enum(["read", "session", "change", "process"]),
+      input: z.instanceof(z.ZodObject, { error: "must be a z.object" }),
+      run: z.function(),
+    }),
+  ),
+});
+
+function assertAdapter(value: unknown): asserts value is Adapter {
+  const { error } = adapterShape.safeParse(value);
+  if (error) throw new Error(`its default export is no adapter.\n${z.prettifyError(error)}`);
+}
+
+/** A file, else a package as seen from the working directory, else one installed beside the hub. */
+function locate(module: string): string {
+  if (existsSync(module) || /^[./]/.test(module)) return pathToFileURL(resolve(module)).href;
+  try {
+    return pathToFileURL(createRequire(resolve("package.json")).resolve(module)).href;
+  } catch {
+    return module;
+  }
+}
+
+export async function loadAdapter(module: string): Promise<Adapter> {
+  try {
+    const { default: adapter }: { default?: unknown } = await import(locate(module));
+    assertAdapter(adapter);
+    return adapter;
+  } catch (error) {
+    throw new Error(`--adapter ${module} could not be loaded: ${messageOf(error)}`);
+  }
+}

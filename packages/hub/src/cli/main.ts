@@ -1,0 +1,102 @@
+import { Console } from "node:console";
+import { constants } from "node:os";
+import { fileURLToPath } from "node:url";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
+import { Core } from "../core.ts";
+import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
+import { createMcpServer } from "../server/mcp.ts";
+import { ownFeatures, ownOptions } from "./features.ts";
+import { loadAdapter } from "./load-adapter.ts";
+import { adapterModules, helpText, parseCommandLine } from "./options.ts";
+
+/** Set by the build. */
+declare const PACKAGE_VERSION: string;
+
+const SHUTDOWN_DEADLINE_MS = 10_000;
+const USAGE_ERROR = 2;
+const ENDING_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+
+export interface Program {
+  name: string;
+  summary: string;
+  adapters: readonly Adapter[];
+  /** Whether its adapters can drive a UI, so that the portable `qt_*` tools are of use. */
+  hasUi: boolean;
+}
+
+function createCore(name: string, options: ReadonlyMap<string, string>): Core {
+  const asked = options.get("log-level") ?? "warn";
+  const level = LOG_LEVEL_NAMES.find((known) => known === asked.toLowerCase());
+  if (!level) throw new Error(`The log level is ${JSON.stringify(asked)}; use one of ${LOG_LEVEL_NAMES.join(", ")}.`);
+  const assets = fileURLToPath(new URL(".", import.meta.url));
+  return new Core({ name, version: PACKAGE_VERSION, assets, options, logger: createLogger(level) });
+}
+
+function endingSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of ENDING_SIGNALS) process.on(signal, () => resolve(signal));
+  });
+}
+
+/** Resolves when the host has gone. The SDK's transport does not watch for that. */
+async function serveStdio(core: Core): Promise<void> {
+  const gone = new Promise<void>((resolve) => {
+    process.stdin.once("end", resolve).once("close", resolve);
+    process.stdout.on("error", () => resolve());
+  });
+  const server = createMcpServer(core);
+  await server.connect(new StdioServerTransport());
+  return gone;
+}
+
+async function serve(core: Core): Promise<number> {
+  // A fault in one adapter's callback must not take the other applications down.
+  process.on("uncaughtException", (error) => core.logger.warn({ err: error }, "uncaught exception"));
+  process.stderr.on("error", () => undefined);
+  setImmediate(() => core.workspace.sweep());
+  await Promise.race([serveStdio(core), endingSignal()]);
+  return 0;
+}
+
+async function run({ name, summary, adapters: builtIn, hasUi }: Program, argv: readonly string[]): Promise<number> {
+  const builtInCommands = builtIn.flatMap((adapter) => adapter.commands ?? []).map((command) => command.name);
+  const added = await Promise.all(adapterModules(argv, builtInCommands).map(loadAdapter));
+  const adapters = [...builtIn, ...added];
+  const known = [...ownOptions(), ...adapters.flatMap((adapter) => adapter.options ?? [])];
+  const { options, rest } = parseCommandLine(argv, known);
+
+  const core = createCore(name, options);
+  const all = [...ownFeatures(core, adapters, hasUi || added.length > 0), ...adapters];
+  const commands = all.flatMap((adapter) => adapter.commands ?? []);
+  if (options.has("help") || options.has("version")) {
+    process.stdout.write(options.has("help") ? helpText(name, summary, known, commands) : `${core.version}\n`);
+    return 0;
+  }
+  const [commandName, ...args] = rest;
+  const command = commands.find((candidate) => candidate.name === commandName);
+  if (commandName !== undefined && !command) throw new Error(`There is no command ${JSON.stringify(commandName)}.`);
+
+  core.load(all);
+  try {
+    if (!command) return await serve(core);
+    if (command.ownsSignals) return await command.run(args, core);
+    return await Promise.race([
+      command.run(args, core),
+      endingSignal().then((signal) => 128 + constants.signals[signal]),
+    ]);
+  } finally {
+    await within(SHUTDOWN_DEADLINE_MS, undefined, () => core.close());
+  }
+}
+
+export async function main(program: Program): Promise<void> {
+  // Only MCP goes to stdout, whatever a library or a user's adapter logs.
+  globalThis.console = new Console(process.stderr);
+  const code = await run(program, process.argv.slice(2)).catch((error: unknown) => {
+    process.stderr.write(`${program.name}: ${messageOf(error)}\nSee ${program.name} --help.\n`);
+    return USAGE_ERROR;
+  });
+  await within(SHUTDOWN_DEADLINE_MS, undefined, () => new Promise((resolve) => process.stdout.write("", resolve)));
+  process.exit(code);
+}

@@ -1,0 +1,79 @@
+// Turns what a caller typed into a program and its arguments.
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, extname, join, resolve } from "node:path";
+import { type Environment, findProgram, isExecutable } from "@qt-mcp-hub/protocol";
+import { launchFailed } from "./failure.ts";
+
+const VENV_PYTHON = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
+/** Distributions keep Qt's tools off PATH, where `qml` may be a chooser that picks Qt 5 or nothing. */
+const QT6_TOOL_FOLDERS = ["/usr/lib/qt6/bin", "/usr/lib64/qt6/bin"];
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, () => homedir());
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return statSync(path).isDirectory() ? "folder" : "file";
+  } catch {
+    return undefined;
+  }
+}
+
+export function resolveFolder(cwd: string | undefined): string {
+  const folder = resolve(expandHome(cwd ?? "."));
+  if (kindOf(folder) !== "folder") throw launchFailed("resolve", `cwd ${folder} is not a folder.`);
+  return folder;
+}
+
+/** The active virtual environment, else the nearest one above the script, else the Python on PATH. */
+function pythonFor(script: string, env: Environment): string | undefined {
+  const environments = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
+  for (let folder = dirname(script); folder !== dirname(folder); folder = dirname(folder)) {
+    environments.push(...[".venv", "venv"].map((name) => join(folder, name)).filter(isTrusted));
+  }
+  const own = environments.map((folder) => join(folder, VENV_PYTHON)).find(isExecutable);
+  return own ?? findProgram("python3", env.PATH) ?? findProgram("python", env.PATH);
+
+  // Anyone can plant a `venv` in a shared folder such as /tmp.
+  function isTrusted(folder: string): boolean {
+    return kindOf(folder) === "folder" && [process.getuid?.(), statSync(script).uid].includes(statSync(folder).uid);
+  }
+}
+
+function qmlRuntime(env: Environment): string | undefined {
+  const onPath = findProgram("qml", env.PATH);
+  if (onPath !== undefined && dirname(onPath) !== "/usr/bin" && dirname(onPath) !== "/bin") return onPath;
+  const installed = QT6_TOOL_FOLDERS.map((folder) => join(folder, "qml")).find(isExecutable);
+  return findProgram("qml6", env.PATH) ?? installed ?? onPath;
+}
+
+function interpreterFor(file: string, env: Environment): string {
+  const isQml = extname(file).toLowerCase() === ".qml";
+  const interpreter = isQml ? qmlRuntime(env) : pythonFor(file, env);
+  if (interpreter !== undefined) return interpreter;
+  const wanted = isQml ? "Qt's qml runtime (Debian: qml-qt6)" : "python3";
+  throw launchFailed(
+    "resolve",
+    `${file} needs ${wanted}, which is not on PATH. Install it, or give its path as command.`,
+  );
+}
+
+export function resolveCommand(
+  command: string,
+  cwd: string,
+  env: Environment,
+): { executable: string; leadingArgs: string[] } {
+  const path = resolve(cwd, expandHome(command));
+  const isScript = /\.(pyw?|qml)$/i.test(command);
+  const onPath = /[\\/]/.test(command) ? undefined : findProgram(command, env.PATH);
+  if (isScript && kindOf(path) === "file") return { executable: interpreterFor(path, env), leadingArgs: [path] };
+  if (onPath !== undefined) return { executable: onPath, leadingArgs: [] };
+  if (isExecutable(path)) return { executable: path, leadingArgs: [] };
+
+  if (kindOf(path) === "file") throw launchFailed("resolve", `${path} is not executable. Run chmod +x on it.`);
+  if (kindOf(path) === "folder") throw launchFailed("resolve", `${path} is a folder. Name the program in it.`);
+  const advice = /\s/.test(command) ? "No shell is used: put the arguments in args." : "Check the path and cwd.";
+  throw launchFailed("resolve", `There is no ${JSON.stringify(command)} in ${cwd} or on PATH. ${advice}`);
+}

@@ -1,0 +1,59 @@
+// MCP hosts strip DISPLAY and its relatives from a server's environment. This finds them again.
+import { existsSync, readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Environment, readProcessFile } from "@qt-mcp-hub/protocol";
+
+const DESKTOP_VARIABLES = [
+  "DISPLAY",
+  "WAYLAND_DISPLAY",
+  "XAUTHORITY",
+  "XDG_RUNTIME_DIR",
+  "XDG_SESSION_TYPE",
+  "XDG_CURRENT_DESKTOP",
+  "DBUS_SESSION_BUS_ADDRESS",
+];
+
+function desktopVariablesOf(pid: number): Environment {
+  const entries = (readProcessFile(pid, "environ") ?? "").split("\0").flatMap((entry): [string, string][] => {
+    const name = entry.slice(0, entry.indexOf("="));
+    return DESKTOP_VARIABLES.includes(name) ? [[name, entry.slice(name.length + 1)]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A local display must still have its socket. One on another host, as with ssh -X, is taken on trust. */
+export function hasDisplay({ DISPLAY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR }: Environment): boolean {
+  if (WAYLAND_DISPLAY && existsSync(resolve(XDG_RUNTIME_DIR ?? "/", WAYLAND_DISPLAY))) return true;
+  if (!DISPLAY) return false;
+  const number = /^(?:unix)?:(\d+)/.exec(DISPLAY)?.[1];
+  if (number === undefined) return true;
+  const socket = `/tmp/.X11-unix/X${number}`;
+  // A sandbox may see only the abstract twin of the socket.
+  return existsSync(socket) || (readProcessFile(process.pid, "net/unix") ?? "").includes(`@${socket}\n`);
+}
+
+function* ancestors(): Generator<number> {
+  for (let pid = process.ppid; pid > 0; ) {
+    yield pid;
+    pid = Number(/^PPid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1] ?? 0);
+  }
+}
+
+function* ownProcesses(): Generator<number> {
+  for (const pid of existsSync("/proc") ? readdirSync("/proc").map(Number).filter(Number.isInteger) : []) {
+    if (Number(/^Uid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1]) === process.getuid?.()) yield pid;
+  }
+}
+
+/** The display of the program that started the hub, else of the user's graphical login. */
+export function findDesktop(): Environment | undefined {
+  for (const pid of ancestors()) {
+    const variables = desktopVariablesOf(pid);
+    if (hasDisplay(variables)) return variables;
+  }
+  for (const pid of ownProcesses()) {
+    const variables = desktopVariablesOf(pid);
+    if (["x11", "wayland"].includes(variables.XDG_SESSION_TYPE ?? "") && hasDisplay(variables)) return variables;
+  }
+  return undefined;
+}

@@ -1,0 +1,51 @@
+import { type Application, type Environment, findProgram, type LaunchRequest, messageOf } from "@qt-mcp-hub/protocol";
+import { findDesktop, hasDisplay } from "./desktop.ts";
+import type { Processes } from "./processes.ts";
+import { startXvfb } from "./xvfb.ts";
+
+/** Where the program's windows are. `environment` means that QT_QPA_PLATFORM or DISPLAY was the caller's choice. */
+export type DisplayKind = "desktop" | "xvfb" | "offscreen" | "environment";
+
+export interface Display {
+  kind: DisplayKind;
+  note?: string;
+}
+
+async function goHeadless(env: Environment, app: Application, processes: Processes): Promise<Display> {
+  delete env.WAYLAND_DISPLAY;
+  delete env.DISPLAY;
+  const xvfb = findProgram("Xvfb");
+  let problem = "Xvfb is not installed";
+  try {
+    if (xvfb !== undefined) {
+      Object.assign(env, await startXvfb(xvfb, app, processes), { QT_QPA_PLATFORM: "xcb" });
+      return { kind: "xvfb" };
+    }
+  } catch (error) {
+    app.closed.throwIfAborted();
+    problem = `Xvfb did not start (${messageOf(error)})`;
+  }
+  env.QT_QPA_PLATFORM = "offscreen";
+  return { kind: "offscreen", note: `${problem}, so there is no OpenGL and no drag and drop.` };
+}
+
+/** Gives `env` a display. What the request's own `env` says about it always stands. */
+export async function chooseDisplay(
+  request: LaunchRequest,
+  env: Environment,
+  app: Application,
+  processes: Processes,
+): Promise<Display> {
+  const { display = "auto", env: own = {} } = request;
+  if (display === "inherit") return { kind: "environment" };
+  if (own.QT_QPA_PLATFORM === "offscreen") return { kind: "offscreen" };
+  if (display === "headless") return goHeadless(env, app, processes);
+  if (own.DISPLAY || own.WAYLAND_DISPLAY) return { kind: "environment" };
+  if (env.QT_QPA_PLATFORM === "offscreen") return { kind: "offscreen" };
+  if (env.QT_QPA_PLATFORM && !/^(xcb|wayland)/.test(env.QT_QPA_PLATFORM)) return { kind: "environment" };
+  if (process.platform !== "linux" || hasDisplay(env)) return { kind: "desktop" };
+  const desktop = findDesktop();
+  if (!desktop) return goHeadless(env, app, processes);
+  Object.assign(env, desktop, own);
+  return { kind: "desktop" };
+}

@@ -1,0 +1,238 @@
+import type { ChildProcess } from "node:child_process";
+import { basename } from "node:path";
+import {
+  type Adapter,
+  type Application,
+  abortable,
+  currentEnvironment,
+  type Fields,
+  HubError,
+  type Inspection,
+  isAlive,
+  type LaunchPlan,
+  type LaunchRequest,
+  messageOf,
+  Slot,
+  TIMED_OUT,
+  within,
+} from "@qt-mcp-hub/protocol";
+import { type Applications, watchProcess } from "../apps/applications.ts";
+import type { Run } from "../apps/run.ts";
+import { describeEnd, describeExit, describePause, endOfStderr } from "../apps/story.ts";
+import { resolveCommand, resolveFolder } from "./command.ts";
+import { chooseDisplay, type Display } from "./display.ts";
+import { launchFailed, type Stage } from "./failure.ts";
+import { type Processes, sendSignal } from "./processes.ts";
+import { connectInspections, describeWindows, firstWindows } from "./readiness.ts";
+
+export const DEFAULT_LAUNCH_TIMEOUT_MS = 30_000;
+
+/** What each run was started with, for restarts and flows. */
+export const launchRequests = new Slot<LaunchRequest>(
+  "launch to repeat",
+  "Only what the hub started can be started again.",
+);
+
+export interface Waiting {
+  timeoutMs: number;
+  signal: AbortSignal;
+  progress(message: string): void;
+}
+
+export interface Launched {
+  app: Run;
+  /** The reply of `hub_launch`. */
+  report: Fields;
+}
+
+/** What a launch has found out so far. */
+interface Progress {
+  stage: Stage;
+  inspections: Inspection[];
+  notes: string[];
+}
+
+export function inspectorsFor(inspect: string, capable: readonly Adapter[]): readonly Adapter[] {
+  if (inspect === "auto" || inspect === "both") return capable;
+  const named = capable.filter((adapter) => adapter.name === inspect);
+  if (named.length > 0 || inspect === "none") return named;
+  const valid = ["auto", ...capable.map((adapter) => adapter.name), "both", "none"].join(", ");
+  throw new HubError("INVALID_ARGUMENT", `inspect is ${JSON.stringify(inspect)}; use one of ${valid}.`);
+}
+
+function nameOf({ command, args = [] }: LaunchRequest): string {
+  const isInterpreter = /^(python[\d.]*|qml\d?|(ba|da)?sh)$/.test(basename(command));
+  const subject = isInterpreter && !args.includes("-c") ? args.find((arg) => !arg.startsWith("-")) : undefined;
+  return basename(subject ?? command);
+}
+
+function refuseUnpassable({ command, args = [], cwd = "", env = {} }: LaunchRequest): void {
+  if ([command, cwd, ...args, ...Object.entries(env).flat()].some((text) => text.includes("\0"))) {
+    throw new HubError("INVALID_ARGUMENT", "A command, argument, folder or variable cannot hold a NUL character.");
+  }
+  const bad = Object.keys(env).find((name) => name === "" || name.includes("="));
+  if (bad !== undefined) throw new HubError("INVALID_ARGUMENT", `${JSON.stringify(bad)} cannot be a variable's name.`);
+}
+
+/** Starts programs, with every adapter that fits them inside. */
+export class Launcher {
+  readonly #displays = new WeakMap<Application, Display>();
+
+  constructor(
+    private readonly adapters: () => readonly Adapter[],
+    private readonly applications: Applications,
+    private readonly processes: Processes,
+  ) {}
+
+  async plan(request: LaunchRequest, app: Application, previous?: Application): Promise<LaunchPlan> {
+    refuseUnpassable(request);
+    const cwd = resolveFolder(request.cwd);
+    const env = { ...currentEnvironment(), ...request.env };
+    const { executable, leadingArgs } = resolveCommand(request.command, cwd, env);
+    // Without a terminal, Qt may log to the system journal, where the hub would not see it.
+    env.QT_FORCE_STDERR_LOGGING ??= "1";
+    // Hosts strip the locale too, and Qt 6 warns about any that is not UTF-8.
+    if (process.platform === "linux" && !env.LC_ALL && !env.LC_CTYPE) env.LANG ||= "C.UTF-8";
+    launchRequests.set(app, { ...request, cwd });
+    this.#displays.set(app, await chooseDisplay(request, env, app, this.processes));
+    const args = [...leadingArgs, ...(request.args ?? [])];
+    return { executable, args, cwd, env, debug: request.debug ?? false, previous };
+  }
+
+  /** With `previous`, the new run takes over its id, and stays known if it fails so that it can be retried. */
+  async launch(request: LaunchRequest, waiting: Waiting, previous?: Run): Promise<Launched> {
+    const app = previous
+      ? this.applications.addAs(previous.id, "launched")
+      : this.applications.add(nameOf(request), "launched");
+    launchRequests.set(app, request);
+    const progress: Progress = { stage: "resolve", inspections: [], notes: [] };
+    try {
+      const outcome = await within(waiting.timeoutMs, waiting.signal, (signal) =>
+        abortable(this.#bringUp(request, app, previous, progress, { ...waiting, signal }), app.closed),
+      );
+      if (outcome === TIMED_OUT && progress.stage !== "window") {
+        throw launchFailed(progress.stage, `${app.id} could not be reached within ${waiting.timeoutMs} ms.`);
+      }
+      const display = this.#displays.get(app);
+      if (display?.note) progress.notes.push(display.note);
+      if (outcome === TIMED_OUT)
+        progress.notes.push(`It showed no window within ${waiting.timeoutMs} ms, and runs on.`);
+      const report = {
+        app: app.id,
+        pid: app.pid,
+        drivers: app.drivers.map((driver) => driver.name),
+        display: display?.kind,
+        ...(outcome === TIMED_OUT ? { windows: [] } : outcome),
+        note: progress.notes.join(" ") || undefined,
+      };
+      return { app, report };
+    } catch (error) {
+      const failure = await explain(error, app, progress);
+      if (previous) await app.dismiss();
+      else await this.applications.remove(app);
+      throw failure;
+    }
+  }
+
+  async #bringUp(
+    request: LaunchRequest,
+    app: Run,
+    previous: Run | undefined,
+    progress: Progress,
+    waiting: Waiting,
+  ): Promise<Fields> {
+    const { signal } = waiting;
+    const enter = (stage: Stage, message: string): void => {
+      signal.throwIfAborted();
+      progress.stage = stage;
+      waiting.progress(message);
+    };
+    const plan = await this.plan(request, app, previous);
+    enter("prepare", "looking at the program");
+    await this.#prepare(request.inspect ?? "auto", plan, app, progress);
+
+    enter("start", "starting the program");
+    const paused = new Promise<Fields>((resolve) => {
+      app.events.once("paused", (pause) => resolve({ paused: describePause(pause) }));
+    });
+    if (plan.debug) await this.#startUnderDebugger(plan, app, signal);
+    else await this.#start(plan, app);
+    if (progress.inspections.length === 0) return {};
+
+    const drivable = async (): Promise<Fields> => {
+      enter("connect", "waiting for the program to connect");
+      await connectInspections(app, progress.inspections);
+      enter("window", "waiting for the first window");
+      return { windows: describeWindows(app, await firstWindows(app, signal)) };
+    };
+    return Promise.race([drivable(), paused]);
+  }
+
+  async #prepare(inspect: string, plan: LaunchPlan, app: Run, progress: Progress): Promise<void> {
+    const required = inspect !== "auto";
+    const reasons: string[] = [];
+    const capable = this.adapters().filter((adapter) => adapter.prepareLaunch);
+    for (const adapter of inspectorsFor(inspect, capable)) {
+      const answer = await adapter.prepareLaunch?.(plan, app, required);
+      if (answer && "declined" in answer) reasons.push(answer.declined);
+      else if (answer) progress.inspections.push(answer);
+    }
+    if (reasons.length === 0 || (!required && progress.inspections.length > 0)) return;
+    if (!required && plan.debug) progress.notes.push(`Its UI cannot be inspected. ${reasons.join(" ")}`);
+    else throw launchFailed("prepare", `${reasons.join(" ")} With inspect "none" it runs without inspection.`);
+  }
+
+  async #startUnderDebugger(plan: LaunchPlan, app: Run, signal: AbortSignal): Promise<void> {
+    const debug = this.adapters().find((adapter) => adapter.debugLaunch);
+    if (!debug) throw launchFailed("start", "This server has no debugger. Use qt-mcp-hub, or leave out debug.");
+    await debug.debugLaunch?.(plan, app, signal);
+  }
+
+  async #start({ executable, args, cwd, env }: LaunchPlan, app: Run): Promise<void> {
+    const child = await this.processes.spawn(executable, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+    app.pid = child.pid;
+    app.onClose(() => this.processes.terminate(child));
+    if (child.stdout) app.captureOutput(child.stdout, "stdout");
+    if (child.stderr) app.captureOutput(child.stderr, "stderr");
+    this.#follow(child, app);
+  }
+
+  /** The run is the process with the UI, which a wrapper may start in the background or in another group. */
+  #follow(child: ChildProcess, app: Run): void {
+    let adopted = child.pid;
+    app.events.on("drivers", () => {
+      const { pid } = app;
+      if (pid === undefined || pid === adopted) return;
+      adopted = pid;
+      const end = this.processes.adopt(pid);
+      app.onClose(() => end(isAlive(pid)));
+    });
+    child.once("exit", (code, signal) => {
+      const exit = { code: code ?? undefined, signal: signal ?? undefined };
+      const { pid } = app;
+      if (pid !== undefined && pid !== child.pid && isAlive(pid)) return watchProcess(app);
+      const handedOver = code === 0 && !app.ui && !app.lostUi && sendSignal(-(child.pid ?? 0), 0);
+      if (!handedOver) return app.markExited(exit);
+      // What the wrapper left running holds the output pipes.
+      child.once("close", () => app.markExited(app.pid === child.pid ? exit : {}));
+    });
+  }
+}
+
+/** An exit says more than the broken connection that it causes, and the adapters know how far the program got. */
+async function explain(error: unknown, app: Run, { stage, inspections }: Progress): Promise<unknown> {
+  if (error instanceof HubError && (error.code === "CANCELLED" || error.code === "INVALID_ARGUMENT")) return error;
+  const hints = stage === "connect" ? inspections.map((inspection) => inspection.stage()) : [];
+  await app.settled;
+  const exit = app.dismissed ? undefined : app.exit;
+  const sentences = [exit ? `${app.id} ${describeEnd(exit)} before it showed a window.` : messageOf(error), ...hints];
+  if (exit?.code === 0 && stage === "window") {
+    sentences.push("A program that allows one instance hands over to a running copy: close that, or use hub_attach.");
+  }
+  return launchFailed(stage, sentences.join(" "), {
+    app: app.id,
+    ...(error instanceof HubError && !exit ? error.details : {}),
+    ...describeExit(exit ?? {}),
+    stderr: endOfStderr(app),
+  });
+}

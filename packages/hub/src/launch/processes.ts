@@ -1,0 +1,120 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { type SpawnOptions, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+
+/** How long a process may take to end by itself after SIGTERM. */
+const GRACE_MS = 1_500;
+
+// Reads "+ TARGET", "- TARGET" and "d FOLDER" until the hub's end of the pipe closes, which even SIGKILL does.
+const REAPER = `
+targets=' ' folder=
+while IFS= read -r line; do
+  case $line in
+    +*) targets="$targets\${line#* } " ;;
+    -*) gone=\${line#* }; case $targets in *" $gone "*) targets="\${targets%% $gone *} \${targets#* $gone }" ;; esac ;;
+    d*) folder=\${line#* } ;;
+  esac
+done
+send() { left=; for target in $targets; do kill -s "$1" -- "$target" && left=1; done; [ -n "$left" ]; }
+send TERM; send CONT
+for tenth in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; do send 0 || break; sleep 0.1; done
+send KILL
+[ -z "$folder" ] || rm -rf -- "$folder"
+`;
+
+const hasGroups = process.platform !== "win32";
+
+/** A negative target is a process group. Returns whether anything was there. */
+export function sendSignal(target: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(hasGroups ? target : Math.abs(target), signal);
+  } catch {
+    return false;
+  }
+}
+
+function hasEnded(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+/** Starts processes so that none outlives the hub. */
+export class Processes {
+  readonly #children = new Set<ChildProcess>();
+  #reaper: ChildProcess | undefined;
+
+  async spawn(executable: string, args: readonly string[], options: SpawnOptions): Promise<ChildProcess> {
+    this.#startReaper();
+    const child = spawn(executable, args, { ...options, detached: hasGroups });
+    const { pid } = child;
+    if (pid !== undefined) {
+      this.#children.add(child);
+      this.#tell(`+ ${-pid}`);
+      // An empty group's id can be given to a stranger, so it must not stay on the list.
+      child.once("exit", () => sendSignal(-pid, 0) || this.#forget(child));
+    }
+    await once(child, "spawn");
+    // A pipe to a process that has died fails on write; its exit tells the owner all there is to know.
+    for (const stream of [child, ...child.stdio]) stream?.on("error", () => undefined);
+    return child;
+  }
+
+  async terminate(child: ChildProcess): Promise<void> {
+    if (child.pid === undefined || !this.#children.has(child)) return;
+    const group = -child.pid;
+    if (!hasEnded(child)) {
+      const exited = new Promise((resolve) => child.once("exit", resolve));
+      sendSignal(group, "SIGTERM");
+      sendSignal(group, "SIGCONT");
+      if ((await within(GRACE_MS, undefined, () => exited)) === TIMED_OUT) {
+        sendSignal(group, "SIGKILL");
+        await exited;
+      }
+    }
+    if (this.#children.has(child)) sendSignal(group, "SIGKILL");
+    this.#forget(child);
+  }
+
+  /** Also ends a process that has left the group it was started in. Returns the function that does so now. */
+  adopt(pid: number): (alive: boolean) => void {
+    this.#tell(`+ ${pid}`);
+    return (alive) => {
+      if (alive) sendSignal(pid, "SIGKILL");
+      this.#tell(`- ${pid}`);
+    };
+  }
+
+  removeWithHub(folder: string): void {
+    if (folder.includes("\n")) return;
+    this.#startReaper();
+    this.#tell(`d ${folder}`);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#children].map((child) => this.terminate(child)));
+    const reaper = this.#reaper;
+    if (!reaper || hasEnded(reaper)) return;
+    reaper.ref();
+    reaper.stdin?.end();
+    await once(reaper, "exit");
+  }
+
+  #forget(child: ChildProcess): void {
+    if (this.#children.delete(child)) this.#tell(`- -${child.pid}`);
+  }
+
+  #startReaper(): void {
+    if (!hasGroups || this.#reaper) return;
+    this.#reaper = spawn("/bin/sh", ["-c", REAPER, "qt-mcp-hub-reaper"], {
+      stdio: ["pipe", "ignore", "ignore"],
+      env: { PATH: `${process.env.PATH ?? ""}:/usr/bin:/bin` },
+      cwd: "/",
+      detached: true,
+    });
+    this.#reaper.on("error", () => undefined).unref();
+    this.#reaper.stdin?.on("error", () => undefined);
+  }
+
+  #tell(line: string): void {
+    this.#reaper?.stdin?.write(`${line}\n`);
+  }
+}

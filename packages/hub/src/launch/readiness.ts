@@ -1,0 +1,64 @@
+import {
+  type Application,
+  type Fields,
+  HubError,
+  type Inspection,
+  MAX_WAIT_MS,
+  messageOf,
+  type UiWindow,
+} from "@qt-mcp-hub/protocol";
+
+export function describeWindows(app: Application, windows: readonly UiWindow[]): Fields[] {
+  return windows.map((window) => ({
+    id: app.ids.idOf(window.key),
+    title: window.text,
+    class_name: window.className,
+    modal: window.modal || undefined,
+  }));
+}
+
+/** Resolves when every expected inspection has connected, or else the first possible one. */
+export async function connectInspections(app: Application, inspections: readonly Inspection[]): Promise<void> {
+  const attempts = inspections.map((inspection) => ({ ...inspection, done: inspection.connect(app.closed) }));
+  // One that is merely possible may never connect, or fail long after the launch has returned.
+  for (const { done } of attempts) done.catch(() => undefined);
+  const expected = attempts.filter((attempt) => attempt.expected);
+  if (expected.length > 0) await Promise.all(expected.map(({ done }) => done));
+  else {
+    await Promise.any(attempts.map(({ done }) => done)).catch((error: AggregateError) => {
+      throw new HubError("LAUNCH_FAILED", error.errors.map(messageOf).join(" "));
+    });
+  }
+}
+
+function driversChanged(app: Application, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      app.events.off("drivers", finish);
+      signal.removeEventListener("abort", finish);
+      resolve();
+    };
+    app.events.on("drivers", finish);
+    signal.addEventListener("abort", finish);
+  });
+}
+
+/** A splash screen does not count: the application is still starting. */
+export async function firstWindows(app: Application, signal: AbortSignal): Promise<UiWindow[]> {
+  for (;;) {
+    signal.throwIfAborted();
+    const { ui } = app;
+    try {
+      if (!ui) await driversChanged(app, signal);
+      else {
+        const windows = await ui.windows(false, { signal, timeoutMs: MAX_WAIT_MS });
+        if (windows.some(({ kind }) => kind !== "splash" && kind !== "tooltip")) return windows;
+        await ui.changed(signal);
+      }
+    } catch (error) {
+      // A program that execs itself drops its connection and makes a new one.
+      if (!(error instanceof HubError && error.code === "APPLICATION_NOT_CONNECTED")) throw error;
+      if (app.ui === ui) await driversChanged(app, signal);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+// Runs a tool on an application, so that a stop, a crash or a freeze is told in the reply of the call that met it.
+import {
+  type Adapter,
+  type AppTool,
+  abortable,
+  type Call,
+  type Fields,
+  HubError,
+  NO_LONGER_NEEDED,
+  type Reply,
+  UnresponsiveError,
+  within,
+} from "@qt-mcp-hub/protocol";
+import type { Run } from "../apps/run.ts";
+import { describeExit, describePause, exitedError, pausedError } from "../apps/story.ts";
+import { awaitExit } from "./choose.ts";
+
+const FREEZE_DIAGNOSIS_MS = 15_000;
+const INTERRUPTED = new HubError("CANCELLED", "The application stopped or ended.");
+
+async function explainFreeze(
+  error: HubError,
+  app: Run,
+  adapters: readonly Adapter[],
+  call: Call & { deadline: number },
+): Promise<HubError> {
+  const details = { ...error.details };
+  // In turn: a debugger that takes the native stack also stops the thread that would tell the Python stack.
+  await within(Math.min(FREEZE_DIAGNOSIS_MS, call.deadline - Date.now() - 500), call.signal, async (signal) => {
+    for (const adapter of adapters) {
+      signal.throwIfAborted();
+      const fields = await adapter.explainFreeze?.(app, signal).catch((problem: unknown) => {
+        call.hub.logger.warn({ err: problem }, "could not explain a freeze");
+      });
+      Object.assign(details, fields);
+    }
+  });
+  return new HubError(error.code, error.message, details);
+}
+
+/** The reply for a call that the application's state ended or refused; undefined if the state is not the cause. */
+async function storyOf(tool: AppTool, app: Run, interim: Fields | undefined): Promise<Reply | undefined> {
+  if (app.exit && tool.when !== "any") {
+    await app.settled;
+    const { code, signal } = app.exit;
+    // An attached process's status cannot be known, so its end is not taken for a clean one.
+    if (!interim || code !== 0 || signal !== undefined) throw exitedError(app);
+    return { data: { ...interim, exited: describeExit(app.exit) }, covers: ["exited"] };
+  }
+  if (app.pause && tool.when === "running") {
+    if (!interim || app.pause.crashed) throw pausedError(app, app.pause);
+    return { data: { ...interim, paused: describePause(app.pause) }, covers: ["paused"] };
+  }
+  return undefined;
+}
+
+export async function runOnApplication(
+  tool: AppTool,
+  args: Record<string, unknown>,
+  app: Run,
+  adapters: readonly Adapter[],
+  call: Call & { deadline: number },
+): Promise<Reply> {
+  if (app.exit) await app.settled;
+  const refusal = app.state === "running" ? undefined : await storyOf(tool, app, undefined);
+  if (refusal) return refusal;
+  const target = tool.needs.get(app);
+  if (target === undefined) throw exitedError(app);
+
+  let interim: Fields | undefined;
+  const scope = new AbortController();
+  const { signal } = scope;
+  const interrupt = (): void => scope.abort(INTERRUPTED);
+  const cancel = (): void => scope.abort(call.signal.reason);
+  call.signal.throwIfAborted();
+  call.signal.addEventListener("abort", cancel);
+  if (tool.when !== "any") app.closed.addEventListener("abort", interrupt);
+  if (tool.when === "running") app.events.on("paused", interrupt);
+  const remember = (data: Fields): void => {
+    interim = data;
+  };
+  try {
+    return await abortable(tool.run(args, { ...call, signal, app, target, interim: remember }), signal);
+  } catch (error) {
+    call.signal.throwIfAborted();
+    const dropped = error instanceof HubError && error.code === "APPLICATION_NOT_CONNECTED";
+    if (dropped) await awaitExit(app, call.signal);
+    const story = await storyOf(tool, app, interim);
+    if (story) return story;
+    throw error instanceof UnresponsiveError ? await explainFreeze(error, app, adapters, call) : error;
+  } finally {
+    call.signal.removeEventListener("abort", cancel);
+    app.closed.removeEventListener("abort", interrupt);
+    app.events.off("paused", interrupt);
+    scope.abort(NO_LONGER_NEEDED);
+  }
+}

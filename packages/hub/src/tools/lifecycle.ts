@@ -1,0 +1,143 @@
+import {
+  type Adapter,
+  anyApplication,
+  type Call,
+  defineAppTool,
+  defineTool,
+  HubError,
+  isAlive,
+  MAX_WAIT_MS,
+  type Tool,
+} from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { describeApplication } from "../apps/story.ts";
+import type { Core } from "../core.ts";
+import { attach } from "../launch/attach.ts";
+import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests, type Waiting } from "../launch/launcher.ts";
+import { discover } from "../server/choose.ts";
+
+const timeoutArgument = z.int().min(1).optional();
+
+function waitingFor(call: Call, timeoutMs = DEFAULT_LAUNCH_TIMEOUT_MS): Waiting {
+  return { timeoutMs: Math.min(timeoutMs, MAX_WAIT_MS), signal: call.signal, progress: call.progress };
+}
+
+/** `hub_status`, `hub_launch`, `hub_attach`, `hub_restart` and `hub_stop`. */
+export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[] {
+  const inspectors = adapters.filter((adapter) => adapter.prepareLaunch ?? adapter.attach).map(({ name }) => name);
+  const inspect = z.enum(["auto", ...inspectors, ...(inspectors.length > 1 ? ["both"] : []), "none"]).optional();
+  const restarting = new Set<string>();
+
+  const status = defineTool({
+    name: "hub_status",
+    description: "List the applications, their state and their drivers.",
+    profile: "core",
+    effect: "read",
+    input: z.object({}),
+    async run(_args, { signal }) {
+      const problems = await discover(core.registry.adapters, false, signal);
+      return {
+        data: {
+          version: core.version,
+          adapters: adapters.map(({ name }) => name),
+          toolset: core.option("toolset") ?? "full",
+          tools: core.registry.listed().length,
+          read_only: core.readOnly || undefined,
+          apps: core.applications().map(describeApplication),
+          problems: problems.length > 0 ? problems : undefined,
+        },
+      };
+    },
+  });
+
+  const launch = defineTool({
+    name: "hub_launch",
+    description: "Start a Qt program, .py or .qml file, without a shell. Returns once its first window can be driven.",
+    profile: "core",
+    effect: "process",
+    input: z.object({
+      command: z.string().min(1),
+      args: z.array(z.string()).optional(),
+      cwd: z.string().optional(),
+      env: z.record(z.string(), z.string()).optional(),
+      inspect,
+      debug: z.boolean().optional().describe("Run it under gdb"),
+      display: z.enum(["auto", "headless"]).optional(),
+      timeout_ms: timeoutArgument,
+    }),
+    async run({ timeout_ms, ...request }, call) {
+      const { report } = await core.launcher.launch(request, waitingFor(call, timeout_ms));
+      return { data: report, covers: ["paused", "window_opened"] };
+    },
+  });
+
+  const join = defineTool({
+    name: "hub_attach",
+    description: "Join a running Qt program by injecting through gdb. It lives on when the hub ends.",
+    profile: "automation",
+    effect: "process",
+    input: z.object({
+      pid: z
+        .int()
+        .min(1)
+        .max(2 ** 31 - 1),
+      inspect,
+      timeout_ms: timeoutArgument,
+    }),
+    async run({ timeout_ms, ...request }, call) {
+      await discover(core.registry.adapters, false, call.signal);
+      const { report } = await attach(request, core.registry.adapters, core.apps, waitingFor(call, timeout_ms));
+      return { data: report, covers: ["window_opened"] };
+    },
+  });
+
+  const restart = defineAppTool({
+    name: "hub_restart",
+    description: "Launch it again with the same settings, breakpoints and app id.",
+    profile: "core",
+    effect: "process",
+    needs: launchRequests,
+    when: "any",
+    input: z.object({ route: z.string().optional().describe("Saved route to follow"), timeout_ms: timeoutArgument }),
+    async run({ route, timeout_ms }, call) {
+      const { id } = call.app;
+      if (restarting.has(id)) throw new HubError("INVALID_STATE", `${id} is already restarting. Wait for that call.`);
+      restarting.add(id);
+      try {
+        const previous = core.application(id);
+        await previous.dismiss();
+        const { report } = await core.launcher.launch(call.target, waitingFor(call, timeout_ms), previous);
+        const covers = ["paused", "window_opened"];
+        if (route === undefined) return { data: report, covers };
+        const followed = await core.pipeline.execute("qt_goto", { app: id, name: route }, call).then(
+          (reply) => reply.data,
+          (error: unknown) => {
+            if (!(error instanceof HubError)) throw error;
+            throw new HubError(error.code, `${id} was restarted, but: ${error.message}`, error.details);
+          },
+        );
+        return { data: { ...report, route: followed }, covers };
+      } finally {
+        restarting.delete(id);
+      }
+    },
+  });
+
+  const stop = defineAppTool({
+    name: "hub_stop",
+    description: "End a launched application, or let go of an attached one.",
+    profile: "core",
+    effect: "process",
+    needs: anyApplication,
+    when: "any",
+    input: z.object({}),
+    async run(_args, { app }) {
+      await core.remove(app);
+      const running = app.pid !== undefined && isAlive(app.pid);
+      const ended = app.origin === "launched" || app.pid !== undefined;
+      return { data: { app: app.id, state: ended && !running ? "exited" : "detached" }, covers: ["exited"] };
+    },
+  });
+
+  return [status, launch, join, restart, stop];
+}

@@ -1,0 +1,68 @@
+// Where GammaRay's probes are on this machine.
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { type Environment, findProgram } from "@qt-mcp-hub/protocol";
+
+export interface InstalledProbe {
+  /** The library to preload. */
+  path: string;
+  /** GammaRay's, such as `3.1`. */
+  version: string;
+  /** The only minor version of Qt that it works in, such as `6.8`. */
+  qt: string;
+  architecture: string;
+}
+
+const LIBRARY = process.platform === "darwin" ? "gammaray_probe.dylib" : "gammaray_probe.so";
+
+function foldersIn(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch {
+    return [];
+  }
+}
+
+/** Probes are in `<prefix>/lib[64][/<triplet>]/gammaray/<version>/<abi>`, beside each `gammaray` on the PATH. */
+export function installedProbes(env: Environment): InstalledProbe[] {
+  const launchers = (env.PATH ?? "").split(delimiter).flatMap((folder) => findProgram("gammaray", folder) ?? []);
+  const prefixes = new Set([...launchers.map((path) => dirname(dirname(realpathSync(path)))), "/usr/local", "/usr"]);
+  const libraries = [...prefixes].flatMap((prefix) => {
+    const triplets = foldersIn(join(prefix, "lib")).filter((name) => name.includes("-linux-"));
+    return ["lib", "lib64", ...triplets.map((name) => join("lib", name))].map((name) => join(prefix, name, "gammaray"));
+  });
+  return libraries.flatMap((library) =>
+    foldersIn(library)
+      .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+      .flatMap((version) =>
+        foldersIn(join(library, version)).flatMap((abi) => {
+          const [, major, minor, architecture] = /^qt(\d+)_(\d+)-(.+)$/.exec(abi) ?? [];
+          const path = join(library, version, abi, LIBRARY);
+          return architecture && existsSync(path) ? [{ path, version, qt: `${major}.${minor}`, architecture }] : [];
+        }),
+      ),
+  );
+}
+
+/** What a probe reads when it starts, however it got into the program. */
+export function probeSettings(url: string): Environment {
+  return {
+    GAMMARAY_ServerAddress: url,
+    // It records every event of the application for as long as it runs, and nothing here reads it.
+    GAMMARAY_DisabledPlugins: "gammaray_eventmonitor;gammaray_signalmonitor",
+  };
+}
+
+/** What to add to a program's environment so that it starts with the probe inside. */
+export function preloadEnvironment(probe: InstalledProbe, url: string, env: Environment): Environment {
+  const preload = process.platform === "darwin" ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
+  return {
+    ...probeSettings(url),
+    [preload]: [env[preload], probe.path].filter(Boolean).join(":"),
+    // Programs that the application starts would otherwise take over the socket.
+    GAMMARAY_UNSET_PRELOAD: "1",
+    GAMMARAY_UNSET_DYLD: "1",
+    // The probe reads the scene graph from the GUI thread, so no other thread may change it.
+    QSG_RENDER_LOOP: env.QSG_RENDER_LOOP ?? "basic",
+  };
+}

@@ -1,0 +1,48 @@
+import type { Operation } from "@qt-mcp-hub/protocol";
+import type { Connection } from "./connection.ts";
+import type { ObjectKeys } from "./keys.ts";
+import { type KnownNode, ObjectTree } from "./object-tree.ts";
+import type { Subject } from "./properties.ts";
+
+/** A row of a tree as something whose details an inspector shows. */
+export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subject {
+  return {
+    base,
+    className: node.info.className,
+    gone: () => node.removed,
+    select: (batch) => tree.select(batch, node),
+  };
+}
+
+/**
+ * Any QObject, through the probe's object inspector. It selects by row: selecting by id would search every tool's
+ * model, and change what the Qt Quick and widget inspectors show.
+ */
+export class ObjectInspector {
+  readonly tree: ObjectTree;
+
+  constructor(
+    connection: Connection,
+    private readonly keys: ObjectKeys,
+  ) {
+    this.tree = new ObjectTree(connection, "ObjectInspectorTree");
+  }
+
+  /** Undefined if no live object has the address. */
+  async locate(address: bigint, operation: Operation): Promise<KnownNode | undefined> {
+    const known = this.tree.known(address);
+    if (known) return known;
+    const listed = await this.keys.find(address, operation);
+    if (!listed) return undefined;
+    const { parentAddress } = listed.info;
+    const parent = parentAddress === 0n ? this.tree.root : await this.locate(parentAddress, operation);
+    const found = parent && (await this.tree.findChild(parent, address, operation));
+    // The tree lags behind a change of parent.
+    return found ?? this.tree.findChild(this.tree.root, address, operation);
+  }
+
+  async subject(address: bigint, operation: Operation): Promise<Subject | undefined> {
+    const node = await this.locate(address, operation);
+    return node && subjectOf(this.tree, "ObjectInspector", node);
+  }
+}

@@ -1,0 +1,187 @@
+import type { Operation } from "@qt-mcp-hub/protocol";
+import { arg } from "../wire/arguments.ts";
+import { Role } from "../wire/cells.ts";
+import { type ObjectId, type SourceLocation, valueAs } from "../wire/values.ts";
+import { type Batch, chunks } from "./batch.ts";
+import type { Connection } from "./connection.ts";
+import { goneError } from "./keys.ts";
+import { readRows } from "./models.ts";
+import { isKnown, type KnownNode, ObjectTree, type TreeNode } from "./object-tree.ts";
+import type { ObjectInspector } from "./objects.ts";
+import type { Properties, PropertyValues, Subject } from "./properties.ts";
+import { RemoteView } from "./remote-view.ts";
+
+export const QUICK_INSPECTOR = "QuickInspectorInterface/1.0";
+export const ITEM_MODEL = "QuickItemModel";
+export const NODE_MODEL = "QuickSceneGraphModel";
+/** The last object that the Qt Quick plugin registers before it can be used. */
+export const QUICK_VIEW = "QuickRemoteView";
+
+/** "Out of view" is judged against clipping ancestors and the top-level item, and can be wrong. */
+export const ItemFlag = { invisible: 1, zeroSize: 2, outOfView: 8, focus: 16, activeFocus: 32 } as const;
+
+const ITEMS_PER_WRITE = 500;
+const ATTEMPTS = 8;
+
+/**
+ * The probe's model of the scene graph follows every frame with raw pointers, and crashes the application when
+ * nodes come and go. This empties it, makes it forget its window and detaches the proxy in front of it.
+ */
+export function releaseSceneGraph(batch: Batch): Batch {
+  return batch.monitor(NODE_MODEL).monitor(NODE_MODEL, false).call(QUICK_INSPECTOR, "aboutToCleanSceneGraph");
+}
+
+/** Selects by id, which is safe for an object that is gone. Every tool of the probe searches its model for it. */
+export function selectById(batch: Batch, id: { address: bigint }): Batch {
+  return batch.call("ToolManagerInterface", "selectObject", arg.object(id), arg.string("GammaRay::ObjectInspector"));
+}
+
+/** Qt Quick windows, and the items of the selected one. The caller holds the connection's lock. */
+export class QuickInspector {
+  /** Its one top-level row is the window's content item. */
+  readonly items: ObjectTree;
+  readonly view: RemoteView;
+  #window: { address: bigint; root: TreeNode } | undefined;
+  readonly #prepared = new WeakSet<TreeNode>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly properties: Properties,
+    private readonly objects: ObjectInspector,
+  ) {
+    this.items = new ObjectTree(connection, ITEM_MODEL);
+    this.view = new RemoteView(connection, QUICK_VIEW);
+    releaseSceneGraph(connection.batch()).post();
+  }
+
+  /** Hidden ones too, in no particular order. Read their properties through the object inspector. */
+  async windows(operation: Operation): Promise<ObjectId[]> {
+    const { rows } = await readRows(this.connection, "QuickWindowModel", { columns: [0] }, operation);
+    return rows.flatMap(({ cells }) => valueAs("object", cells[0]?.roles.get(Role.objectId)) ?? []);
+  }
+
+  /** The address of the window that `items` and `view` show. */
+  get selectedWindow(): bigint | undefined {
+    return this.#window?.root === this.items.root && this.items.root.children?.length
+      ? this.#window.address
+      : undefined;
+  }
+
+  /** Makes `items` and `view` show a window, and returns its content item. Nodes of another window become removed. */
+  async selectWindow(window: { address: bigint }, operation: Operation): Promise<KnownNode> {
+    if (this.selectedWindow !== window.address) {
+      // By id, since a row that has just gone would crash the application.
+      await this.selectObject(window, operation);
+      await this.items.reach([0], operation);
+    }
+    const content = this.items.at([0]);
+    if (!isKnown(content) || content.info.parentAddress !== window.address) {
+      this.#window = undefined;
+      throw goneError();
+    }
+    this.#window = { address: window.address, root: this.items.root };
+    return content;
+  }
+
+  /** `selectById` for any object, with the scene graph kept out of it. */
+  async selectObject(id: { address: bigint }, operation: Operation): Promise<void> {
+    await releaseSceneGraph(selectById(releaseSceneGraph(this.connection.batch()), id)).send(operation);
+  }
+
+  /** Finds an item and selects its window. Undefined for an object that is gone, is no item or is in no window. */
+  async locate(id: { address: bigint }, operation: Operation): Promise<KnownNode | undefined> {
+    const known = this.items.known(id.address);
+    if (known) return known;
+    const subject = await this.objects.subject(id.address, operation);
+    const [values] = subject ? await this.properties.read([subject], ["window", "childrenRect"], operation) : [];
+    const window = values?.has("childrenRect") ? values.get("window")?.object : undefined;
+    if (!window) return undefined;
+    await this.selectWindow(window, operation);
+    for (let attempt = 0; attempt < ATTEMPTS && !this.items.known(id.address); attempt++) {
+      const batch = releaseSceneGraph(this.connection.batch()).clearSelection(ITEM_MODEL);
+      const selected = batch.selectedBy(ITEM_MODEL, () => selectById(batch, id));
+      await releaseSceneGraph(batch).send(operation);
+      const [path] = selected.value;
+      if (!path) break;
+      await this.items.reach(path, operation);
+    }
+    return this.items.known(id.address);
+  }
+
+  subject(item: KnownNode): Subject & { item: KnownNode } {
+    return {
+      item,
+      base: "QuickItem",
+      className: item.info.className,
+      gone: () => item.removed,
+      // The probe gives its scene graph model a window again after a change of window or render mode.
+      select: (batch) => this.items.select(batch.call(QUICK_INSPECTOR, "aboutToCleanSceneGraph"), item),
+    };
+  }
+
+  /** Those of the named properties that each item has; undefined for one that is gone. */
+  async read(
+    items: readonly KnownNode[],
+    names: readonly string[] | ((item: KnownNode) => readonly string[]),
+    operation: Operation,
+  ): Promise<(PropertyValues | undefined)[]> {
+    await this.prepare(items, operation);
+    const subjects = items.map((item) => this.subject(item));
+    return this.properties.read(subjects, ({ item }) => (typeof names === "function" ? names(item) : names), operation);
+  }
+
+  /** Each item's objectName or else QML id, and where it was created; undefined for one that is gone. */
+  async labels(items: readonly KnownNode[], operation: Operation): Promise<(ItemLabel | undefined)[]> {
+    await this.prepare(items, operation);
+    const labels = new Map<TreeNode, ItemLabel>();
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const open = items.filter((item) => !item.removed && !labels.has(item));
+      const writes = chunks(open, ITEMS_PER_WRITE).map(async (part) => {
+        const batch = this.connection.batch();
+        const paths = part.map((item) => item.path);
+        const found: { node?: TreeNode; text: string; path: string }[] = [];
+        const versions: number[] = [];
+        const indexes = paths.map((path) => ({ path, column: 0 }));
+        batch.cells(ITEM_MODEL, indexes, ({ path, text }) => {
+          versions[0] = this.items.version;
+          found.push({ node: this.items.at(path), text, path: path.join() });
+        });
+        const locations = batch.locations(ITEM_MODEL, paths);
+        await batch.mark(() => versions.push(this.items.version)).send(operation);
+        if (versions[0] !== versions[1]) return;
+        const sources = new Map(paths.map((path, index) => [path.join(), locations.value[index]]));
+        for (const { node, text, path } of found) {
+          if (node) labels.set(node, { name: /^0x[0-9a-f]+$/.test(text) ? undefined : text, ...sources.get(path) });
+        }
+      });
+      await Promise.all(writes);
+    }
+    return items.map((item) => labels.get(item));
+  }
+
+  /**
+   * Call it before anything that makes the probe name these items. To find a QML id it reads the properties of the
+   * enclosing component; a ComboBox then builds its popup unseen by the probe, for good. Reading `popup` first
+   * builds it in sight.
+   */
+  async prepare(items: readonly KnownNode[], operation: Operation): Promise<void> {
+    const enclosing = new Set<KnownNode>();
+    for (const item of items) {
+      let node: TreeNode | undefined = item;
+      for (; isKnown(node) && !this.#prepared.has(node) && !enclosing.has(node); node = node.parent)
+        enclosing.add(node);
+    }
+    const subjects = [...enclosing].map((item) => this.subject(item));
+    await this.properties.learn(subjects, operation);
+    const withPopup = subjects.filter(({ className }) => this.properties.has(className, "popup"));
+    await this.properties.read(withPopup, ["popup"], operation);
+    for (const item of enclosing) this.#prepared.add(item);
+  }
+}
+
+export interface ItemLabel {
+  name?: string;
+  created?: SourceLocation;
+  /** The file of its type, if that is written in QML. */
+  declared?: SourceLocation;
+}

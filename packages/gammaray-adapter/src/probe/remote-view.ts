@@ -1,0 +1,109 @@
+import { HubError, type KeyStroke, type Operation, type Point } from "@qt-mcp-hub/protocol";
+import { type Argument, arg } from "../wire/arguments.ts";
+import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
+import type { ViewFrame } from "../wire/view-frame.ts";
+import type { Batch } from "./batch.ts";
+import type { Connection } from "./connection.ts";
+
+/** QEvent::Type */
+const MOUSE_EVENTS = { press: 2, release: 3, double_click: 4, move: 5 } as const;
+const KEY_EVENTS = { press: 6, release: 7 } as const;
+
+export interface MouseEvent {
+  kind: keyof typeof MOUSE_EVENTS;
+  /** In the window's logical coordinates. */
+  position: Point;
+  /** Qt::MouseButton */
+  button: number;
+  /** Those held after the event. */
+  buttons: number;
+  modifiers: number;
+}
+
+/** Pictures of, and input to, the window that an inspector has selected. The caller holds the connection's lock. */
+export class RemoteView {
+  constructor(
+    private readonly connection: Connection,
+    private readonly name: string,
+  ) {}
+
+  /** Renders a frame now. */
+  capture(operation: Operation): Promise<ViewFrame<Value>> {
+    // Switched off again at once, the view sends this one frame and starts no timer for more.
+    return this.frameAfter(this.connection.batch(), (batch) => this.#activate(batch, false), operation);
+  }
+
+  /** Adds a request for a frame to the batch, sends it, and waits for the frame. */
+  async frameAfter(batch: Batch, then: (batch: Batch) => void, operation: Operation): Promise<ViewFrame<Value>> {
+    let requested = false;
+    let stop = (): void => undefined;
+    const arrival = new Promise<ViewFrame<Value>>((resolve) => {
+      stop = this.connection.onSignal(this.name, "frameUpdated", ([value]) => {
+        const frame = valueAs("frame", value);
+        if (requested && frame && frame.image.data.length > 0) resolve(frame);
+      });
+    });
+    batch.mark(() => {
+      requested = true;
+    });
+    then(this.#activate(batch, true).call(this.name, "requestUpdate"));
+    try {
+      await batch.send(operation);
+      return await this.connection.patiently(
+        arrival,
+        operation,
+        () =>
+          new HubError(
+            "TIMEOUT",
+            `The window drew no frame within ${operation.timeoutMs} ms. A hidden or minimized window draws none.`,
+          ),
+      );
+    } finally {
+      stop();
+      this.#activate(this.connection.batch(), false).post();
+    }
+  }
+
+  mouse({ kind, position, button, buttons, modifiers }: MouseEvent, operation: Operation): Promise<void> {
+    const state = [button, buttons, modifiers].map(arg.int);
+    return this.#input("sendMouseEvent", [arg.int(MOUSE_EVENTS[kind]), arg.point(position), ...state], operation);
+  }
+
+  key(kind: keyof typeof KEY_EVENTS, { key, modifiers, text }: KeyStroke, operation: Operation): Promise<void> {
+    return this.#input(
+      "sendKeyEvent",
+      [...[KEY_EVENTS[kind], key, modifiers].map(arg.int), arg.string(text)],
+      operation,
+    );
+  }
+
+  wheel(position: Point, angle: Point, modifiers: number, operation: Operation): Promise<void> {
+    const points = [position, { x: 0, y: 0 }, angle].map(arg.point);
+    return this.#input("sendWheelEvent", [...points, arg.int(0), arg.int(modifiers)], operation);
+  }
+
+  /** Everything under a point, topmost first and hidden things too, and the probe's guess at what a person means. */
+  async elementsAt(point: Point, operation: Operation): Promise<{ all: ObjectId[]; best?: ObjectId }> {
+    const mode = arg.enum("GammaRay::RemoteViewInterface::RequestMode", 1);
+    const batch = this.connection.batch().call(this.name, "requestElementsAt", arg.point(point), mode);
+    const answer = batch.emitted(this.name, "elementsAtReceived");
+    await batch.send(operation);
+    const [list, best] = answer.value[0] ?? [];
+    const ids = (Array.isArray(list) ? list : []).map((value) => valueAs("object", value));
+    const distinct = new Map(ids.flatMap((id) => (id ? [[id.address, id] as const] : [])));
+    return { all: [...distinct.values()], best: ids[Number(best)] };
+  }
+
+  #activate(batch: Batch, active: boolean): Batch {
+    return batch.call(this.name, "setViewActive", arg.bool(active));
+  }
+
+  /** The event is only queued when the first barrier returns, and Qt Quick loses clicks whose events come closer. */
+  async #input(method: string, args: Argument[], operation: Operation): Promise<void> {
+    await this.connection
+      .batch()
+      .call(this.name, method, ...args)
+      .send(operation);
+    await this.connection.batch().send(operation);
+  }
+}

@@ -1,0 +1,80 @@
+// Indexes and contents of the probe's item models.
+import { type Reader, WireError } from "./reader.ts";
+import { readValue, UnknownTypeError, type Value } from "./values.ts";
+import type { Writer } from "./writer.ts";
+
+/** Rows from the root down. Empty for the root. */
+export type Path = readonly number[];
+
+export interface Index {
+  path: Path;
+  column: number;
+}
+
+export interface Cell extends Index {
+  /** The display role. */
+  text: string;
+  /** A role of an unknown type is missing, and so are those after it. */
+  roles: ReadonlyMap<number, Value>;
+  /** Qt::ItemFlags */
+  flags: number;
+}
+
+/** Both are -1 for a path that does not exist. */
+export interface Counts {
+  path: Path;
+  rows: number;
+  columns: number;
+}
+
+export const Role = { display: 0, edit: 2, tooltip: 3, checkState: 10, objectId: 258 } as const;
+
+const END_OF_ROLES = Buffer.from("REMOTE_MODEL_MARKER");
+
+export function writeIndex(writer: Writer, { path, column }: Index): void {
+  writer.i32(path.length);
+  for (const [level, row] of path.entries()) {
+    // Some of the probe's models use a negative row as an offset into memory.
+    if (!Number.isInteger(row) || row < 0 || row > 0x7fffffff) throw new RangeError(`${row} is not a row.`);
+    writer.i32(row).i32(level === path.length - 1 ? column : 0);
+  }
+}
+
+export function readIndex(reader: Reader): Index {
+  let column = 0;
+  const path = reader.list(() => {
+    const row = reader.i32();
+    column = reader.i32();
+    return row;
+  });
+  return { path, column };
+}
+
+export function readCounts(reader: Reader): Counts[] {
+  return reader.list(() => ({ path: readIndex(reader).path, rows: reader.i32(), columns: reader.i32() }));
+}
+
+export function readRoles(reader: Reader): Map<number, Value> {
+  const roles = new Map<number, Value>();
+  try {
+    for (let left = reader.u32(); left > 0; left--) roles.set(reader.i32(), readValue(reader));
+  } catch (error) {
+    if (!(error instanceof UnknownTypeError)) throw error;
+  }
+  return roles;
+}
+
+export function textOf(value: Value): string {
+  return typeof value === "object" || value === undefined ? "" : String(value);
+}
+
+export function readCells(reader: Reader): Cell[] {
+  return reader.list(() => {
+    const { path, column } = readIndex(reader);
+    const roles = readRoles(reader);
+    const marker = reader.buffer.indexOf(END_OF_ROLES, reader.offset);
+    if (marker < 0) throw new WireError("a model cell with no end");
+    reader.offset = marker + END_OF_ROLES.length;
+    return { path, column, text: textOf(roles.get(Role.display)), roles, flags: reader.i32() };
+  });
+}

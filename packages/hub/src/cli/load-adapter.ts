@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
+import modules from "node:module";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Adapter, messageOf, PROFILES } from "@qt-mcp-hub/protocol";
@@ -28,13 +28,21 @@ function assertAdapter(value: unknown): asserts value is Adapter {
 function locate(module: string): string {
   if (existsSync(module) || /^[./]/.test(module)) return pathToFileURL(resolve(module)).href;
   try {
-    return pathToFileURL(createRequire(resolve("package.json")).resolve(module)).href;
+    return pathToFileURL(modules.createRequire(resolve("package.json")).resolve(module)).href;
   } catch {
     return module;
   }
 }
 
+/** Makes `import "qt-mcp-hub"` mean this very hub, so that a lone file works beside a global install. */
+function answerOwnImports(): void {
+  const own = JSON.stringify(new URL("index.js", import.meta.url).href);
+  const hook = `export const resolve = (name, context, next) => next(name === "qt-mcp-hub" ? ${own} : name, context);`;
+  modules.register(`data:text/javascript,${encodeURIComponent(hook)}`);
+}
+
 export async function loadAdapter(module: string): Promise<Adapter> {
+  answerOwnImports();
   try {
     const { default: adapter }: { default?: unknown } = await import(locate(module));
     assertAdapter(adapter);

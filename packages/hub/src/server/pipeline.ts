@@ -6,7 +6,6 @@ import {
   type Fields,
   type Hub,
   HubError,
-  isErrorCode,
   MAX_WAIT_MS,
   messageOf,
   type Reply,
@@ -131,10 +130,6 @@ export class Pipeline {
 
   #asHubError(thrown: unknown, tool: string): HubError {
     if (thrown instanceof HubError) return thrown;
-    // A user's adapter may have its own copy of the class.
-    if (thrown instanceof Error && "code" in thrown && isErrorCode(thrown.code)) {
-      return new HubError(thrown.code, thrown.message);
-    }
     this.hub.logger.warn({ err: thrown, tool }, "internal error");
     return new HubError(
       "INTERNAL_ERROR",

@@ -1,0 +1,186 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { buildBill, TASKS } from "../../../tests/support/examples.ts";
+import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { ended, eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
+
+function script(name, text) {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, text);
+  chmodSync(path, 0o755);
+  return path;
+}
+
+const variableOf = (pid, name) =>
+  readFileSync(`/proc/${pid}/environ`, "utf8")
+    .split("\0")
+    .find((entry) => entry.startsWith(`${name}=`))
+    ?.slice(name.length + 1);
+
+describe("a launch that fails names its stage and leaves nothing", () => {
+  const hub = sharedHub();
+  async function failure(args, which = hub()) {
+    const error = await which.fail("hub_launch", args);
+    expect(error.code).toBe("LAUNCH_FAILED");
+    expect(startedBy(which.pid)).toEqual([]);
+    expect((await which.call("hub_status")).data).toEqual(expect.objectContaining({ apps: [] }));
+    return error;
+  }
+
+  test.each([
+    [{ command: "/no/such/program" }, /no "\/no\/such\/program"/],
+    [{ command: "missing.py" }, /no "missing.py"/],
+    [{ command: "python3 main.py" }, /put the arguments in args/],
+    [{ command: "/etc/passwd" }, /not executable/],
+    [{ command: "/etc" }, /is a folder/],
+    [{ command: "true", cwd: "/no/such/folder" }, /is not a folder/],
+  ])("%j", async (args, message) => {
+    expect(await failure(args)).toMatchObject({ stage: "resolve", message: expect.stringMatching(message) });
+  });
+
+  test("a program without Qt", async () => {
+    expect(await failure({ command: "cat" })).toMatchObject({ stage: "prepare", message: expect.stringMatching(/Qt/) });
+  });
+
+  test("an early exit, with its code and the end of stderr", async () => {
+    const command = script(
+      "broken.py",
+      'import sys\nprint("noise")\nprint("no config", file=sys.stderr)\nsys.exit(3)\n',
+    );
+    expect(await failure({ command })).toMatchObject({ stage: "connect", exit_code: 3, stderr: "no config" });
+  });
+
+  test("a script whose interpreter is missing", async () => {
+    expect(await failure({ command: script("run", "#!/no/such/shell\n"), inspect: "none" })).toMatchObject({
+      stage: "start",
+    });
+  });
+
+  test("a program that never uses Qt and ignores SIGTERM", async () => {
+    const command = script("idle.py", "import signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\nsignal.pause()\n");
+    const error = await failure({ command, env: { QT_QPA_PLATFORM: "offscreen" }, timeout_ms: 1500 });
+    expect(error.message).toContain("within 1500 ms");
+  });
+
+  test("no gdb", async () => {
+    const bare = await startHub({ env: { PATH: scratchFolder() } });
+    expect(await failure({ command: await buildBill(), debug: true, inspect: "none" }, bare)).toMatchObject({
+      stage: "start",
+      message: expect.stringContaining("gdb"),
+    });
+  });
+
+  test("a cancelled launch", async () => {
+    const cancel = new AbortController();
+    const command = script("idle.py", "import signal\nsignal.pause()\n");
+    const launching = hub().call(
+      "hub_launch",
+      { command },
+      { signal: cancel.signal, onprogress: () => cancel.abort() },
+    );
+    await expect(launching).rejects.toThrow();
+    await eventually(() => expect(startedBy(hub().pid)).toEqual([]));
+  });
+});
+
+describe("display", () => {
+  test("with no desktop it is a private Xvfb, which ends with the application", async () => {
+    const hub = await startHub();
+    const { data } = await hub.call("hub_launch", { command: TASKS });
+    expect(data).toMatchObject({ display: "xvfb", drivers: ["pyqt"], windows: [{ title: "Tasks" }] });
+    expect(startedBy(hub.pid).map(({ name }) => name)).toContain("Xvfb");
+    expect((await hub.call("hub_stop")).data).toEqual({ app: data.app, state: "exited" });
+    expect(startedBy(hub.pid)).toEqual([]);
+  });
+
+  test("without Xvfb it is offscreen, and says what that costs", async () => {
+    const hub = await startHub({ env: { PATH: scratchFolder() } });
+    const { data } = await hub.call("hub_launch", { command: "/usr/bin/python3", args: [TASKS] });
+    expect(data).toMatchObject({ display: "offscreen", note: expect.stringContaining("Xvfb is not installed") });
+  });
+
+  test("a host that strips DISPLAY still gets its desktop, unless headless is asked for", async () => {
+    const desktop = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset"], {
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    onTestFinished(() => void desktop.kill());
+    const DISPLAY = `:${String((await once(desktop.stdout, "data"))[0]).trim()}`;
+    const host = script(
+      "host.mjs",
+      `import { spawnSync } from "node:child_process";
+       const { DISPLAY, ...env } = process.env;
+       spawnSync(process.execPath, process.argv.slice(2), { env, stdio: "inherit" });`,
+    );
+    const hub = await startHub({ program: host, args: [join(process.cwd(), "dist/qt-mcp-hub.js")], env: { DISPLAY } });
+    const seen = (await hub.call("hub_launch", { command: TASKS })).data;
+    expect([seen.display, variableOf(seen.pid, "DISPLAY")]).toEqual(["desktop", DISPLAY]);
+    const unseen = (await hub.call("hub_launch", { command: TASKS, display: "headless" })).data;
+    expect(unseen.display).toBe("xvfb");
+    expect(variableOf(unseen.pid, "DISPLAY")).not.toBe(DISPLAY);
+  });
+});
+
+test("with several applications none is picked silently, and ids stay with their own", async () => {
+  const hub = await startHub();
+  const [first, second] = (await Promise.all([1, 2].map(() => hub.call("hub_launch", { command: TASKS })))).map(
+    ({ data }) => data,
+  );
+  const error = await hub.fail("qt_list_windows");
+  expect(error.code).toBe("AMBIGUOUS");
+  expect(error.candidates.map(({ app }) => app).sort()).toEqual([first.app, second.app].sort());
+  expect(await hub.fail("qt_get_widget", { app: second.app, widget_id: first.windows[0].id })).toMatchObject({
+    code: "WIDGET_NOT_FOUND",
+  });
+  expect((await hub.fail("qt_list_windows", { app: "other" })).message).toContain(first.app);
+  await hub.call("hub_stop", { app: first.app });
+  expect([isAlive(first.pid), isAlive(second.pid)]).toEqual([false, true]);
+  await hub.call("qt_list_windows");
+});
+
+test("an id from an earlier hub resolves to nothing in the next", async () => {
+  const env = { TMPDIR: scratchFolder() };
+  const earlier = await startHub({ env });
+  const widget_id = (await earlier.call("hub_launch", { command: TASKS })).data.windows[0].id;
+  await earlier.close();
+  const later = await startHub({ env });
+  await later.call("hub_launch", { command: TASKS });
+  expect(await later.fail("qt_get_widget", { widget_id })).toMatchObject({ code: "WIDGET_NOT_FOUND" });
+});
+
+test.each([
+  ["in the background", `python3 "$1" &`],
+  ["in another session", `setsid python3 "$1" &\nwait`],
+])("a wrapper that starts the program %s is followed to it", async (_how, line) => {
+  const hub = await startHub();
+  const { data } = await hub.call("hub_launch", { command: script("start", `#!/bin/sh\n${line}\n`), args: [TASKS] });
+  expect(readFileSync(`/proc/${data.pid}/comm`, "utf8")).toBe("python3\n");
+  await hub.call("qt_list_windows");
+  await hub.call("hub_stop");
+  await ended(data.pid);
+});
+
+test("arguments and variables reach the program as they are", async () => {
+  const hub = await startHub();
+  const args = ["two words", "$(touch x)", "", "é\n"];
+  const { data } = await hub.call("hub_launch", { command: TASKS, args, env: { GREETING: "a;b" } });
+  expect(readFileSync(`/proc/${data.pid}/cmdline`, "utf8").split("\0").slice(2, -1)).toEqual(args);
+  expect(variableOf(data.pid, "GREETING")).toBe("a;b");
+  expect(await hub.fail("hub_launch", { command: TASKS, args: ["a\0b"] })).toMatchObject({ code: "INVALID_ARGUMENT" });
+});
+
+test("hub_attach explains a pid that is gone or has no Qt", async () => {
+  const hub = await startHub();
+  const plain = spawn("cat");
+  onTestFinished(() => void plain.kill());
+  expect(await hub.fail("hub_attach", { pid: plain.pid })).toMatchObject({
+    code: "LAUNCH_FAILED",
+    message: expect.stringMatching(/Qt/),
+  });
+  expect(isAlive(plain.pid)).toBe(true);
+  plain.kill();
+  await once(plain, "exit");
+  expect(await hub.fail("hub_attach", { pid: plain.pid })).toMatchObject({ code: "LAUNCH_FAILED", stage: "resolve" });
+});

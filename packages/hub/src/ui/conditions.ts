@@ -1,0 +1,140 @@
+// What a wait, and a route's `before`, `after` and `skip_if`, can ask of an element.
+import { anyValueArgument, type Fields, HubError, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { mention, shownText, summarize } from "./describe.ts";
+import { ambiguity, locatorOf, matchesOf, namesElement, noMatch } from "./locate/resolve.ts";
+import { keyOfId, type Look, noSuchWindow, windowsOf } from "./locate/scope.ts";
+import { containsText, singleSpaced } from "./locate/text.ts";
+import { propertyOf, sameValue } from "./values.ts";
+import { Pending, timeoutArgument, unlessGone } from "./waiting.ts";
+
+const STATES = [
+  "exists",
+  "destroyed",
+  "visible",
+  "hidden",
+  "enabled",
+  "disabled",
+  "focused",
+  "checked",
+  "unchecked",
+  "active_page",
+  "text",
+  "property",
+] as const;
+type State = (typeof STATES)[number];
+
+export const conditionSchema = z.object({
+  ...targetArguments,
+  state: z.enum(STATES).optional(),
+  text: z.string().optional(),
+  text_contains: z.string().optional(),
+  name: z.string().optional(),
+  value: anyValueArgument.optional(),
+  timeout_ms: timeoutArgument,
+});
+export type Condition = z.output<typeof conditionSchema>;
+
+export interface Met {
+  /** Absent when it is met because there is none. */
+  element?: UiElement;
+  seen: Fields;
+}
+
+/** The state that a condition names or implies. Throws if its arguments do not fit that state. */
+export function stateOf({ state, text, text_contains, name, value }: Condition): State {
+  const aboutText = text !== undefined || text_contains !== undefined;
+  const aboutProperty = name !== undefined || value !== undefined;
+  const meant = state ?? (aboutText ? "text" : aboutProperty ? "property" : "visible");
+  if (aboutText !== (meant === "text")) {
+    throw new HubError(
+      "INVALID_ARGUMENT",
+      'text or text_contains goes with the state "text". To find an element by its text, put that in the locator.',
+    );
+  }
+  if (meant === "property" ? name === undefined || value === undefined : aboutProperty) {
+    throw new HubError("INVALID_ARGUMENT", 'name and value go together, with the state "property".');
+  }
+  return meant;
+}
+
+/** The elements that the condition is about, or why there are none. */
+async function subjects(look: Look, condition: Condition, single: boolean): Promise<UiElement[] | Pending> {
+  if (!namesElement(condition) && condition.window !== undefined) {
+    const windows = await windowsOf(look, condition.window);
+    return windows.length > 0 ? windows : noSuchWindow(look, condition.window);
+  }
+  const wanted = locatorOf(condition);
+  if (typeof wanted === "string") {
+    const element = await unlessGone(look.target.element(keyOfId(look.app, wanted), look));
+    return element ? [element] : Pending.because(new HubError("WIDGET_NOT_FOUND", `${wanted} was destroyed.`));
+  }
+  const matches = await matchesOf(look, wanted);
+  if (matches instanceof Pending) return matches;
+  if (single && matches.elements.length > 1) throw await ambiguity(look, wanted, matches.elements);
+  return matches.elements.length > 0 ? matches.elements : noMatch(look, wanted, matches.incomplete);
+}
+
+const FLAGS: Record<Exclude<State, "text" | "property">, (element: UiElement) => boolean> = {
+  exists: () => true,
+  destroyed: () => false,
+  visible: (element) => element.visible,
+  hidden: (element) => !element.visible,
+  enabled: (element) => element.enabled,
+  disabled: (element) => !element.enabled,
+  focused: (element) => element.focused === true,
+  checked: (element) => element.checked === true,
+  unchecked: (element) => element.checked === false,
+  // A swipe view keeps its other pages visible, beside the viewport.
+  active_page: (element) => element.visible && !element.offscreen,
+};
+
+async function judge(look: Look, element: UiElement, condition: Condition): Promise<[met: boolean, seen: Fields]> {
+  const state = stateOf(condition);
+  const { text, text_contains, name = "" } = condition;
+  if (state === "property") {
+    const { value } = await propertyOf(look, element, name);
+    return [sameValue(value, condition.value), { name, value }];
+  }
+  if (state !== "text") return [FLAGS[state](element), {}];
+  if (element.password && (text || text_contains)) {
+    throw new HubError("PERMISSION_DENIED", `${mention(look.app, element)} is a password field: its text is masked.`);
+  }
+  const equal = text === undefined || singleSpaced(element.text ?? "") === singleSpaced(text);
+  return [equal && containsText(element.text, text_contains ?? ""), { text: shownText(element) ?? "" }];
+}
+
+/** Looks once. `Pending.explain` gives the `TIMEOUT` that says what was seen instead. */
+export async function checkCondition(look: Look, condition: Condition): Promise<Met | Pending> {
+  const state = stateOf(condition);
+  const absence = state === "hidden" || state === "destroyed";
+  // These hold for any number of matches. Visible ones come first, so the first decides.
+  const found = await subjects(look, condition, !absence && state !== "exists" && state !== "visible").catch(
+    (error: unknown) => {
+      // The window or root that an id named has gone, and the element with it.
+      const stale = error instanceof HubError && error.code === "WIDGET_NOT_FOUND" && scopeWasKnown(look, condition);
+      if (absence && stale) return [];
+      throw error;
+    },
+  );
+  const element = found instanceof Pending ? undefined : found[0];
+  if (!element && absence) return { seen: { exists: false } };
+  const expected = condition.text ?? condition.text_contains ?? condition.value;
+  const goal = expected === undefined ? state : `${condition.name ?? state} ${JSON.stringify(expected)}`;
+  if (!element) {
+    return new Pending(goal, async () => {
+      const cause = found instanceof Pending ? await found.explain() : undefined;
+      return new HubError("TIMEOUT", `Waited in vain for ${goal}. ${cause?.message}`, cause?.details);
+    });
+  }
+  const [met, seen] = await judge(look, element, condition);
+  if (met) return { element, seen };
+  return new Pending(goal, () => {
+    const now = `${summarize(element)} ${look.app.ids.idOf(element.key)}`;
+    return new HubError("TIMEOUT", `Waited in vain for ${goal}. It is now: ${now}`, seen);
+  });
+}
+
+function scopeWasKnown({ app }: Look, { window, locator }: Condition): boolean {
+  return [window, locator?.window, locator?.root].some((id) => typeof id === "string" && app.ids.keyOf(id));
+}

@@ -1,0 +1,36 @@
+// The portable qt_* tools, and what the rest of the hub builds on them.
+import type { Tool } from "@qt-mcp-hub/protocol";
+import { addSteps } from "./steps/engine.ts";
+import { batch, perform, waitFor } from "./tools/automation.ts";
+import { captureSteps } from "./tools/capture.ts";
+import { selectCombobox, setCurrentPage } from "./tools/choose.ts";
+import { inspectionSteps } from "./tools/inspect.ts";
+import { keyboardSteps } from "./tools/keyboard.ts";
+import { pointerSteps } from "./tools/pointer.ts";
+import { setChecked, setValue } from "./tools/set-state.ts";
+import { setText } from "./tools/set-text.ts";
+import { snapshotSteps } from "./tools/snapshot.ts";
+import { windowSteps } from "./tools/windows.ts";
+
+export { combineDrivers } from "./combine.ts";
+export { findElement } from "./locate/resolve.ts";
+export { listWindows } from "./window-events.ts";
+
+export const uiTools: Tool[] = [
+  ...addSteps([
+    ...inspectionSteps,
+    ...snapshotSteps,
+    ...captureSteps,
+    ...pointerSteps,
+    ...keyboardSteps,
+    setText,
+    setValue,
+    setChecked,
+    selectCombobox,
+    setCurrentPage,
+    waitFor,
+    ...windowSteps,
+  ]),
+  perform,
+  batch,
+];

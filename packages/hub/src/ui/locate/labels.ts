@@ -1,0 +1,88 @@
+// Most forms tie no label to its field, so a label belongs to the field that a person would read it with.
+import type { Operation, Role, UiDriver, UiElement } from "@qt-mcp-hub/protocol";
+import { bottomOf, middleOf, rightOf } from "../geometry.ts";
+import { groupBy, isPlaced, type Placed } from "./order.ts";
+
+const FIELDS: readonly Role[] = ["textbox", "spinbox", "combobox", "slider", "progressbar", "list", "table", "tree"];
+const TOGGLES: readonly Role[] = ["checkbox", "radio"];
+export const LABEL_ROLES: readonly Role[] = ["label", ...FIELDS, ...TOGGLES];
+
+const OVERLAP = 4;
+const MAX_GAP_BESIDE = 400;
+const MAX_GAP_ABOVE = 24;
+/** Added to the gap, so that beside beats above, and a sibling beats a stranger. */
+const ABOVE = 1_000;
+const STRANGER = 10_000;
+
+/** Whether it has no caption of its own. */
+export function isField({ role, text }: UiElement): boolean {
+  return FIELDS.includes(role) || (TOGGLES.includes(role) && !text);
+}
+
+function separation(label: Placed, field: Placed): number {
+  const [from, to] = [label.rect, field.rect];
+  const kinship = label.parentKey === field.parentKey ? 0 : STRANGER;
+  const level = middleOf(from) >= to.y && middleOf(from) <= bottomOf(to);
+  const beside = to.x - rightOf(from);
+  if (level && beside >= -OVERLAP && beside <= MAX_GAP_BESIDE) return kinship + beside;
+  const above = to.y - bottomOf(from);
+  const aligned = Math.abs(from.x - to.x) <= MAX_GAP_ABOVE;
+  return aligned && above >= -OVERLAP && above <= MAX_GAP_ABOVE ? kinship + ABOVE + above : Infinity;
+}
+
+/** Each label offers itself to its nearest field, and each field takes the nearest offer. By the field's key. */
+export function pairLabels(elements: readonly UiElement[]): Map<string, UiElement> {
+  const offers = new Map<string, { label: UiElement; separation: number }>();
+  const shown = elements.filter(isPlaced).filter((element) => element.visible);
+  for (const neighbours of groupBy(shown, (element) => element.windowKey).values()) {
+    const fields = neighbours.filter(isField);
+    for (const label of neighbours) {
+      if (label.role !== "label" || !label.text) continue;
+      let best = { key: "", separation: Infinity };
+      for (const field of fields) {
+        const apart = separation(label, field);
+        if (apart < best.separation) best = { key: field.key, separation: apart };
+      }
+      if (best.separation < (offers.get(best.key)?.separation ?? Infinity)) {
+        offers.set(best.key, { label, separation: best.separation });
+      }
+    }
+  }
+  return new Map([...offers].map(([key, offer]) => [key, offer.label]));
+}
+
+export function withLabels(elements: readonly UiElement[], pairs = pairLabels(elements)): UiElement[] {
+  return elements.map((element) => {
+    const label = element.label ?? pairs.get(element.key)?.text;
+    return label === element.label ? element : { ...element, label };
+  });
+}
+
+/** The visible labels and fields of some windows, with every field labelled that can be. */
+export async function labelledFields(
+  ui: UiDriver,
+  windowKeys: Iterable<string>,
+  operation: Operation,
+): Promise<UiElement[]> {
+  const found: UiElement[][] = [];
+  for (const root of new Set(windowKeys)) {
+    found.push(withLabels((await ui.query({ root, visible: true, roles: LABEL_ROLES }, operation)).elements));
+  }
+  return found.flat();
+}
+
+/** Looks up the labels of the fields that have no other name. It walks their windows. */
+export async function labelUnnamed(
+  ui: UiDriver,
+  elements: readonly UiElement[],
+  operation: Operation,
+): Promise<UiElement[]> {
+  const unnamed = elements.filter((each) => each.visible && isField(each) && !each.label && !each.objectName);
+  const fields = await labelledFields(
+    ui,
+    unnamed.map((each) => each.windowKey),
+    operation,
+  );
+  const labels = new Map(fields.map((field) => [field.key, field.label]));
+  return elements.map((element) => ({ ...element, label: element.label ?? labels.get(element.key) }));
+}

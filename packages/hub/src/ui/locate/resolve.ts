@@ -1,0 +1,136 @@
+// From the arguments that name an element to the element.
+import {
+  type Application,
+  type ElementTarget,
+  HubError,
+  type Locator,
+  type Operation,
+  type UiElement,
+  userInterface,
+} from "@qt-mcp-hub/protocol";
+import { nameOf, summarize } from "../describe.ts";
+import { Pending, settled, unlessGone } from "../waiting.ts";
+import { labelUnnamed } from "./labels.ts";
+import { frontWindow, isRuntimeId, keyOfId, type Look, noSuchWindow, severalWindows, windowsOf } from "./scope.ts";
+import { type Matches, search } from "./search.ts";
+import { suggest } from "./suggest.ts";
+
+const CANDIDATES_SHOWN = 10;
+
+export function namesElement({ widget_id, locator }: ElementTarget): boolean {
+  return widget_id !== undefined || locator !== undefined;
+}
+
+/** The runtime id that a target is, or the locator that it amounts to. */
+export function locatorOf({ widget_id, locator, window }: ElementTarget): string | Locator {
+  if (widget_id !== undefined && locator !== undefined) {
+    throw new HubError("INVALID_ARGUMENT", "Pass widget_id or locator, not both.");
+  }
+  if (widget_id !== undefined) return isRuntimeId(widget_id) ? widget_id : { object_name: widget_id, window };
+  if (locator === undefined || Object.values(locator).every((value) => value === undefined)) {
+    const example = '{"role":"button","text":"Save"}';
+    throw new HubError("INVALID_ARGUMENT", `Name the element with widget_id, or with a locator such as ${example}.`);
+  }
+  return { ...locator, window: locator.window ?? window };
+}
+
+/** The keys to search under, or undefined for the whole application. */
+export async function rootsOf(look: Look, { window, root }: Locator): Promise<string[] | undefined | Pending> {
+  if (root !== undefined) {
+    const element = await resolve(look, { widget_id: root }, window);
+    return element instanceof Pending ? element : [element.key];
+  }
+  if (window === undefined) return undefined;
+  const windows = await windowsOf(look, window);
+  return windows.length > 0 ? windows.map(({ key }) => key) : noSuchWindow(look, window);
+}
+
+/** What a locator stands for: its `nth` match, or its visible matches, or with none visible the hidden ones. */
+export async function matchesOf(look: Look, locator: Locator): Promise<Matches | Pending> {
+  const roots = await rootsOf(look, locator);
+  if (roots instanceof Pending) return roots;
+  const { nth, visible } = locator;
+  let matches = await search(look, locator, roots, visible ?? true);
+  if (visible === undefined && matches.elements.length <= (nth ?? 0)) matches = await search(look, locator, roots);
+  if (nth === undefined) return matches;
+  const { length } = matches.elements;
+  if (length === 0 || nth < length) return { ...matches, elements: matches.elements.slice(nth, nth + 1) };
+  return Pending.because(
+    new HubError("WIDGET_NOT_FOUND", `nth is ${nth} and counts from 0, but only ${length} match.`),
+  );
+}
+
+export function noMatch(look: Look, locator: Locator, incomplete?: string): Pending {
+  const message = `No element matches ${JSON.stringify(locator)}.`;
+  return new Pending(message, async () => {
+    const near = await suggest(look, locator);
+    const advice = near.length > 0 ? "The nearest are listed." : "qt_get_ui_snapshot shows what is there.";
+    return new HubError("WIDGET_NOT_FOUND", `${message} ${advice}`, {
+      nearest: near.length > 0 ? near : undefined,
+      incomplete,
+    });
+  });
+}
+
+export async function ambiguity(look: Look, locator: Locator, elements: readonly UiElement[]): Promise<HubError> {
+  const { app, target: ui } = look;
+  const shown = await labelUnnamed(ui, elements.slice(0, CANDIDATES_SHOWN), look);
+  const candidates = await Promise.all(
+    shown.map(async (element) => {
+      const window = await unlessGone(ui.element(element.windowKey, look));
+      return { id: app.ids.idOf(element.key), element: summarize(element), window: window && nameOf(window) };
+    }),
+  );
+  const byName = Object.entries(locator).every(([field, value]) => field === "object_name" || value === undefined);
+  const problem = byName
+    ? `objectName is not unique: ${elements.length} elements are named ${JSON.stringify(locator.object_name)}.`
+    : `${elements.length} elements match ${JSON.stringify(locator)}.`;
+  return new HubError("AMBIGUOUS", `${problem} Use a candidate's id, or narrow with window, role or nth.`, {
+    candidates,
+  });
+}
+
+/** The one element, or why there is none yet. A stale id and an ambiguity are errors at once. */
+export async function resolve(
+  look: Look,
+  target: ElementTarget,
+  window?: Locator["window"],
+): Promise<UiElement | Pending> {
+  const wanted = locatorOf(target);
+  if (typeof wanted === "string") {
+    const element = await unlessGone(look.target.element(keyOfId(look.app, wanted), look));
+    if (element) return element;
+    throw new HubError("WIDGET_NOT_FOUND", `${wanted} was destroyed. Find its successor with qt_find_widgets.`);
+  }
+  const locator = { ...wanted, window: wanted.window ?? window };
+  const matches = await matchesOf(look, locator);
+  if (matches instanceof Pending) return matches;
+  if (matches.elements.length > 1) throw await ambiguity(look, locator, matches.elements);
+  return matches.elements[0] ?? noMatch(look, locator, matches.incomplete);
+}
+
+export async function find(look: Look, target: ElementTarget): Promise<UiElement> {
+  return settled(await resolve(look, target));
+}
+
+/** The element that the target names, else the window that it names, else the front window. */
+export async function resolveOrWindow(look: Look, target: ElementTarget, options?: { popups: boolean }) {
+  if (namesElement(target)) return resolve(look, target);
+  if (target.window === undefined) return frontWindow(look, options);
+  const windows = await windowsOf(look, target.window);
+  if (windows.length > 1) throw severalWindows(look, windows);
+  return windows[0] ?? noSuchWindow(look, target.window);
+}
+
+export async function findOrWindow(look: Look, target: ElementTarget): Promise<UiElement> {
+  return settled(await resolveOrWindow(look, target));
+}
+
+export function lookAt(app: Application, { signal, timeoutMs }: Operation): Look {
+  if (app.ui) return { app, target: app.ui, signal, timeoutMs };
+  throw new HubError("APPLICATION_NOT_CONNECTED", `${app.id} has no ${userInterface.what}. ${userInterface.remedy}`);
+}
+
+export async function findElement(app: Application, target: ElementTarget, operation: Operation): Promise<UiElement> {
+  return find(lookAt(app, operation), target);
+}

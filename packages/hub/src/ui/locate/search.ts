@@ -1,0 +1,121 @@
+// Which elements a locator matches.
+import type { Locator, Query, UiElement } from "@qt-mcp-hub/protocol";
+import { labelledFields } from "./labels.ts";
+import { groupBy, readingOrder, windowOrder } from "./order.ts";
+import type { Look } from "./scope.ts";
+import { bestMatches, containsText, sameText, searchHint } from "./text.ts";
+
+/** The locator's fields that are compared as loose text, with the element's. */
+export const TEXT_FIELDS = [
+  ["text", "text"],
+  ["label", "label"],
+  ["placeholder", "placeholder"],
+  ["tooltip", "tooltip"],
+  ["accessible_name", "accessibleName"],
+] as const;
+
+export interface Matches {
+  elements: UiElement[];
+  incomplete?: string;
+}
+
+function hintOf(locator: Locator): string | undefined {
+  const wanted = locator.label ?? locator.text ?? locator.text_contains ?? locator.placeholder ?? locator.tooltip;
+  return searchHint(wanted ?? locator.accessible_name ?? "");
+}
+
+/** The last segment is the element. The others are among its ancestors, in order. */
+async function onPath(look: Look, element: UiElement, path: string): Promise<boolean> {
+  const fits = (each: UiElement, segment?: string): boolean =>
+    segment !== undefined && (each.objectName === segment || each.className === segment);
+  const segments = path.split("/").filter(Boolean);
+  if (!fits(element, segments.pop())) return false;
+  if (segments.length === 0) return true;
+  for (const ancestor of await look.target.ancestors(element.key, look)) {
+    if (fits(ancestor, segments.at(-1))) segments.pop();
+  }
+  return segments.length === 0;
+}
+
+/** Adds the fields that merely stand beside a matching label. */
+async function withFieldsBeside(look: Look, found: UiElement[], label: string, query: Query): Promise<UiElement[]> {
+  const labels = found.filter((each) => each.role === "label" && each.visible && sameText(each.text, label));
+  const tied = found.filter((each) => each.visible && sameText(each.label, label));
+  if (labels.length <= tied.length) return found;
+  const windowKeys = labels.map((each) => each.windowKey);
+  let beside = (await labelledFields(look.target, windowKeys, look)).filter((each) => sameText(each.label, label));
+  if (query.root !== undefined && !windowKeys.includes(query.root)) beside = await among(look, beside, query);
+  const keys = new Set(beside.map((each) => each.key));
+  return found.filter((each) => !keys.has(each.key)).concat(beside);
+}
+
+/** Those that the driver also returns for a query. */
+async function among(look: Look, elements: UiElement[], { root, visible, className }: Query): Promise<UiElement[]> {
+  if (elements.length === 0) return elements;
+  const roles = [...new Set(elements.map((each) => each.role))];
+  const result = await look.target.query({ root, visible, className, roles }, look);
+  const keys = new Set(result.elements.map((each) => each.key));
+  return elements.filter((each) => keys.has(each.key));
+}
+
+async function candidates(look: Look, locator: Locator, root?: string, visible?: boolean): Promise<Matches> {
+  const { label, class_name: className, object_name: objectName, role } = locator;
+  const wide: Query = { root, visible, text: hintOf(locator) };
+  if (label === undefined) return look.target.query({ ...wide, className, objectName, roles: role && [role] }, look);
+  const { elements, incomplete } = await look.target.query(wide, look);
+  const labelled = (await withFieldsBeside(look, elements, label, wide)).filter((each) => sameText(each.label, label));
+  return { elements: className ? await among(look, labelled, { ...wide, className }) : labelled, incomplete };
+}
+
+async function matching(look: Look, elements: UiElement[], locator: Locator): Promise<UiElement[]> {
+  const { role, object_name, enabled, text_contains, path } = locator;
+  let matches = elements.filter(
+    (each) =>
+      (role === undefined || each.role === role) &&
+      (object_name === undefined || each.objectName === object_name) &&
+      (enabled === undefined || each.enabled === enabled) &&
+      (text_contains === undefined || containsText(each.text, text_contains)),
+  );
+  if (path !== undefined) {
+    const fits = await Promise.all(matches.map((each) => onPath(look, each, path)));
+    matches = matches.filter((_, index) => fits[index]);
+  }
+  for (const [field, property] of TEXT_FIELDS) {
+    const wanted = locator[field];
+    if (wanted !== undefined) matches = bestMatches(matches, (each) => each[property], wanted);
+  }
+  if (locator.text === undefined && text_contains === undefined) return matches;
+  // A row and its cell, or a tab bar and its tab, show one text between them.
+  const wholes = new Set(matches.filter(({ role }) => role === "cell" || role === "tab").map((each) => each.parentKey));
+  return matches.filter((each) => !wholes.has(each.key));
+}
+
+/** Window by window, each in reading order. */
+export async function inReadingOrder(look: Look, elements: readonly UiElement[]): Promise<UiElement[]> {
+  const byWindow = groupBy(elements, (element) => element.windowKey);
+  if (byWindow.size <= 1) return readingOrder(elements);
+  const hidden = elements.some((element) => !element.visible);
+  const known = windowOrder(await look.target.windows(hidden, look)).map((window) => window.key);
+  return [...new Set([...known, ...byWindow.keys()])].flatMap((key) => readingOrder(byWindow.get(key) ?? []));
+}
+
+/**
+ * The matches under some roots, or everywhere: the visible ones in reading order, then the hidden ones. `nth` is
+ * left to the caller.
+ */
+export async function search(
+  look: Look,
+  locator: Locator,
+  roots: readonly string[] | undefined,
+  visible = locator.visible,
+): Promise<Matches> {
+  const results: Matches[] = [];
+  for (const root of roots ?? [undefined]) results.push(await candidates(look, locator, root, visible));
+  const found = [...new Map(results.flatMap((result) => result.elements).map((each) => [each.key, each])).values()];
+  const groups: UiElement[][] = [];
+  for (const shown of visible === undefined ? [true, false] : [visible]) {
+    const group = found.filter((each) => each.visible === shown);
+    groups.push(await inReadingOrder(look, await matching(look, group, locator)));
+  }
+  return { elements: groups.flat(), incomplete: results.find((result) => result.incomplete)?.incomplete };
+}

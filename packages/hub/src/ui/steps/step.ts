@@ -1,0 +1,49 @@
+import type { AppCall, Application, Effect, Fields, Profile, Reply, UiDriver, UiElement } from "@qt-mcp-hub/protocol";
+import type { z } from "zod";
+
+/** What a step runs in. Its `target` is the application's driver. */
+export interface StepCall extends AppCall<UiDriver> {
+  readonly action: string;
+  /** By `performance.now()`: when the whole call, with all its steps, must have stopped waiting. */
+  readonly waitsEnd: number;
+  /** Tells the observers which element an argument came to mean. Await it before any input. */
+  resolved(element: UiElement, argument?: ElementArgument): Promise<void>;
+}
+
+/** `target` stands for `widget_id` or `locator` (or `window` alone), `to` and `page` for those and their `_locator`. */
+export type ElementArgument = "target" | "to" | "page";
+
+/** One thing to do or read. It serves alike as a tool, in `qt_perform` and in `qt_batch`. */
+export interface Step<Input extends z.ZodObject = z.ZodObject> {
+  action: string;
+  effect: Effect;
+  /** With this, it is also the tool `qt_<action>`. */
+  tool?: { profile: Profile; description: string };
+  input: Input;
+  /** A reply with `ok: false` says that it was done but had not the wanted effect, and stops a batch. */
+  run(args: z.output<Input>, call: StepCall): Promise<Reply>;
+}
+
+export function defineStep<Input extends z.ZodObject>(step: Step<Input>): Step<Input> {
+  return step;
+}
+
+/** One run of a step. Observers get the same object from start to end. */
+export interface StepRun {
+  readonly app: Application;
+  readonly action: string;
+  readonly effect: Effect;
+  /** Validated, and with any password in clear. */
+  readonly args: Fields;
+  /** The action of the step that runs this one, such as `follow_route`. */
+  readonly within?: string;
+  /** As they were just before the input. */
+  readonly elements: Partial<Record<ElementArgument, UiElement>>;
+}
+
+export interface StepObserver {
+  /** Before the input, while the element is still there. The step waits for it, and its input is next in line. */
+  resolved?(run: StepRun, argument: ElementArgument, call: StepCall): void | Promise<void>;
+  /** After a step that neither failed nor answered `ok: false`. */
+  succeeded?(run: StepRun, reply: Reply): void;
+}

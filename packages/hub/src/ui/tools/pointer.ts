@@ -1,0 +1,175 @@
+import { type Gesture, HubError, type Point, type Reply, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { actedOn, mention } from "../describe.ts";
+import { sizeText } from "../geometry.ts";
+import { resolve } from "../locate/resolve.ts";
+import { type ActionTarget, act, actionArguments, approach, outcome } from "../steps/act.ts";
+import { parseModifiers } from "../steps/keys.ts";
+import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { Pending, unlessGone } from "../waiting.ts";
+
+const pointArguments = { ...actionArguments, x: z.number().optional(), y: z.number().optional() };
+const modifiers = z.string().optional();
+const clickArguments = z.object({
+  ...pointArguments,
+  button: z.enum(["left", "right", "middle"]).optional(),
+  modifiers,
+});
+
+function pointOf(x: number | undefined, y: number | undefined, names = "x and y"): Point | undefined {
+  if (x !== undefined && y !== undefined) return { x, y };
+  if (x !== undefined || y !== undefined) throw new HubError("INVALID_ARGUMENT", `Pass both ${names}, or neither.`);
+  return undefined;
+}
+
+function checkInside(call: StepCall, element: UiElement, point: Point | undefined): void {
+  const { rect } = element;
+  if (!point || !rect || !element.visible) return;
+  if (point.x >= 0 && point.y >= 0 && point.x < rect.width && point.y < rect.height) return;
+  throw new HubError(
+    "INVALID_ARGUMENT",
+    `${point.x},${point.y} is outside ${mention(call.app, element)}, which is ${sizeText(rect)}. x and y count from its corner.`,
+  );
+}
+
+function gesture(call: StepCall, target: ActionTarget, made: Gesture): Promise<Reply> {
+  const { position } = made;
+  return act(call, target, {
+    input: "pointer",
+    position,
+    check: (element) => checkInside(call, element, position),
+    async perform(element, sending) {
+      await sending();
+      const result = await call.target.pointer(element.key, made, call);
+      const stateful = element.checked !== undefined || (made.kind === "wheel" && element.value !== undefined);
+      const after = stateful ? await unlessGone(call.target.element(element.key, call)) : undefined;
+      return { data: outcome(call, element, result, { checked: after?.checked, value: after?.value }) };
+    },
+  });
+}
+
+function clickStep(kind: "click" | "double_click", description: string): Step {
+  return defineStep({
+    action: kind,
+    effect: "change",
+    tool: { profile: "automation", description },
+    input: clickArguments,
+    run: (args, call) =>
+      gesture(call, args, {
+        kind,
+        button: args.button ?? "left",
+        position: pointOf(args.x, args.y),
+        modifiers: parseModifiers(args.modifiers),
+      }),
+  });
+}
+
+const hover = defineStep({
+  action: "hover",
+  effect: "change",
+  input: z.object(pointArguments),
+  run: (args, call) => gesture(call, args, { kind: "move", position: pointOf(args.x, args.y), modifiers: 0 }),
+});
+
+const NOTCH = 120;
+const DIRECTIONS = { up: [0, 1], down: [0, -1], left: [1, 0], right: [-1, 0] } as const;
+
+const wheel = defineStep({
+  action: "wheel",
+  effect: "change",
+  input: z.object({
+    ...pointArguments,
+    direction: z.enum(["up", "down", "left", "right"]).default("down"),
+    notches: z.int().min(1).max(1_000).default(1),
+    modifiers,
+  }),
+  run(args, call) {
+    const [x, y] = DIRECTIONS[args.direction];
+    return gesture(call, args, {
+      kind: "wheel",
+      delta: { x: x * NOTCH * args.notches, y: y * NOTCH * args.notches },
+      position: pointOf(args.x, args.y),
+      modifiers: parseModifiers(args.modifiers),
+    });
+  },
+});
+
+const drag = defineStep({
+  action: "drag",
+  effect: "change",
+  input: z.object({
+    ...pointArguments,
+    to: z.string().optional(),
+    to_locator: targetArguments.locator,
+    to_x: z.number().optional(),
+    to_y: z.number().optional(),
+    modifiers,
+  }),
+  run(args, call) {
+    const position = pointOf(args.x, args.y);
+    const end = pointOf(args.to_x, args.to_y, "to_x and to_y");
+    const held = parseModifiers(args.modifiers);
+    const elsewhere = args.to !== undefined || args.to_locator !== undefined;
+    if (!elsewhere && !end) {
+      throw new HubError("INVALID_ARGUMENT", "Say where the drag ends: to or to_locator, or to_x and to_y.");
+    }
+    const destinationOf = async (start: UiElement): Promise<UiElement | Pending> => {
+      if (!elsewhere) return start;
+      const found = await resolve(call, { widget_id: args.to, locator: args.to_locator });
+      const destination = found instanceof Pending ? found : await approach(call, found, { input: "keyboard" });
+      if (destination instanceof Pending) return destination;
+      // Reaching the end may have scrolled the start away.
+      const again = await approach(call, start, { input: "pointer", position });
+      if (again instanceof Pending) return again;
+      await call.resolved(destination, "to");
+      return destination;
+    };
+    return act(call, args, {
+      input: "pointer",
+      position,
+      check: (element) => checkInside(call, element, position),
+      async perform(element, sending) {
+        const destination = await destinationOf(element);
+        if (destination instanceof Pending) return destination;
+        await sending();
+        const to = { key: destination.key, position: end };
+        const result = await call.target.pointer(element.key, { kind: "drag", position, to, modifiers: held }, call);
+        const after =
+          element.value === undefined ? undefined : await unlessGone(call.target.element(element.key, call));
+        const verified = { to: elsewhere ? mention(call.app, destination) : undefined, value: after?.value };
+        return { data: outcome(call, element, result, verified) };
+      },
+    });
+  },
+});
+
+const scrollIntoView = defineStep({
+  action: "scroll_into_view",
+  effect: "change",
+  input: z.object(actionArguments),
+  run: (args, call) =>
+    act(call, args, {
+      input: "pointer",
+      async perform(element, sending) {
+        await sending();
+        return { data: actedOn(call.app, element) };
+      },
+    }),
+});
+
+export const pointerSteps: Step[] = [
+  clickStep(
+    "click",
+    "Click an element once it is visible, enabled and uncovered. x, y count from its corner; modifiers is like Ctrl+Shift.",
+  ),
+  clickStep("double_click", "Double-click an element."),
+  hover,
+  {
+    ...hover,
+    action: "move_mouse",
+    tool: { profile: "automation", description: "Hover over an element, which shows its tooltip." },
+  },
+  wheel,
+  drag,
+  scrollIntoView,
+];

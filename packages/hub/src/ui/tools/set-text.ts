@@ -1,0 +1,77 @@
+import { type Fields, HubError, type InputResult, MASK, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { mention } from "../describe.ts";
+import { shorten } from "../locate/text.ts";
+import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../steps/act.ts";
+import { parseKey } from "../steps/keys.ts";
+import { defineStep, type StepCall } from "../steps/step.ts";
+import { firstProperty } from "../values.ts";
+import { Pending, unlessGone } from "../waiting.ts";
+
+const TAKES_TEXT: readonly Role[] = ["textbox", "combobox", "spinbox", "generic"];
+const CONTENT = ["plainText", "text"];
+/** Longer text is set in one piece, as a paste would be. */
+const TYPED_UP_TO = 500;
+
+export function readOnlyRefusal(call: StepCall, element: UiElement): Pending {
+  const message = `${mention(call.app, element)} is read-only.`;
+  return Pending.because(new HubError("NOT_ACTIONABLE", message, { reason: "read_only" }));
+}
+
+async function replaceText(call: StepCall, element: UiElement, text: string): Promise<InputResult> {
+  const ui = call.target;
+  await ui.focus(element.key, call);
+  // Typed line breaks and tabs would submit a form, move the focus or be indented.
+  if (text.length > TYPED_UP_TO || /[\n\t]/.test(text)) {
+    const content = await firstProperty(call, element.key, CONTENT);
+    if (content?.writable) return ui.setProperty(element.key, content.name, text, call).then(() => ({}));
+  }
+  await ui.pressKey(element.windowKey, parseKey("Ctrl+A"), call);
+  if (text === "") return ui.pressKey(element.windowKey, parseKey("Backspace"), call);
+  return ui.typeText(element.windowKey, text, call);
+}
+
+async function verify(call: StepCall, key: string, wanted: string): Promise<Fields> {
+  const advice = "The field holds other text: a validator, mask or length limit may have changed it.";
+  const element = await call.target.element(key, call);
+  if (element.password) {
+    // Its length is all that a password field tells.
+    const length = await firstProperty(call, key, ["length", "cursorPosition"]);
+    const text = element.text ? MASK : "";
+    return length ? readBack(length.value === wanted.length, { text }, advice) : { text, verified: false };
+  }
+  if ((element.text ?? "") === wanted) return { text: shorten(wanted, 200) };
+  // An element's text is tidied for reading, and a spin box adds its prefix and suffix.
+  const content = await firstProperty(call, key, ["cleanText", "editText", ...CONTENT]);
+  const actual = typeof content?.value === "string" ? content.value : element.text;
+  if (actual === undefined && element.role === "generic") return { verified: false };
+  return readBack((actual ?? "") === wanted, { text: shorten(actual ?? "", 200) }, advice);
+}
+
+export const setText = defineStep({
+  action: "set_text",
+  effect: "change",
+  tool: { profile: "core", description: "Replace a field's text by typing, and read it back." },
+  input: z.object({ ...actionArguments, text: z.string() }),
+  run: (args, call) =>
+    act(call, args, {
+      input: "keyboard",
+      check(element) {
+        if (!TAKES_TEXT.includes(element.role)) throw wrongKind(call, element, "a text field");
+      },
+      async perform(element, sending) {
+        if (element.role === "combobox" || element.role === "spinbox") {
+          const editable = await firstProperty(call, element.key, ["editable"]);
+          const tool = element.role === "combobox" ? "qt_select_combobox" : "qt_set_value";
+          if (editable?.value === false) {
+            throw new HubError("INVALID_ARGUMENT", `${mention(call.app, element)} takes no typing. Use ${tool}.`);
+          }
+        }
+        if (element.readOnly) return readOnlyRefusal(call, element);
+        await sending();
+        const text = args.text.replaceAll("\r\n", "\n");
+        const result = await replaceText(call, element, text);
+        return { data: outcome(call, element, result, (await unlessGone(verify(call, element.key, text))) ?? GONE) };
+      },
+    }),
+});

@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { buildBill, TASKS } from "../support/examples.ts";
+import { scratchFolder, startHub } from "../support/hub.ts";
+import { descendants, ended, eventually } from "../support/processes.ts";
+
+const env = { QT_QPA_PLATFORM: "offscreen" };
+const leftovers = (temp) => readdirSync(join(temp, "qt-mcp-hub")).filter((name) => name !== "ids");
+
+async function startOutside(program) {
+  const child = spawn(program, [], { env: { ...process.env, ...env }, stdio: "ignore" });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  await eventually(() => expect(readFileSync(`/proc/${child.pid}/maps`, "utf8")).toContain("libqoffscreen"));
+  return child;
+}
+
+test.each(["stdin", "SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])(
+  "after %s, what the hub launched is gone and what it attached to runs",
+  async (ending) => {
+    const bill = await buildBill();
+    const [hub, outside] = await Promise.all([startHub(), startOutside(bill)]);
+    const [stopped] = await Promise.all([
+      hub.call("hub_launch", { command: TASKS }),
+      hub.call("hub_launch", { command: bill, env, debug: true, inspect: "none" }),
+      hub.call("hub_launch", { command: "sh", args: ["-c", "trap '' TERM; sleep 600 & wait"], env, inspect: "none" }),
+    ]);
+    process.kill(stopped.data.pid, "SIGSTOP");
+    const { app } = (await hub.call("debugger_start", { pid: outside.pid, wait_for_completion: true, timeout_ms: 50_000 })).data;
+    // A breakpoint left in the code would kill it with SIGTRAP.
+    await hub.call("debugger_add_breakpoint", { app, type: "function", function: "shareOf" });
+    const started = descendants(hub.pid);
+    expect(started.map(({ name }) => name)).toEqual(expect.arrayContaining(["Xvfb", "python3", "gdb", "bill", "sleep"]));
+
+    const { pid } = hub;
+    if (ending === "stdin") hub.transport._process.stdin.end();
+    else process.kill(pid, ending);
+    await ended(pid, ...started.map((entry) => entry.pid));
+    expect(leftovers(hub.temp)).toEqual([]);
+    expect(readFileSync(`/proc/${outside.pid}/status`, "utf8")).toMatch(/^State:\s+[SRD].*^TracerPid:\s+0$/ms);
+  },
+);
+
+test("the next start clears what a hub left when its reaper died with it", async () => {
+  const temp = scratchFolder();
+  const [killed, bystander] = await Promise.all([1, 2].map(() => startHub({ env: { TMPDIR: temp } })));
+  await bystander.call("hub_launch", { command: TASKS, env });
+  const kept = leftovers(temp);
+  await killed.call("hub_launch", { command: TASKS, env });
+  const doomed = [...descendants(killed.pid).map(({ pid }) => pid), killed.pid];
+  for (const pid of doomed) process.kill(pid, "SIGSTOP");
+  for (const pid of doomed) process.kill(pid, "SIGKILL");
+  await ended(...doomed);
+  expect(leftovers(temp)).toHaveLength(2);
+
+  await startHub({ env: { TMPDIR: temp } });
+  await eventually(() => expect(leftovers(temp)).toEqual(kept));
+  await bystander.call("qt_list_windows");
+});

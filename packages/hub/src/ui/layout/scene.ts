@@ -1,0 +1,68 @@
+import type { Rect, Role, Sizing, UiElement } from "@qt-mcp-hub/protocol";
+import { groupBy, isPlaced, type Placed } from "../locate/order.ts";
+import type { Look } from "../locate/scope.ts";
+
+export type Axis = "width" | "height";
+export const AXES: readonly Axis[] = ["width", "height"];
+
+export function startOf(rect: Rect, axis: Axis): number {
+  return axis === "width" ? rect.x : rect.y;
+}
+
+export function endOf(rect: Rect, axis: Axis): number {
+  return startOf(rect, axis) + rect[axis];
+}
+
+/** What these hold is placed by the control itself, or is meant to be scrolled or to lie over the rest. */
+const SELF_ARRANGING: readonly Role[] = ["list", "table", "tree", "canvas", "menu", "menubar", "combobox", "spinbox"];
+const PARTS: readonly Role[] = ["row", "cell", "header", "tab", "menuitem", "graphic", "scrollbar"];
+
+/** The visible elements of a window that the application lays out, with what decides their sizes. */
+export class Scene {
+  readonly #byKey: Map<string, Placed>;
+  readonly #children: Map<string | undefined, Placed[]>;
+
+  constructor(
+    readonly elements: readonly Placed[],
+    private readonly sizings: ReadonlyMap<string, Sizing>,
+  ) {
+    this.#byKey = new Map(elements.map((element) => [element.key, element]));
+    this.#children = groupBy(elements, (element) => element.parentKey);
+  }
+
+  static async read(look: Look, windowKey: string): Promise<{ scene: Scene; incomplete?: string }> {
+    const { elements, incomplete } = await look.target.query({ root: windowKey, visible: true }, look);
+    const closed = new Set<string | undefined>();
+    const kept = elements.filter((element) => {
+      const inner = closed.has(element.parentKey);
+      if (inner || SELF_ARRANGING.includes(element.role)) closed.add(element.key);
+      return !inner && !PARTS.includes(element.role);
+    });
+    const placed = kept.filter(isPlaced);
+    const sizings = await look.target.layouts.sizing(
+      placed.map(({ key }) => key),
+      look,
+    );
+    return { scene: new Scene(placed, new Map(sizings.map((sizing) => [sizing.key, sizing]))), incomplete };
+  }
+
+  sizing({ key }: UiElement): Sizing {
+    return this.sizings.get(key) ?? { key };
+  }
+
+  children({ key }: UiElement): readonly Placed[] {
+    return this.#children.get(key) ?? [];
+  }
+
+  /** From its parent up. */
+  ancestors(element: UiElement): Placed[] {
+    const found: Placed[] = [];
+    for (let up = this.#byKey.get(element.parentKey ?? ""); up; up = this.#byKey.get(up.parentKey ?? ""))
+      found.push(up);
+    return found;
+  }
+
+  descendants(element: UiElement): Placed[] {
+    return this.children(element).flatMap((child) => [child, ...this.descendants(child)]);
+  }
+}

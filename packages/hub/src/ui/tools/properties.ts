@@ -1,0 +1,135 @@
+import {
+  anyValueArgument,
+  type ElementTarget,
+  type Fields,
+  HubError,
+  maxTokensArgument,
+  targetArguments,
+  type UiElement,
+} from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { actedOn, mention, nameOf } from "../describe.ts";
+import { find, findOrWindow, namesElement } from "../locate/resolve.ts";
+import { containsText, shorten } from "../locate/text.ts";
+import { pageArguments, pageOf } from "../paging.ts";
+import { announce, GONE, readBack } from "../steps/act.ts";
+import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { firstProperty, propertyOf, sameValue } from "../values.ts";
+import { unlessGone } from "../waiting.ts";
+
+const LISTED_CHARACTERS = 200;
+
+function abridged(value: unknown): unknown {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return text !== undefined && text.length > LISTED_CHARACTERS ? shorten(text, LISTED_CHARACTERS) : value;
+}
+
+const listProperties = defineStep({
+  action: "list_properties",
+  effect: "read",
+  tool: { profile: "diagnostics", description: "An element's Qt properties, or those whose name contains a text." },
+  input: z.object({ ...targetArguments, contains: z.string().optional(), ...pageArguments }),
+  async run(args, call) {
+    const all = await call.target.properties((await find(call, args)).key, undefined, call);
+    const wanted = all.filter(({ name }) => containsText(name, args.contains ?? ""));
+    const { shown, rest } = pageOf(wanted, (each) => ({ ...each, value: abridged(each.value) }), args, "use contains");
+    return { data: { count: wanted.length, properties: shown, ...rest } };
+  },
+});
+
+const getProperty = defineStep({
+  action: "get_property",
+  effect: "read",
+  tool: { profile: "diagnostics", description: "Read one Qt property in full." },
+  input: z.object({ ...targetArguments, name: z.string(), max_tokens: maxTokensArgument }),
+  run: async (args, call) => ({ data: { ...(await propertyOf(call, await find(call, args), args.name)) } }),
+});
+
+async function write(call: StepCall, element: UiElement, name: string, value: unknown): Promise<Fields> {
+  const before = await propertyOf(call, element, name);
+  if (!before.writable) {
+    throw new HubError(
+      "INVALID_ARGUMENT",
+      `${name} of ${mention(call.app, element)} is read-only. It was not changed.`,
+    );
+  }
+  await call.app.inOrder(async () => {
+    await announce(call, element);
+    await call.target.setProperty(element.key, name, value, call);
+  });
+  const after = await unlessGone(firstProperty(call, element.key, [name]));
+  if (!after) return { ...actedOn(call.app, element), ...GONE };
+  const actual = { name, value: abridged(after.value), was: abridged(before.value) };
+  if (sameValue(after.value, value)) return { ...actedOn(call.app, element), ...actual };
+  // Qt has its own spelling for colours and enums, and a password is masked, so only plain values can be compared.
+  const comparable = !element.password && /^(bool|u?int|double|float|q?real|QString)$/.test(after.type);
+  const advice = "It has another value: the element limited it, or a binding or handler set it again.";
+  const unchanged = sameValue(after.value, before.value);
+  const verified = comparable
+    ? readBack(false, actual, advice)
+    : { ...actual, changed: element.password ? undefined : !unchanged };
+  return { ...actedOn(call.app, element), ...verified };
+}
+
+const setProperty = defineStep({
+  action: "set_property",
+  effect: "change",
+  tool: { profile: "diagnostics", description: "Write a Qt property and read it back." },
+  input: z.object({ ...targetArguments, name: z.string(), value: anyValueArgument }),
+  run: async (args, call) => ({ data: await write(call, await find(call, args), args.name, args.value) }),
+});
+
+const STYLE_SHEET = "styleSheet";
+
+async function styled(call: StepCall, target: ElementTarget) {
+  if (!namesElement(target) && target.window === undefined) return undefined;
+  const element = await findOrWindow(call, target);
+  const own = await firstProperty(call, element.key, [STYLE_SHEET]);
+  if (own) return { element, sheet: own.value };
+  const advice = "Style sheets belong to widgets. For Qt Quick, use qt_set_property.";
+  throw new HubError("UNSUPPORTED", `${mention(call.app, element)} has no style sheet. ${advice}`);
+}
+
+async function applicationSheet(call: StepCall, replacement?: string): Promise<string> {
+  const sheet = await call.target.applicationStyleSheet?.(replacement, call);
+  if (sheet !== undefined) return sheet;
+  throw new HubError("UNSUPPORTED", "This runtime does not reach the application's style sheet. Name a widget.");
+}
+
+const getStylesheet = defineStep({
+  action: "get_stylesheet",
+  effect: "read",
+  tool: { profile: "diagnostics", description: "A widget's own and inherited style sheets, or the application's." },
+  input: z.object({ ...targetArguments, max_tokens: maxTokensArgument }),
+  async run(args, call) {
+    const widget = await styled(call, args);
+    if (!widget) return { data: { stylesheet: await applicationSheet(call) } };
+    const inherited: Fields[] = [];
+    for (const ancestor of await call.target.ancestors(widget.element.key, call)) {
+      const stylesheet = (await firstProperty(call, ancestor.key, [STYLE_SHEET]))?.value;
+      if (stylesheet) inherited.push({ from: nameOf(ancestor), id: call.app.ids.idOf(ancestor.key), stylesheet });
+    }
+    const stylesheet = await call.target.applicationStyleSheet?.(undefined, call);
+    if (stylesheet) inherited.push({ from: "application", stylesheet });
+    return { data: { stylesheet: widget.sheet, inherited } };
+  },
+});
+
+const setStylesheet = defineStep({
+  action: "set_stylesheet",
+  effect: "change",
+  tool: { profile: "diagnostics", description: "Replace a widget's style sheet, or with no widget the application's." },
+  input: z.object({ ...targetArguments, stylesheet: z.string() }),
+  async run(args, call) {
+    const widget = await styled(call, args);
+    if (widget) return { data: await write(call, widget.element, STYLE_SHEET, args.stylesheet) };
+    const now = await call.app.inOrder(() => {
+      call.interim({ element: "application" });
+      return applicationSheet(call, args.stylesheet);
+    });
+    const verified = readBack(now === args.stylesheet, { value: abridged(now) }, "The application set another.");
+    return { data: { ok: true, element: "application", ...verified } };
+  },
+});
+
+export const propertySteps: Step[] = [getStylesheet, setStylesheet, listProperties, getProperty, setProperty];

@@ -11,9 +11,9 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { type Applications, watchProcess } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
+import { listWindows } from "../ui/index.ts";
 import { launchFailed } from "./failure.ts";
 import { inspectorsFor, type Waiting } from "./launcher.ts";
-import { describeWindows } from "./readiness.ts";
 
 async function addDrivers(app: Run, inspect: string, adapters: readonly Adapter[], signal: AbortSignal): Promise<void> {
   const required = inspect !== "auto";
@@ -46,7 +46,7 @@ export async function attach(
     waiting.progress(`attaching to process ${pid}`);
     const windows = await within(waiting.timeoutMs, waiting.signal, async (signal) => {
       await abortable(addDrivers(app, inspect, adapters, signal), app.closed);
-      return (await app.ui?.windows(false, { signal, timeoutMs: waiting.timeoutMs })) ?? [];
+      return app.ui ? listWindows(app, { signal, timeoutMs: waiting.timeoutMs }) : [];
     });
     if (windows === TIMED_OUT) {
       throw launchFailed(
@@ -55,7 +55,7 @@ export async function attach(
       );
     }
     const drivers = app.drivers.map((driver) => driver.name);
-    return { app, report: { app: app.id, pid, drivers, windows: describeWindows(app, windows) } };
+    return { app, report: { app: app.id, pid, drivers, windows } };
   } catch (error) {
     if (!known) await applications.remove(app);
     throw error instanceof HubError ? error : launchFailed("connect", messageOf(error));

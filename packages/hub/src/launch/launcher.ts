@@ -23,7 +23,7 @@ import { resolveCommand, resolveFolder } from "./command.ts";
 import { chooseDisplay, type Display } from "./display.ts";
 import { launchFailed, type Stage } from "./failure.ts";
 import { type Processes, sendSignal } from "./processes.ts";
-import { connectInspections, describeWindows, firstWindows } from "./readiness.ts";
+import { connectInspections, firstWindows } from "./readiness.ts";
 
 export const DEFAULT_LAUNCH_TIMEOUT_MS = 30_000;
 
@@ -163,7 +163,7 @@ export class Launcher {
       enter("connect", "waiting for the program to connect");
       await connectInspections(app, progress.inspections);
       enter("window", "waiting for the first window");
-      return { windows: describeWindows(app, await firstWindows(app, signal)) };
+      return { windows: await firstWindows(app, signal) };
     };
     return Promise.race([drivable(), paused]);
   }

@@ -1,21 +1,5 @@
-import {
-  type Application,
-  type Fields,
-  HubError,
-  type Inspection,
-  MAX_WAIT_MS,
-  messageOf,
-  type UiWindow,
-} from "@qt-mcp-hub/protocol";
-
-export function describeWindows(app: Application, windows: readonly UiWindow[]): Fields[] {
-  return windows.map((window) => ({
-    id: app.ids.idOf(window.key),
-    title: window.text,
-    class_name: window.className,
-    modal: window.modal || undefined,
-  }));
-}
+import { type Application, type Fields, HubError, type Inspection, MAX_WAIT_MS, messageOf } from "@qt-mcp-hub/protocol";
+import { listWindows } from "../ui/index.ts";
 
 /** Resolves when every expected inspection has connected, or else the first possible one. */
 export async function connectInspections(app: Application, inspections: readonly Inspection[]): Promise<void> {
@@ -44,15 +28,17 @@ function driversChanged(app: Application, signal: AbortSignal): Promise<void> {
 }
 
 /** A splash screen does not count: the application is still starting. */
-export async function firstWindows(app: Application, signal: AbortSignal): Promise<UiWindow[]> {
+export async function firstWindows(app: Application, signal: AbortSignal): Promise<Fields[]> {
   for (;;) {
     signal.throwIfAborted();
     const { ui } = app;
     try {
       if (!ui) await driversChanged(app, signal);
       else {
-        const windows = await ui.windows(false, { signal, timeoutMs: MAX_WAIT_MS });
-        if (windows.some(({ kind }) => kind !== "splash" && kind !== "tooltip")) return windows;
+        const operation = { signal, timeoutMs: MAX_WAIT_MS };
+        const windows = await ui.windows(false, operation);
+        if (windows.some(({ kind }) => kind !== "splash" && kind !== "tooltip"))
+          return await listWindows(app, operation);
         await ui.changed(signal);
       }
     } catch (error) {

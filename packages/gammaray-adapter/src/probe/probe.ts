@@ -1,6 +1,7 @@
-import type { Operation } from "@qt-mcp-hub/protocol";
+import { abortable, type Operation } from "@qt-mcp-hub/protocol";
 import type { Connection } from "./connection.ts";
 import { ObjectKeys } from "./keys.ts";
+import type { MessageFeed } from "./messages.ts";
 import { ObjectInspector } from "./objects.ts";
 import { Properties } from "./properties.ts";
 import { ITEM_MODEL, NODE_MODEL, QUICK_INSPECTOR, QUICK_VIEW, QuickInspector } from "./quick.ts";
@@ -8,6 +9,8 @@ import { ITEM_MODEL, NODE_MODEL, QUICK_INSPECTOR, QUICK_VIEW, QuickInspector } f
 /** A connected probe with its inspectors. None of them takes the connection's lock: their callers do. */
 export class Probe {
   readonly properties: Properties;
+  /** Set by whoever wants Qt's messages. */
+  messages: MessageFeed | undefined;
   #objects: ObjectInspector | undefined;
   #quick: QuickInspector | undefined;
 
@@ -20,6 +23,12 @@ export class Probe {
 
   static async start(connection: Connection, operation: Operation): Promise<Probe> {
     return new Probe(connection, await ObjectKeys.start(connection, operation));
+  }
+
+  /** Delivers the messages that the application has printed so far. */
+  async flushMessages(operation: Operation): Promise<void> {
+    await this.connection.batch().send(operation);
+    if (this.messages) await abortable(this.messages.flush(operation), operation.signal);
   }
 
   get objects(): ObjectInspector {

@@ -1,0 +1,67 @@
+"""Starts the bridge in an application that does not ask for it. No failure here may reach the application."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+from . import python_capture
+from .binding import imported_bindings
+from .discovery import launch_folder
+
+_starters: list[Any] = []
+
+
+def start_with_application(module: Any) -> None:
+    """Called with QtGui or QtWidgets when it has just been imported."""
+    python_capture.install()
+    application_class = module.QApplication if module.__name__.endswith("Widgets") else module.QGuiApplication
+    construct = application_class.__init__
+
+    @functools.wraps(construct)
+    def construct_and_start(self: Any, *args: Any, **kwargs: Any) -> None:
+        construct(self, *args, **kwargs)
+        _start(self, None)
+
+    application_class.__init__ = construct_and_start
+
+
+def start_from_other_thread(records: str) -> None:
+    if not imported_bindings():
+        raise RuntimeError("It has imported none of PyQt5, PyQt6 and PySide6.")
+    from .qt import QObject, QtCore, keep_camel_case
+
+    keep_camel_case()
+    app = QtCore.QCoreApplication.instance()
+    if app is None:
+        raise RuntimeError("It has not created a QApplication yet.")
+
+    class Starter(QObject):
+        def customEvent(self, _event: Any) -> None:
+            _start(QtCore.QCoreApplication.instance(), records)
+
+    starter = Starter()
+    _starters.append(starter)
+    starter.moveToThread(QObject.thread(app))
+    QtCore.QCoreApplication.postEvent(starter, QtCore.QEvent(QtCore.QEvent.Type.User))
+
+
+def _start(app: Any, records: str | None) -> None:
+    try:
+        from .bridge import start_service
+        from .qt import avoid_native_dialogs
+
+        start_service(app, 0, records)
+        if launch_folder():
+            avoid_native_dialogs()
+    except Exception as error:
+        folder = records or launch_folder()
+        with suppress(Exception):
+            if folder is None:
+                sys.stderr.write(f"qt-mcp-hub: the bridge did not start: {error}\n")
+            else:
+                with open(os.path.join(folder, f"{os.getpid()}.failed"), "w", encoding="utf-8") as note:
+                    note.write(str(error))

@@ -1,0 +1,127 @@
+"""Runs requests on the GUI thread.
+
+A method that gives input is a generator of steps. It yields seconds to wait while the event loop turns, or a call
+into the application. Such a call may not return until a dialog closes, so the next step is scheduled first: it then
+runs either after the call or inside the dialog's event loop.
+"""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections import deque
+from collections.abc import Generator
+from typing import Any, Callable, Union
+
+from . import methods, qt_capture
+from .errors import BridgeError, Json, gone
+from .python_capture import report_as_uncaught
+from .qt import QObject, Qt, QtCore, Signal, Slot, avoid_native_dialogs
+from .request import Request
+
+Steps = Generator[Union[float, Callable[[], object]], None, Any]
+
+# A handler that only calls processEvents() is likely to return soon, and its outcome belongs in the reply.
+_GRACE_SECONDS = 0.25
+_GRACE_POLL_SECONDS = 0.005
+
+
+class _Task:
+    def __init__(self, request: Request, steps: Steps) -> None:
+        self.request = request
+        self.steps = steps
+        self.loop_level = _loop_level()
+        self.gave_input = False
+        self.calls_running = 0
+        self.grace_ends = 0.0
+
+
+class Dispatcher(QObject):
+    wake = Signal()
+
+    def __init__(self, pending: deque[Request]) -> None:
+        super().__init__()
+        self._pending = pending
+        self._scheduled: dict[int, Callable[[], None]] = {}
+        self.wake.connect(self._drain, Qt.ConnectionType.QueuedConnection)
+
+    def timerEvent(self, event: Any) -> None:
+        timer = event.timerId()
+        self.killTimer(timer)
+        self._scheduled.pop(timer)()
+
+    def _later(self, seconds: float, action: Callable[[], None]) -> None:
+        self._scheduled[self.startTimer(round(seconds * 1000), Qt.TimerType.PreciseTimer)] = action
+
+    @Slot()  # type: ignore[misc]
+    def _drain(self) -> None:
+        qt_capture.ensure_installed()
+        while True:
+            try:
+                request = self._pending.popleft()
+            except IndexError:
+                return
+            if request.begin():
+                self._start(request)
+
+    def _start(self, request: Request) -> None:
+        try:
+            result = methods.call(request.method, request.params)
+        except Exception as error:
+            request.finish(_failure(error))
+            return
+        if isinstance(result, Generator):
+            self._advance(_Task(request, result))
+        else:
+            request.finish({"ok": True, "result": result})
+
+    def _advance(self, task: _Task) -> None:
+        try:
+            step = next(task.steps)
+        except StopIteration as end:
+            result = end.value
+            if task.gave_input:
+                # One more turn, for what the handler queued.
+                task.grace_ends = time.monotonic() + _GRACE_SECONDS
+                self._later(0, lambda: self._conclude(task))
+            else:
+                task.request.finish({"ok": True, "result": {} if result is None else result})
+            return
+        except Exception as error:
+            task.request.finish(_failure(error))
+            return
+        self._later(0 if callable(step) else step, lambda: self._advance(task))
+        if callable(step):
+            _call_application(task, step)
+
+    def _conclude(self, task: _Task) -> None:
+        if task.calls_running and _loop_level() <= task.loop_level and time.monotonic() < task.grace_ends:
+            self._later(_GRACE_POLL_SECONDS, lambda: self._conclude(task))
+        else:
+            task.request.finish({"ok": True, "result": {"handler_running": True} if task.calls_running else {}})
+
+
+def _call_application(task: _Task, call: Callable[[], object]) -> None:
+    avoid_native_dialogs()
+    task.gave_input = True
+    task.calls_running += 1
+    try:
+        call()
+    except Exception as error:
+        # PySide6 raises an event handler's exception in whoever sent the event.
+        report_as_uncaught(error)
+    finally:
+        task.calls_running -= 1
+
+
+def _loop_level() -> int:
+    return int(QtCore.QThread.currentThread().loopLevel())
+
+
+def _failure(error: Exception) -> Json:
+    if isinstance(error, BridgeError):
+        return error.reply()
+    if isinstance(error, RuntimeError) and "deleted" in str(error):
+        return gone().reply()
+    details = "".join(traceback.format_exception(type(error), error, error.__traceback__, limit=-5))
+    return BridgeError("INTERNAL_ERROR", f"The bridge failed: {error!r}"[:1000], traceback=details[-4000:]).reply()

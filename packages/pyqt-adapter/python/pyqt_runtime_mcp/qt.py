@@ -1,0 +1,80 @@
+"""The application's Qt binding, with the differences between the three smoothed over.
+
+Applications shadow Qt's methods freely (`self.layout = ...`, `self.width = 640`), so the bridge calls methods that
+are not virtual through their class: `QWidget.width(widget)`. PyQt gives containers a length, so it also compares
+with None and never tests a Qt object's truth.
+"""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from typing import Any, Callable
+
+from .binding import choose_binding
+
+BINDING = choose_binding()
+PYSIDE = BINDING == "PySide6"
+
+QtCore: Any = import_module(f"{BINDING}.QtCore")
+QtGui: Any = import_module(f"{BINDING}.QtGui")
+QtWidgets: Any = import_module(f"{BINDING}.QtWidgets")
+_wrappers: Any = import_module("shiboken6" if PYSIDE else f"{BINDING}.sip")
+
+
+def keep_camel_case() -> None:
+    """Shields the loaded modules of the bridge from an application's `from __feature__ import snake_case`."""
+    features = getattr(sys.modules.get("shibokensupport.feature"), "pyside_feature_dict", None)
+    if features is not None:
+        features.update({name: 0 for name in list(sys.modules) if name.startswith("pyqt_runtime_mcp")})
+
+
+keep_camel_case()
+
+Qt: Any = QtCore.Qt
+QObject: Any = QtCore.QObject
+QPoint: Any = QtCore.QPoint
+QRect: Any = QtCore.QRect
+QApplication: Any = QtWidgets.QApplication
+QWidget: Any = QtWidgets.QWidget
+QAction: Any = (QtWidgets if BINDING == "PyQt5" else QtGui).QAction
+Signal: Any = QtCore.Signal if PYSIDE else QtCore.pyqtSignal
+Slot: Any = QtCore.Slot if PYSIDE else QtCore.pyqtSlot
+
+address_of: Callable[[Any], int] = (
+    (lambda wrapper: _wrappers.getCppPointer(wrapper)[0]) if PYSIDE else _wrappers.unwrapinstance
+)
+
+
+def is_alive(wrapper: Any) -> bool:
+    return wrapper is not None and (_wrappers.isValid(wrapper) if PYSIDE else not _wrappers.isdeleted(wrapper))
+
+
+def borrowed(widget: Any) -> Any:
+    """For the result of `childAt` or `buddy`, which PySide6 ties to the life of the widget that was asked."""
+    if PYSIDE and widget is not None:
+        # This ties it back to its real parent.
+        QObject.parent(widget)
+    return widget
+
+
+def number_of(enum: Any) -> int:
+    return int(getattr(enum, "value", enum))
+
+
+def has_flag(flags: Any, flag: Any) -> bool:
+    return bool(number_of(flags) & number_of(flag))
+
+
+def modifiers_from(bits: int) -> Any:
+    return (Qt.KeyboardModifiers if BINDING == "PyQt5" else Qt.KeyboardModifier)(bits)
+
+
+def has_widgets() -> bool:
+    """False for a QGuiApplication, where QApplication's static functions must not be called."""
+    return isinstance(QtCore.QCoreApplication.instance(), QApplication)
+
+
+def avoid_native_dialogs() -> None:
+    """A native file dialog has no widgets to find or fill."""
+    QtCore.QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -1,0 +1,62 @@
+"""Copies Qt's messages to the journal, and passes each on to wherever it would have gone."""
+
+from __future__ import annotations
+
+import os
+import threading
+from contextlib import suppress
+from typing import Any
+
+from .python_capture import record_message
+from .qt import QtCore, number_of
+
+_LEVELS = {0: "debug", 1: "warning", 2: "error", 3: "critical", 4: "info"}
+_inside = threading.local()
+
+
+def _make_handler() -> Any:
+    def handler(kind: Any, context: Any, message: str) -> None:
+        # An application's handler may chain back to an earlier one of ours.
+        nested = getattr(_inside, "active", False)
+        if not nested:
+            with suppress(Exception):
+                category = None if context.category == "default" else context.category
+                record_message("qt", _LEVELS[number_of(kind)], message, category, context.file, context.line)
+        _inside.active = True
+        try:
+            if this.displaced is not None:
+                this.displaced(kind, context, message)
+            else:
+                _print_as_qt_would(kind, context, message)
+        finally:
+            _inside.active = nested
+
+    this: Any = handler
+    this.displaced = None
+    return handler
+
+
+def _print_as_qt_would(kind: Any, context: Any, message: str) -> None:
+    with suppress(Exception):
+        line = QtCore.qFormatLogMessage(kind, context, message)
+        if line or not message:
+            os.write(2, line.encode("utf-8", "replace") + b"\n")
+
+
+def _is_ours(handler: Any) -> bool:
+    return getattr(handler, "__module__", None) == __name__
+
+
+def ensure_installed() -> None:
+    """Called again and again, since the application may install a handler of its own at any time."""
+    handler = _make_handler()
+    current = QtCore.qInstallMessageHandler(handler)
+    if _is_ours(current):
+        QtCore.qInstallMessageHandler(current)
+    else:
+        handler.displaced = current
+
+
+def uninstall() -> None:
+    current = QtCore.qInstallMessageHandler(None)
+    QtCore.qInstallMessageHandler(current.displaced if _is_ours(current) else current)

@@ -1,0 +1,102 @@
+"""Combo boxes, tab bars, tab widgets, tool boxes and stacks."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ..dispatcher import Steps
+from ..errors import BridgeError, Json, compact
+from ..methods import method
+from ..qt import QObject, Qt, QtWidgets, QWidget, has_flag
+from .bar_parts import Tab
+from .element import WidgetElement
+from .keyboard import RETURN, stroke
+from .model_access import View
+from .pointer import click_on
+from .reach import aim, require_available
+from .resolve import widget_of
+from .text import without_mnemonic
+from .tree import Survey, window_of
+from .windows import activate
+
+Combo, TabBar, TabWidget = QtWidgets.QComboBox, QtWidgets.QTabBar, QtWidgets.QTabWidget
+ToolBox, Stack = QtWidgets.QToolBox, QtWidgets.QStackedWidget
+_BASES = (Combo, TabBar, TabWidget, ToolBox, Stack)
+
+
+def _chooser(key: str) -> tuple[Any, Any]:
+    """The widget, and the Qt class through which to call it."""
+    widget = widget_of(key, _BASES, "a combo box, tab bar, tab widget, tool box or stack")
+    owner = QWidget.parentWidget(widget)
+    if isinstance(widget, TabBar) and isinstance(owner, TabWidget) and _bar_of(owner) is widget:
+        widget = owner
+    return widget, next(base for base in _BASES if isinstance(widget, base))
+
+
+def _bar_of(tabs: Any) -> Any:
+    return TabWidget.tabBar(tabs)
+
+
+def _combo_index(combo: Any, row: int) -> Any:
+    # Through the view, since PySide6's QComboBox.model() makes the combo box the model's owner.
+    return View.model(Combo.view(combo)).index(row, Combo.modelColumn(combo), Combo.rootModelIndex(combo))
+
+
+def _choice(widget: Any, base: Any, index: int, survey: Survey) -> Json:
+    page = None if base in (Combo, TabBar) else base.widget(widget, index)
+    if base is Combo:
+        text = Combo.itemText(widget, index)
+        enabled = has_flag(_combo_index(widget, index).flags(), Qt.ItemFlag.ItemIsEnabled)
+    elif base is ToolBox:
+        text, enabled = without_mnemonic(ToolBox.itemText(widget, index)), ToolBox.isItemEnabled(widget, index)
+    elif base is Stack:
+        text, enabled = QWidget.windowTitle(page) or QObject.objectName(page), True
+    else:
+        text, enabled = without_mnemonic(base.tabText(widget, index)), base.isTabEnabled(widget, index)
+    return {
+        "text": text,
+        "enabled": enabled,
+        **compact(page=None if page is None else WidgetElement(page).describe(survey)),
+    }
+
+
+@method
+def choices(*, key: str) -> Json:
+    (widget, base), survey = _chooser(key), Survey()
+    return {
+        "current": base.currentIndex(widget),
+        "choices": [_choice(widget, base, index, survey) for index in range(base.count(widget))],
+    }
+
+
+@method
+def choose(*, key: str, index: int) -> Steps:
+    widget, base = _chooser(key)
+    if index >= base.count(widget):
+        raise BridgeError("NOT_FOUND", f"There is no choice {index}: it has {base.count(widget)}.")
+    if not _choice(widget, base, index, Survey())["enabled"]:
+        raise BridgeError("NOT_ACTIONABLE", f"Choice {index} is disabled.")
+    if base is Combo:
+        yield from _choose_in_combo(widget, index)
+        return
+    tab = Tab(_bar_of(widget) if base is TabWidget else widget, index) if base in (TabBar, TabWidget) else None
+    if tab is not None and aim(tab, None).obstacle is None:
+        yield from click_on(tab)
+    else:
+        # Applications hide the tab bar of a tab widget that serves as a stack.
+        yield partial(base.setCurrentIndex, widget, index)
+
+
+def _choose_in_combo(combo: Any, row: int) -> Steps:
+    require_available(WidgetElement(combo))
+    window = window_of(combo)
+    yield from activate(window)
+    yield partial(QWidget.setFocus, combo)
+    view = Combo.view(combo)
+    if not QWidget.isVisible(view):
+        yield combo.showPopup
+    if not QWidget.isVisible(view) or row >= Combo.count(combo):
+        raise BridgeError("NOT_ACTIONABLE", "The combo box did not open a list with that choice. Click it and look.")
+    yield partial(View.setCurrentIndex, view, _combo_index(combo, row))
+    yield from stroke(window, RETURN, 0, "\r")

@@ -1,0 +1,172 @@
+"""An element is a widget, or a part that a widget draws."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..errors import Json, compact
+from ..qt import QApplication, QObject, QPoint, QRect, QtWidgets, QWidget
+from .kinds import class_name_of, kind_of, title_of
+from .registry import key_of
+from .text import bounded, without_markup
+from .tree import Survey, lineage, rect_json
+
+_SELF_LABELLED = frozenset({"label", "button", "generic", "scrollbar"})
+
+
+class Element:
+    """Lives for one request. `widget` is the widget itself, or the one that owns the part."""
+
+    role = "generic"
+
+    def __init__(self, widget: Any) -> None:
+        self.widget = widget
+
+    def key(self) -> str:
+        raise NotImplementedError
+
+    def surface(self) -> Any:
+        """The widget that it is drawn on."""
+        return self.widget
+
+    def rect(self) -> Any:
+        """On its surface."""
+        raise NotImplementedError
+
+    def details(self, survey: Survey) -> Json:
+        """Its class name, texts and state."""
+        raise NotImplementedError
+
+    def parent(self, survey: Survey) -> Element | None:
+        return WidgetElement(survey.element_widget(self.widget))
+
+    def is_shown(self) -> bool:
+        return bool(QWidget.isVisible(self.widget))
+
+    def is_enabled(self) -> bool:
+        return bool(QWidget.isEnabled(self.widget))
+
+    def hot_area(self) -> Any:
+        """The part of its rectangle that answers to a click."""
+        return self.rect()
+
+    def reveal(self) -> None:
+        """Scrolls its own widget to it."""
+
+    def make_current(self) -> None:
+        """Makes it what its widget's keys act on."""
+
+    def qobject(self) -> Any:
+        """What has its properties and signals, if anything does."""
+        return None
+
+    def describe(self, survey: Survey) -> Json:
+        place = survey.place(self.surface())
+        rect = self.rect().translated(place.rect.topLeft())
+        parent = self.parent(survey)
+        shown = self.is_shown()
+        return compact(
+            key=self.key(),
+            parent_key=None if parent is None else parent.key(),
+            window_key=key_of(place.window),
+            visible=shown,
+            enabled=self.is_enabled(),
+            offscreen=(shown and not rect.isEmpty() and not rect.intersects(place.clip)) or None,
+            rect=rect_json(rect),
+            role=self.role,
+            **self.details(survey),
+        )
+
+
+class WidgetElement(Element):
+    def __init__(self, widget: Any) -> None:
+        super().__init__(widget)
+        self._kind = kind_of(type(widget))
+        self.role = self._kind.role
+        if self.role == "generic" and QWidget.isWindow(widget):
+            self.role = "dialog" if isinstance(widget, QtWidgets.QDialog) else "window"
+        elif self.role == "label" and _is_picture(widget):
+            self.role = "image"
+
+    def key(self) -> str:
+        return key_of(self.widget)
+
+    def qobject(self) -> Any:
+        return self.widget
+
+    def rect(self) -> Any:
+        return QRect(QPoint(0, 0), QWidget.size(self.widget))
+
+    def parent(self, survey: Survey) -> Element | None:
+        parent = survey.place(self.widget).parent
+        return None if parent is None else WidgetElement(parent)
+
+    def text(self) -> str:
+        own = "" if self._kind.text is None else self._kind.text(self.widget)
+        return own or (title_of(self.widget) if QWidget.isWindow(self.widget) else "")
+
+    def label(self, survey: Survey) -> str:
+        if QWidget.isWindow(self.widget):
+            return ""
+        label = survey.label_of(self.widget, buddies=self.role not in _SELF_LABELLED)
+        return "" if label is None else WidgetElement(label).text()
+
+    def details(self, survey: Survey) -> Json:
+        widget = self.widget
+        return {
+            "class_name": class_name_of(widget),
+            "object_name": QObject.objectName(widget),
+            "text": bounded(self.text()),
+            "label": self.label(survey),
+            "tooltip": without_markup(QWidget.toolTip(widget)),
+            "accessible_name": QWidget.accessibleName(widget),
+            "focused": _has_focus(widget, survey) or None,
+            **(self._kind.state(widget) if self._kind.state else {}),
+        }
+
+    def hot_area(self) -> Any:
+        """A stretched check box ignores a click on its centre."""
+        widget, style = self.widget, QtWidgets.QStyle
+        if isinstance(widget, QtWidgets.QGroupBox) and QtWidgets.QGroupBox.isCheckable(widget):
+            option = QtWidgets.QStyleOptionGroupBox()
+            option.initFrom(widget)
+            option.text = QtWidgets.QGroupBox.title(widget)
+            option.textAlignment = QtWidgets.QGroupBox.alignment(widget)
+            option.subControls = style.SubControl.SC_All
+            box = style.SubControl.SC_GroupBoxCheckBox
+            return QWidget.style(widget).subControlRect(style.ComplexControl.CC_GroupBox, option, box, widget)
+        if self.role in ("checkbox", "radio"):
+            option = QtWidgets.QStyleOptionButton()
+            option.initFrom(widget)
+            part = (
+                style.SubElement.SE_CheckBoxIndicator
+                if self.role == "checkbox"
+                else style.SubElement.SE_RadioButtonIndicator
+            )
+            indicator = QWidget.style(widget).subElementRect(part, option, widget)
+            if not indicator.isEmpty():
+                return indicator
+        return self.rect()
+
+
+def _is_picture(label: Any) -> bool:
+    if not isinstance(label, QtWidgets.QLabel) or QtWidgets.QLabel.text(label):
+        return False
+    picture = QtWidgets.QLabel.pixmap(label)
+    return picture is not None and not picture.isNull()
+
+
+def _has_focus(widget: Any, survey: Survey) -> bool:
+    """Also in a window that is not active, as none is without a window manager."""
+    focus = QApplication.focusWidget()
+    if focus is None:
+        focus = QWidget.focusWidget(survey.place(widget).window)
+    return focus is not None and survey.element_widget(focus) is widget
+
+
+def blame(element: Element, at_fault: Any) -> Element | None:
+    """The outermost ancestor of which `at_fault` holds, unless that is the element itself."""
+    culprit = next((each for each in reversed(lineage(element.widget)) if at_fault(each)), None)
+    if culprit is None or culprit is element.qobject():
+        return None
+    return WidgetElement(Survey().element_widget(culprit))

@@ -1,0 +1,212 @@
+"""Mouse input. It goes to the window and not to the widget, so that Qt applies covers, grabs and modality."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ..dispatcher import Steps
+from ..errors import BridgeError
+from ..methods import Point, method, one_of
+from ..qt import QApplication, QPoint, Qt, QtCore, QtGui, QtWidgets, QWidget, is_alive, modifiers_from
+from .element import Element
+from .reach import Aim, aim, aim_or_refuse
+from .resolve import element_of, widget_at
+from .tree import window_of
+from .windows import activate, is_popup
+
+Type = QtCore.QEvent.Type
+NO_BUTTON, LEFT, RIGHT = Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+_BUTTONS = {"left": LEFT, "right": RIGHT, "middle": Qt.MouseButton.MiddleButton}
+# A menu or combo box list ignores a click unless the mouse has travelled since it opened.
+_MOVES_INTO_POPUP = 8
+_DRAG_MOVES = 10
+_DRAG_PAUSE_SECONDS = 0.015
+
+
+class Mouse:
+    """The mouse over one window. Once the window is gone, it does nothing."""
+
+    def __init__(self, window: Any, point: Any, modifiers: int = 0) -> None:
+        self.window = window
+        self.screen = QWidget.mapToGlobal(window, point)
+        self._origin = self.screen - point
+        self._modifiers = modifiers_from(modifiers)
+        self._held = NO_BUTTON
+
+    def _send(self, event: Any, window: Any = None) -> Steps:
+        window = self.window if window is None else window
+        handle = QWidget.windowHandle(window) if is_alive(window) else None
+        if handle is not None:
+            yield partial(QApplication.sendEvent, handle, event)
+
+    def _points(self) -> tuple[Any, Any]:
+        if is_alive(self.window):
+            self._origin = QWidget.mapToGlobal(self.window, QPoint(0, 0))
+        return QtCore.QPointF(self.screen - self._origin), QtCore.QPointF(self.screen)
+
+    def _event(self, kind: Any, button: Any) -> Steps:
+        local, screen = self._points()
+        yield from self._send(QtGui.QMouseEvent(kind, local, local, screen, button, self._held, self._modifiers))
+
+    def enter(self) -> Steps:
+        local, screen = self._points()
+        yield from self._send(QtGui.QEnterEvent(local, local, screen))
+
+    def move(self, screen: Any = None) -> Steps:
+        self.screen = self.screen if screen is None else screen
+        yield from self._event(Type.MouseMove, NO_BUTTON)
+
+    def press(self, button: Any, kind: Any = Type.MouseButtonPress) -> Steps:
+        self._held = button
+        yield from self._event(kind, button)
+
+    def release(self) -> Steps:
+        button, self._held = self._held, NO_BUTTON
+        yield from self._event(Type.MouseButtonRelease, button)
+
+    def wheel(self, delta: Any) -> Steps:
+        local, screen = self._points()
+        phase = Qt.ScrollPhase.NoScrollPhase
+        yield from self._send(
+            QtGui.QWheelEvent(local, screen, QPoint(), delta, NO_BUTTON, self._modifiers, phase, False)
+        )
+
+    def let_go_of_keys(self) -> Steps:
+        """Qt reports the modifiers of the last event as held until another comes."""
+        if self._modifiers != modifiers_from(0):
+            self._modifiers = modifiers_from(0)
+            yield from self.move()
+
+    def under(self) -> tuple[Any, Any]:
+        """The widget under it, and the point there."""
+        widget = widget_at(self.window, QWidget.mapFromGlobal(self.window, self.screen))
+        return widget, QWidget.mapFromGlobal(widget, self.screen)
+
+
+def _approach(element: Element, position: Point | None, modifiers: int, *, to_press: bool) -> Steps:
+    """Brings the mouse to the element, and returns it."""
+    window = window_of(element.widget)
+    found: Aim = aim_or_refuse(element, position, needs_enabled=to_press)
+    mouse = Mouse(window, found.point, modifiers)
+    if not is_popup(window):
+        yield from _close_popups()
+        if to_press and is_alive(window):
+            yield from activate(window)
+    yield from mouse.enter()
+    target = mouse.screen
+    if is_alive(window) and is_popup(window):
+        room = found.point.x() - found.area.left()
+        for step in range(_MOVES_INTO_POPUP, 0, -1):
+            yield from mouse.move(target - QPoint(min(room, 2 * step), step % 2))
+    yield from mouse.move(target)
+    return mouse
+
+
+def _close_popups() -> Steps:
+    for _ in range(32):
+        popup = QApplication.activePopupWidget()
+        if popup is None:
+            return
+        yield partial(QWidget.close, popup)
+
+
+def click_on(
+    element: Element, position: Point | None = None, button: Any = LEFT, modifiers: int = 0, twice: bool = False
+) -> Steps:
+    mouse: Mouse = yield from _approach(element, position, modifiers, to_press=True)
+    with_menu = _ContextMenuWatch(mouse) if button == RIGHT else None
+    yield from mouse.press(button)
+    yield from mouse.release()
+    if twice:
+        yield from mouse.press(button, Type.MouseButtonDblClick)
+        yield from mouse.release()
+    if with_menu is not None:
+        yield from with_menu.send_if_missing()
+    yield from mouse.let_go_of_keys()
+
+
+class _ContextMenuWatch(QtCore.QObject):
+    """Qt 6.9 and later make the context menu event only for a click that came from the platform."""
+
+    def __init__(self, mouse: Mouse) -> None:
+        super().__init__()
+        self._mouse = mouse
+        self._seen = False
+        self._widget, self._point = mouse.under()
+        QtCore.QObject.installEventFilter(self._widget, self)
+
+    def eventFilter(self, _watched: Any, event: Any) -> bool:
+        self._seen = self._seen or event.type() == Type.ContextMenu
+        return False
+
+    def send_if_missing(self) -> Steps:
+        if not is_alive(self._widget):
+            return
+        QtCore.QObject.removeEventFilter(self._widget, self)
+        if not self._seen and QApplication.activePopupWidget() is None and QWidget.isVisible(self._widget):
+            event = QtGui.QContextMenuEvent(QtGui.QContextMenuEvent.Reason.Mouse, self._point, self._mouse.screen)
+            yield partial(QApplication.sendEvent, self._widget, event)
+
+
+@method
+def click(
+    *, key: str, position: Point | None = None, button: str = "left", modifiers: int = 0, double: bool = False
+) -> Steps:
+    yield from click_on(element_of(key), position, one_of("button", button, _BUTTONS), modifiers, double)
+
+
+@method
+def hover(*, key: str, position: Point | None = None, modifiers: int = 0) -> Steps:
+    mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=False)
+    if is_alive(mouse.window):
+        widget, point = mouse.under()
+        yield partial(QApplication.sendEvent, widget, QtGui.QHelpEvent(Type.ToolTip, point, mouse.screen))
+
+
+@method
+def wheel(*, key: str, delta: Point, position: Point | None = None, modifiers: int = 0) -> Steps:
+    mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=False)
+    yield from mouse.wheel(QPoint(int(delta["x"]), int(delta["y"])))
+    yield from mouse.let_go_of_keys()
+
+
+@method
+def drag(
+    *, key: str, to: str, position: Point | None = None, to_position: Point | None = None, modifiers: int = 0
+) -> Steps:
+    source = element_of(key)
+    view = QtWidgets.QAbstractItemView
+    if (
+        QApplication.platformName() == "offscreen"
+        and isinstance(source.widget, view)
+        and view.dragEnabled(source.widget)
+    ):
+        raise BridgeError("UNSUPPORTED", "The offscreen platform has no drag and drop. Install Xvfb or use a desktop.")
+    _drop_point(element_of(to), to_position)
+    mouse: Mouse = yield from _approach(source, position, modifiers, to_press=True)
+    start = mouse.screen
+    yield from mouse.press(LEFT)
+    try:
+        end = _drop_point(element_of(to), to_position)
+    except BridgeError:
+        yield from mouse.release()
+        raise
+    for step in range(1, _DRAG_MOVES + 2):
+        yield _DRAG_PAUSE_SECONDS
+        yield from mouse.move(start + (end - start) * (min(step, _DRAG_MOVES) / _DRAG_MOVES))
+    yield _DRAG_PAUSE_SECONDS
+    yield from mouse.release()
+    yield _DRAG_PAUSE_SECONDS
+    yield from mouse.let_go_of_keys()
+
+
+def _drop_point(target: Element, position: Point | None) -> Any:
+    """With a position, a drag may end beside its target, as when a splitter's handle is dragged from itself."""
+    window = window_of(target.widget)
+    if position is None or aim(target, position).obstacle is None:
+        return QWidget.mapToGlobal(window, aim_or_refuse(target, position).point)
+    aim_or_refuse(target, None)
+    return QWidget.mapToGlobal(
+        target.surface(), target.rect().topLeft() + QPoint(int(position["x"]), int(position["y"]))
+    )

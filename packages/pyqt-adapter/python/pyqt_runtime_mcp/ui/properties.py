@@ -1,0 +1,125 @@
+"""Qt properties. Only what the meta-object declares writable is ever written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..dispatcher import Steps
+from ..errors import BridgeError, Json
+from ..methods import method
+from ..qt import QObject, QtWidgets, is_alive, number_of
+from .kinds import is_password
+from .resolve import element_of, qobject_of
+from .text import MASK
+from .tree import Survey
+from .values import from_json, to_json, type_name_of
+
+_SECRET = frozenset({"text", "selectedText", "displayText", "textValue"})
+
+
+@method
+def properties(*, key: str, names: list[str] | None = None) -> list[Json]:
+    target = qobject_of(key)
+    found = _of_part(key) if target is None else _of_object(target, names)
+    return [each for each in found if names is None or each["name"] in names]
+
+
+def _of_part(key: str) -> Iterator[Json]:
+    element = element_of(key)
+    state = {"text": "", "selected": False, "enabled": element.is_enabled(), "visible": element.is_shown()}
+    details = element.details(Survey())
+    state.update(
+        {name: details[name] for name in ("text", "selected", "checked", "expanded") if details.get(name) is not None}
+    )
+    for name, value in state.items():
+        yield {"name": name, "type": type_name_of(value), "value": value, "writable": False}
+
+
+def _of_object(target: Any, names: list[str] | None) -> Iterator[Json]:
+    meta, secret = target.metaObject(), is_password(target)
+    # A subclass may declare a property again, and then its declaration counts.
+    declared = {each.name(): each for each in map(meta.property, range(meta.propertyCount()))}
+    for name, declaration in declared.items():
+        if names is None or name in names:
+            value = _read(target, declaration)
+            value = MASK if secret and value and name in _SECRET else value
+            yield {
+                "name": name,
+                "type": declaration.typeName() or "",
+                "value": value,
+                "writable": declaration.isWritable(),
+            }
+    for raw_name in QObject.dynamicPropertyNames(target):
+        name = bytes(raw_name.data()).decode("utf-8", "replace")
+        if name.isascii() and not name.startswith(("_q_", "_PySide")):
+            value = QObject.property(target, name)
+            yield {"name": name, "type": type_name_of(value), "value": to_json(value), "writable": False}
+
+
+def _read(target: Any, declaration: Any) -> Any:
+    try:
+        value = QObject.property(target, declaration.name())
+    except Exception:
+        return f"<the binding cannot read a {declaration.typeName()}>"
+    if not declaration.isEnumType() or value is None:
+        return to_json(value)
+    try:
+        number, names = number_of(value), declaration.enumerator()
+    except TypeError:
+        return to_json(value)
+    name = bytes(names.valueToKeys(number).data()).decode() if names.isFlag() else names.valueToKey(number)
+    return name or number
+
+
+@method
+def set_property(*, key: str, name: str, value: Any) -> Steps:
+    target = qobject_of(key)
+    meta = None if target is None else target.metaObject()
+    position = -1 if meta is None or not name.isidentifier() or not name.isascii() else meta.indexOfProperty(name)
+    if meta is None or position < 0:
+        raise BridgeError("NOT_FOUND", f"It declares no property {name[:100]!r}. List its properties for the names.")
+    declaration = meta.property(position)
+    if not declaration.isWritable():
+        raise BridgeError("INVALID_ARGUMENT", f"The property {name} is read-only.")
+    converted = _convert(declaration, value)
+    accepted: list[bool] = []
+    yield lambda: accepted.append(QObject.setProperty(target, name, converted))
+    if accepted == [False]:
+        raise BridgeError("INVALID_ARGUMENT", f"Qt refused that value for {name}, which is a {declaration.typeName()}.")
+
+
+def _convert(declaration: Any, value: Any) -> Any:
+    name, type_name = declaration.name(), declaration.typeName()
+    if declaration.isEnumType():
+        names = declaration.enumerator()
+        keys = {names.key(index): names.value(index) for index in range(names.keyCount())}
+        wanted = [part.strip().rpartition("::")[2].rpartition(".")[2] for part in str(value).split("|")]
+        by_number = {str(number): key for key, number in keys.items()}
+        wanted = [by_number.get(part, part) for part in wanted]
+        if all(part in keys for part in wanted) and (len(wanted) == 1 or names.isFlag()):
+            return "|".join(wanted)
+        raise BridgeError("INVALID_ARGUMENT", f"{name} takes one of {', '.join(keys)}.")
+    try:
+        return from_json(value, type_name)
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise BridgeError(
+            "INVALID_ARGUMENT", f"{name} is a {type_name}, and that value cannot be made into one."
+        ) from None
+
+
+@method
+def finish_edit(*, key: str) -> Steps:
+    """Emits what a slider or spin box emits only when a person has changed it."""
+    target = qobject_of(key)
+    if isinstance(target, QtWidgets.QAbstractSpinBox):
+        yield target.editingFinished.emit
+    elif isinstance(target, QtWidgets.QAbstractSlider):
+        slider = QtWidgets.QAbstractSlider
+        steps = (
+            partial(slider.setSliderDown, target, True),
+            partial(target.sliderMoved.emit, slider.value(target)),
+            partial(slider.setSliderDown, target, False),
+        )
+        yield from (step for step in steps if is_alive(target))

@@ -1,0 +1,205 @@
+"""Finding elements. Nothing is indexed: a walk on demand costs an idle application nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, islice, repeat
+from typing import Any, Callable
+
+from ..errors import Json, compact
+from ..methods import Point, method
+from ..qt import QObject, QPoint, Qt, QtWidgets, QWidget
+from .bar_parts import MenuItem
+from .element import Element, WidgetElement
+from .kinds import inherits, kind_of
+from .model_access import View
+from .resolve import OWNERS_OF_PARTS, element_at_point, element_of, parts_of, window_by_key
+from .scene_parts import ITEMS_LISTED, Graphic
+from .text import contains
+from .tree import Survey, buddy_of, top_levels
+from .view_parts import indexes, search_items
+
+_TEXT_FIELDS = ("text", "label", "placeholder", "tooltip", "accessible_name")
+_PART_ROLES = frozenset({"row", "cell", "header", "tab", "menuitem", "graphic"})
+
+
+@method
+def element(*, key: str) -> Json:
+    return element_of(key).describe(Survey())
+
+
+@method
+def ancestors(*, key: str) -> list[Json]:
+    survey = Survey()
+    return [each.describe(survey) for each in _ancestry(element_of(key), survey)]
+
+
+@method
+def element_at(*, window: str, point: Point) -> Json | None:
+    widget, survey = window_by_key(window), Survey()
+    where = QPoint(int(point["x"]), int(point["y"]))
+    return element_at_point(widget, where, survey).describe(survey) if QWidget.rect(widget).contains(where) else None
+
+
+@method
+def query(
+    *,
+    root: str | None = None,
+    depth: int | None = None,
+    visible: bool | None = None,
+    class_name: str | None = None,
+    object_name: str | None = None,
+    roles: list[str] | None = None,
+    text: str | None = None,
+) -> Json:
+    indexes.trim()
+    survey, gaps = Survey(), list[str]()
+    top = None if root is None else element_of(root)
+    widgets = _widgets_under(top)
+    if visible:
+        widgets = list(filter(QWidget.isVisible, widgets))
+    types = list(map(type, widgets))
+
+    candidates = widgets
+    if object_name is not None:
+        candidates = list(compress(widgets, map(object_name.__eq__, map(QObject.objectName, widgets))))
+    elif text:
+        candidates = _may_contain(text, widgets, types, survey)
+    elif roles is not None:
+        loose = {"window": "generic", "dialog": "generic", "image": "label"}
+        wanted = {loose.get(role, role) for role in roles}
+        candidates = _of_types(widgets, types, lambda each: kind_of(each).role in wanted)
+    found: Iterable[Element] = (WidgetElement(each) for each in candidates if survey.place(each).listed)
+
+    if roles is None or not _PART_ROLES.isdisjoint(roles):
+        owners = _of_types(widgets, types, lambda each: issubclass(each, OWNERS_OF_PARTS))
+        found = chain(found, *(_parts(owner, text, object_name, gaps) for owner in owners))
+
+    def fits(each: Element) -> bool:
+        return (
+            (roles is None or each.role in roles)
+            and (visible is None or each.is_shown() == visible)
+            and (class_name is None or _is_a(each, class_name, survey))
+            and (object_name is None or _name_of(each) == object_name)
+            and (not text or _shows(each, text, survey))
+        )
+
+    levels = _Levels(top, survey)
+    ranked = [(level, each) for each in filter(fits, found) if (level := levels.of(each)) is not None]
+    ranked.sort(key=lambda pair: pair[0])
+    described = [each.describe(survey) for level, each in ranked if depth is None or level <= depth]
+    return compact(elements=list({each["key"]: each for each in described}.values()), incomplete=" ".join(gaps))
+
+
+def _widgets_under(top: Element | None) -> list[Any]:
+    """Parents first, in an order that is the same in every run."""
+    if top is not None:
+        return [top.widget, *QObject.findChildren(top.widget, QWidget)]
+    widgets = []
+    for window in top_levels():
+        if QWidget.parentWidget(window) is None:
+            widgets += [window, *QObject.findChildren(window, QWidget)]
+    return widgets
+
+
+def _of_types(widgets: list[Any], types: list[type], accept: Callable[[type], bool]) -> list[Any]:
+    accepted = set(filter(accept, set(types)))
+    return list(compress(widgets, map(accepted.__contains__, types))) if accepted else []
+
+
+def _may_contain(needle: str, widgets: list[Any], types: list[type], survey: Survey) -> list[Any]:
+    """Every widget that shows the text, and a few more. It runs no Python code for each of the others."""
+    words = needle.replace("&", "").split()
+    hits = top_levels()
+    for getter in (QWidget.toolTip, QWidget.accessibleName):
+        hits += _sift(widgets, getter, words)
+    for widget_class in set(types):
+        kind = kind_of(widget_class)
+        if kind.text is not None:
+            group = _of_types(widgets, types, lambda each: each is widget_class)  # noqa: B023
+            hits += group if kind.raw_text is None else _sift(group, kind.raw_text, words)
+    for label in [each for each in hits if isinstance(each, QtWidgets.QLabel) and not QWidget.isWindow(each)]:
+        hits += [buddy_of(label), *survey.fields_beside(label)]
+    chosen = set(map(id, hits))
+    return list(compress(widgets, map(chosen.__contains__, map(id, widgets))))
+
+
+def _sift(widgets: list[Any], getter: Callable[[Any], str], words: list[str]) -> list[Any]:
+    texts = list(map(getter, widgets))
+    joined = "\0".join(texts)
+    if len(joined) < len(texts):
+        return []
+    plain = joined.replace("&", "").lower().split("\0")
+    if len(plain) != len(texts):
+        return widgets
+    # Markup may split a word or spell it with entities.
+    marked = list(compress(widgets, map(str.__contains__, texts, repeat("<")))) if "<" in joined else []
+    positions: Iterable[int] = range(len(plain))
+    for word in words:
+        positions = [position for position in positions if word in plain[position]]
+    return marked + [widgets[position] for position in positions]
+
+
+def _parts(owner: Any, text: str | None, object_name: str | None, gaps: list[str]) -> Iterator[Element]:
+    if isinstance(owner, View):
+        if object_name is not None or _is_closed_combo_list(owner):
+            return
+        if text and not isinstance(owner, QtWidgets.QHeaderView):
+            yield from search_items(owner, text, gaps)
+            return
+    parts = iter(parts_of(owner))
+    yield from parts if text or object_name else islice(parts, ITEMS_LISTED)
+    if next(parts, None) is not None:
+        gaps.append(f"Only {ITEMS_LISTED} items of {type(owner).__name__} are listed: search by text or tooltip.")
+
+
+def _is_closed_combo_list(view: Any) -> bool:
+    return not QWidget.isVisible(view) and QWidget.windowType(QWidget.window(view)) == Qt.WindowType.Popup
+
+
+def _is_a(each: Element, class_name: str, survey: Survey) -> bool:
+    if isinstance(each, (WidgetElement, MenuItem, Graphic)):
+        return inherits(each.item if isinstance(each, Graphic) else each.qobject(), class_name)
+    return bool(each.details(survey)["class_name"] == class_name)
+
+
+def _name_of(each: Element) -> str:
+    target = each.qobject()
+    return "" if target is None else str(QObject.objectName(target))
+
+
+def _shows(each: Element, needle: str, survey: Survey) -> bool:
+    details = each.details(survey)
+    return any(contains(details.get(field), needle) for field in _TEXT_FIELDS)
+
+
+def _ancestry(start: Element, survey: Survey) -> Iterator[Element]:
+    parent = start.parent(survey)
+    while parent is not None:
+        yield parent
+        parent = parent.parent(survey)
+
+
+class _Levels:
+    """How far below the root of a query an element is."""
+
+    def __init__(self, top: Element | None, survey: Survey) -> None:
+        self._top = top
+        self._survey = survey
+
+    def of(self, each: Element) -> int | None:
+        """None for one that is not under the root."""
+        top = self._top
+        if top is not None and not isinstance(top, WidgetElement):
+            line = [each, *_ancestry(each, self._survey)]
+            keys = [part.key() for part in line if not isinstance(part, WidgetElement)]
+            return keys.index(top.key()) if top.key() in keys else None
+        steps, host = 0, each
+        while not isinstance(host, WidgetElement):
+            steps, host = steps + 1, host.parent(self._survey) or WidgetElement(host.widget)
+        place = self._survey.place(host.widget)
+        if top is None:
+            unseen = QWidget.testAttribute(place.window, Qt.WidgetAttribute.WA_DontShowOnScreen)
+            return None if unseen else place.depth + steps
+        start = self._survey.place(top.widget)
+        return place.depth - start.depth + steps if place.window is start.window else None

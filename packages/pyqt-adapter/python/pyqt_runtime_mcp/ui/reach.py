@@ -1,0 +1,131 @@
+"""Whether a person's input would arrive at an element, and where to aim it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ..errors import BridgeError, Json, compact
+from ..methods import Point, method, one_of
+from ..qt import QApplication, QPoint, QRect, QtWidgets, QWidget
+from .element import Element, WidgetElement, blame
+from .resolve import element_of, widget_at
+from .tree import Survey, is_within, lineage, window_of
+from .windows import is_popup, modal_blocker
+
+# The centre first, then what a partial cover may have left.
+_SPOTS = ((0.5, 0.5), (0.2, 0.5), (0.8, 0.5), (0.5, 0.2), (0.5, 0.8))
+
+
+class Aim(NamedTuple):
+    """Either a point in the element's window, with the free area around it, or an obstacle."""
+
+    point: Any = None
+    area: Any = None
+    obstacle: str | None = None
+    by: Element | None = None
+
+
+@method
+def reach(*, key: str, input: str = "pointer", position: Point | None = None) -> Json:
+    element = element_of(key)
+    found = (
+        aim(element, position) if one_of("input", input, {"pointer": True, "keyboard": False}) else _aim_keys(element)
+    )
+    survey = Survey()
+    obstacle = found.obstacle and compact(kind=found.obstacle, by=found.by and found.by.describe(survey))
+    return compact(element=element.describe(survey), obstacle=obstacle)
+
+
+def _aim_keys(element: Element) -> Aim:
+    obstacle = _unavailable(element)
+    if obstacle is None:
+        _scroll_to(element, None)
+    return obstacle or Aim()
+
+
+def _unavailable(element: Element, needs_enabled: bool = True) -> Aim | None:
+    if not element.is_shown():
+        return Aim(obstacle="hidden", by=blame(element, QWidget.isHidden))
+    modal = modal_blocker(window_of(element.widget))
+    if modal is not None:
+        return Aim(obstacle="modal", by=WidgetElement(modal))
+    if needs_enabled and not element.is_enabled():
+        return Aim(obstacle="disabled", by=blame(element, lambda each: not QWidget.isEnabled(each)))
+    return None
+
+
+def aim(element: Element, position: Point | None, needs_enabled: bool = True) -> Aim:
+    obstacle = _unavailable(element, needs_enabled)
+    if obstacle is not None:
+        return obstacle
+    if element.rect().isEmpty():
+        return Aim(obstacle="empty")
+    popup = QApplication.activePopupWidget()
+    if (
+        popup is not None
+        and not is_popup(window_of(element.widget))
+        and not isinstance(element.widget, QtWidgets.QMenuBar)
+    ):
+        return Aim(obstacle="covered", by=WidgetElement(popup))
+
+    _scroll_to(element, position)
+    survey = Survey()
+    place = survey.place(element.surface())
+    area = _target_area(element, position).translated(place.rect.topLeft()).intersected(place.clip)
+    if area.isEmpty():
+        return Aim(obstacle="offscreen")
+    points = [area.topLeft() + QPoint(int(area.width() * x), int(area.height() * y)) for x, y in _SPOTS]
+    for point in points:
+        if _accepts(element, widget_at(place.window, point)):
+            return Aim(point, area)
+    return Aim(obstacle="covered", by=WidgetElement(survey.element_widget(widget_at(place.window, points[0]))))
+
+
+def aim_or_refuse(element: Element, position: Point | None, needs_enabled: bool = True) -> Aim:
+    found = aim(element, position, needs_enabled)
+    if found.obstacle is not None:
+        raise refusal(element, found)
+    return found
+
+
+def require_available(element: Element) -> None:
+    obstacle = _unavailable(element)
+    if obstacle is not None:
+        raise refusal(element, obstacle)
+
+
+def refusal(element: Element, found: Aim) -> BridgeError:
+    details = {} if found.by is None else found.by.details(Survey())
+    cause = f" because of {details['class_name']} {details['text'] or details['object_name']!r}" if details else ""
+    state = "blocked by a modal window" if found.obstacle == "modal" else found.obstacle
+    return BridgeError("NOT_ACTIONABLE", f"The {element.role} is {state}{cause}. Clear that, then retry.")
+
+
+def _target_area(element: Element, position: Point | None) -> Any:
+    if position is None:
+        return element.hot_area()
+    rect = element.rect()
+    point = rect.topLeft() + QPoint(int(position["x"]), int(position["y"]))
+    return QRect(point, point)
+
+
+def _accepts(element: Element, hit: Any) -> bool:
+    """A widget that lets the mouse through is clicked by way of the ancestor that then gets the event."""
+    return is_within(hit, element.surface()) or is_within(element.surface(), hit)
+
+
+def _scroll_to(element: Element, position: Point | None) -> None:
+    element.reveal()
+    surface = element.surface()
+    for area in lineage(surface)[1:]:
+        if not isinstance(area, QtWidgets.QScrollArea):
+            continue
+        content = QtWidgets.QScrollArea.widget(area)
+        if content is None or not is_within(surface, content):
+            continue
+        target = _target_area(element, position)
+        target = target.translated(QWidget.mapTo(surface, content, QPoint(0, 0)))
+        shown = QWidget.rect(QtWidgets.QScrollArea.viewport(area)).translated(-QWidget.pos(content))
+        if not (shown.contains(target.center()) or target.contains(shown)):
+            centre = target.center()
+            area.ensureVisible(centre.x(), centre.y(), target.width() // 2 + 1, target.height() // 2 + 1)

@@ -1,0 +1,116 @@
+"""Items of a QGraphicsScene."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import Json, gone
+from ..qt import QObject, QPoint, QRect, QtCore, QtWidgets, QWidget, has_flag
+from .element import Element
+from .registry import key_of, next_number
+from .text import bounded, without_markup
+from .tree import Survey
+
+Item, GraphicsView = QtWidgets.QGraphicsItem, QtWidgets.QGraphicsView
+
+ITEMS_LISTED = 2_000
+# Items have no destroyed signal and their addresses are reused, so each carries its number as data under this key.
+_NUMBER_KEY = 0x71746D63
+_FAR = 2**24
+
+
+class Graphic(Element):
+    role = "graphic"
+
+    def __init__(self, view: Any, item: Any) -> None:
+        super().__init__(view)
+        self.item = item
+
+    def key(self) -> str:
+        if Item.data(self.item, _NUMBER_KEY) is None:
+            Item.setData(self.item, _NUMBER_KEY, next_number())
+        return f"{key_of(self.widget)}/graphic/{Item.data(self.item, _NUMBER_KEY)}"
+
+    def qobject(self) -> Any:
+        return self.item if isinstance(self.item, QObject) else None
+
+    def surface(self) -> Any:
+        return GraphicsView.viewport(self.widget)
+
+    def _transform(self) -> Any:
+        return Item.deviceTransform(self.item, GraphicsView.viewportTransform(self.widget))
+
+    def rect(self) -> Any:
+        area = self._transform().mapRect(self.item.boundingRect())
+        sane = all(abs(each) < _FAR for each in (area.x(), area.y(), area.width(), area.height()))
+        return area.toAlignedRect() if sane else QRect()
+
+    def hot_area(self) -> Any:
+        """The centre of a ring or a bent line is not on it."""
+        rect, shape = self.rect(), self._transform().map(self.item.shape())
+        grid = [(0.5, 0.5), *((x / 10, y / 10) for y in range(1, 10) for x in range(1, 10))]
+        for across, down in grid:
+            point = QPoint(rect.x() + int(rect.width() * across), rect.y() + int(rect.height() * down))
+            if shape.contains(QtCore.QPointF(point)) and self.is_on_top_at(point):
+                return rect if (across, down) == grid[0] else QRect(point, point)
+        return rect
+
+    def is_on_top_at(self, point: Any) -> bool:
+        top = graphic_at(self.widget, point)
+        return top is not None and (top.item is self.item or bool(Item.isAncestorOf(self.item, top.item)))
+
+    def parent(self, survey: Survey) -> Element | None:
+        above = _parent_item(self.item)
+        return super().parent(survey) if above is None else Graphic(self.widget, above)
+
+    def is_shown(self) -> bool:
+        return super().is_shown() and Item.isVisible(self.item)
+
+    def is_enabled(self) -> bool:
+        return super().is_enabled() and Item.isEnabled(self.item)
+
+    def reveal(self) -> None:
+        if not QWidget.rect(self.surface()).contains(self.rect().center()):
+            GraphicsView.centerOn(self.widget, Item.sceneBoundingRect(self.item).center())
+
+    def make_current(self) -> None:
+        if has_flag(Item.flags(self.item), Item.GraphicsItemFlag.ItemIsFocusable):
+            Item.setFocus(self.item)
+
+    def text(self) -> str:
+        if isinstance(self.item, QtWidgets.QGraphicsTextItem):
+            return bounded(QtWidgets.QGraphicsTextItem.toPlainText(self.item))
+        if isinstance(self.item, QtWidgets.QGraphicsSimpleTextItem):
+            return bounded(QtWidgets.QGraphicsSimpleTextItem.text(self.item))
+        return ""
+
+    def details(self, survey: Survey) -> Json:
+        return {
+            "class_name": type(self.item).__name__,
+            "object_name": QObject.objectName(self.item) if isinstance(self.item, QObject) else None,
+            "text": self.text(),
+            "tooltip": without_markup(Item.toolTip(self.item)),
+            "selected": Item.isSelected(self.item) or None,
+        }
+
+
+def _parent_item(item: Any) -> Any:
+    # Asked of an item without a parent, PySide6's parentItem() hands the item over to Python, which then deletes it.
+    return None if Item.topLevelItem(item) is item else Item.parentItem(item)
+
+
+def graphics_of(view: Any) -> Iterator[Element]:
+    return (Graphic(view, item) for item in reversed(GraphicsView.items(view)))
+
+
+def graphic_at(view: Any, point: Any) -> Graphic | None:
+    items = GraphicsView.items(view, point)
+    return Graphic(view, items[0]) if items else None
+
+
+def graphic_numbered(view: Any, number: int) -> Element:
+    for item in GraphicsView.items(view):
+        if Item.data(item, _NUMBER_KEY) == number:
+            return Graphic(view, item)
+    raise gone()

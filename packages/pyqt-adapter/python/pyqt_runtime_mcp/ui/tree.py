@@ -1,0 +1,152 @@
+"""Where widgets are: in the tree that a person perceives, and in their window."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ..errors import Json
+from ..qt import QApplication, QObject, QPoint, QRect, Qt, QtWidgets, QWidget, borrowed, has_widgets
+from .kinds import class_name_of
+
+OVERLAY_NAME = "pyqt_runtime_mcp_overlay"
+
+_PLUMBING_NAMES = frozenset(
+    {
+        OVERLAY_NAME,
+        "qt_scrollarea_viewport",
+        "qt_scrollarea_hcontainer",
+        "qt_scrollarea_vcontainer",
+        "qt_tabwidget_stackedwidget",
+    }
+)
+_COMPOSITES = (QtWidgets.QComboBox, QtWidgets.QAbstractSpinBox, QtWidgets.QKeySequenceEdit)
+_HEADER = QtWidgets.QHeaderView
+
+
+class Place(NamedTuple):
+    window: Any
+    # Both in the window's coordinates. The clip is what its ancestors leave of it.
+    rect: Any
+    clip: Any
+    # The nearest ancestor that is an element.
+    parent: Any
+    listed: bool
+    depth: int
+    # It is in a control that is one element, whatever draws it.
+    sealed: bool
+
+
+class Survey:
+    """Caches what is worked out about widgets while the UI stands still."""
+
+    def __init__(self) -> None:
+        self._places: dict[int, tuple[Any, Place]] = {}
+        self._buddies: dict[int, dict[int, tuple[Any, Any]]] = {}
+        self._forms: dict[int, tuple[Any, list[Any]]] = {}
+
+    def place(self, widget: Any) -> Place:
+        known = self._places.get(id(widget))
+        if known is None:
+            known = self._places[id(widget)] = (widget, self._locate(widget))
+        return known[1]
+
+    def _locate(self, widget: Any) -> Place:
+        if QWidget.isWindow(widget):
+            rect = QRect(QPoint(0, 0), QWidget.size(widget))
+            return Place(widget, rect, rect, None, True, 0, False)
+        parent = QWidget.parentWidget(widget)
+        above = self.place(parent)
+        rect = QWidget.geometry(widget).translated(above.rect.topLeft())
+        sealed = above.sealed or isinstance(parent, (_HEADER, *_COMPOSITES))
+        plumbing = (
+            isinstance(widget, _HEADER) or QObject.objectName(widget) in _PLUMBING_NAMES or _is_viewport(widget, parent)
+        )
+        return Place(
+            window=above.window,
+            rect=rect,
+            clip=rect.intersected(above.clip),
+            parent=parent if above.listed else above.parent,
+            listed=not (sealed or plumbing),
+            depth=above.depth + above.listed,
+            sealed=sealed,
+        )
+
+    def element_widget(self, widget: Any) -> Any:
+        place = self.place(widget)
+        return widget if place.listed else place.parent
+
+    def label_of(self, widget: Any, *, buddies: bool) -> Any:
+        """Its form label, or the label whose buddy it is."""
+        for form in self._forms_around(widget):
+            label = form.labelForField(widget)
+            if isinstance(label, QtWidgets.QLabel) and label is not widget:
+                return label
+        return self._buddies_in(self.place(widget).window).get(id(widget), (None, None))[1] if buddies else None
+
+    def fields_beside(self, label: Any) -> list[Any]:
+        """The widgets that a form gives this label to."""
+        if not self._forms_around(label):
+            return []
+        siblings = [each for each in QObject.children(QWidget.parentWidget(label)) if isinstance(each, QWidget)]
+        return [each for each in siblings if self.label_of(each, buddies=False) is label]
+
+    def _forms_around(self, widget: Any) -> list[Any]:
+        parent = QWidget.parentWidget(widget)
+        if id(parent) not in self._forms:
+            layout = QWidget.layout(parent)
+            layouts = [] if layout is None else [layout, *QObject.findChildren(layout, QtWidgets.QFormLayout)]
+            self._forms[id(parent)] = (parent, [each for each in layouts if isinstance(each, QtWidgets.QFormLayout)])
+        return self._forms[id(parent)][1]
+
+    def _buddies_in(self, window: Any) -> dict[int, tuple[Any, Any]]:
+        if id(window) not in self._buddies:
+            pairs = [(buddy_of(label), label) for label in QObject.findChildren(window, QtWidgets.QLabel)]
+            self._buddies[id(window)] = {id(pair[0]): pair for pair in pairs if pair[0] is not None}
+        return self._buddies[id(window)]
+
+
+def _is_viewport(widget: Any, parent: Any) -> bool:
+    area = QtWidgets.QAbstractScrollArea
+    return isinstance(parent, area) and area.viewport(parent) is widget
+
+
+def buddy_of(label: Any) -> Any:
+    return borrowed(QtWidgets.QLabel.buddy(label))
+
+
+def lineage(widget: Any) -> list[Any]:
+    """The widget and its ancestors, up to its window."""
+    chain = [widget]
+    while not QWidget.isWindow(chain[-1]):
+        chain.append(QWidget.parentWidget(chain[-1]))
+    return chain
+
+
+def window_of(widget: Any) -> Any:
+    return lineage(widget)[-1]
+
+
+def is_within(widget: Any, ancestor: Any) -> bool:
+    return widget is ancestor or bool(QWidget.isAncestorOf(ancestor, widget))
+
+
+def top_levels() -> list[Any]:
+    """In an order that is the same in every run, which Qt's own is not."""
+    windows = QApplication.topLevelWidgets() if has_widgets() else []
+    return sorted(
+        (each for each in windows if not QWidget.testAttribute(each, Qt.WidgetAttribute.WA_DontShowOnScreen)),
+        key=lambda each: (
+            not QWidget.isVisible(each),
+            class_name_of(each),
+            QObject.objectName(each),
+            QWidget.windowTitle(each),
+        ),
+    )
+
+
+def rect_json(rect: Any) -> Json:
+    return {"x": rect.x(), "y": rect.y(), "width": rect.width(), "height": rect.height()}
+
+
+def size_json(size: Any) -> Json:
+    return {"width": size.width(), "height": size.height()}

@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import {
+  type Application,
+  HubError,
+  type Operation,
+  type Query,
+  type QueryResult,
+  type StackFrame,
+} from "@qt-mcp-hub/protocol";
+import type { z } from "zod";
+import { BridgeClient } from "../wire/client.ts";
+import { JournalReader } from "../wire/journal.ts";
+import type { BridgeRecord } from "../wire/records.ts";
+import * as schemas from "./schemas.ts";
+
+/** A thread that holds the GIL also silences the one that would tell the stack. */
+const STACK_TIMEOUT_MS = 1_500;
+
+function check<T>(method: string, schema: z.ZodType<T>, result: unknown): T {
+  const parsed = schema.safeParse(result);
+  if (parsed.success) return parsed.data;
+  const { path = [], message = "" } = parsed.error.issues[0] ?? {};
+  throw new HubError(
+    "PROTOCOL_ERROR",
+    `The bridge's reply to ${method} is not understood (${path.join(".")}: ${message}). Install the bridge from \`qt-mcp-hub bridge-path\`.`,
+  );
+}
+
+function onWire(params: object): object {
+  return Object.fromEntries(Object.entries(params).map(([name, value]) => [schemas.snakeCase(name), value]));
+}
+
+/** The bridge in one process: its methods with checked results, and its logs and exceptions. */
+export class Bridge {
+  readonly #client: BridgeClient;
+  readonly #logs;
+  readonly #exceptions;
+  /** How long the latest read took. */
+  lastReadMs = 0;
+  #closed = false;
+
+  constructor(
+    readonly record: BridgeRecord,
+    private readonly app: Application,
+    private readonly onLost: () => void,
+  ) {
+    this.#client = new BridgeClient(record, app, () => this.lose());
+    this.#logs = new JournalReader(join(record.folder, `${record.pid}.logs`), schemas.logEntry);
+    this.#exceptions = new JournalReader(join(record.folder, `${record.pid}.exceptions`), schemas.exception);
+  }
+
+  connect(operation: Operation): Promise<void> {
+    return this.#client.connect(operation);
+  }
+
+  async read<T>(method: string, params: object, schema: z.ZodType<T>, operation: Operation): Promise<T> {
+    const start = performance.now();
+    const result = await this.#client.read(method, onWire(params), operation).finally(() => this.flush());
+    this.lastReadMs = performance.now() - start;
+    return check(method, schema, result);
+  }
+
+  async act<T>(method: string, params: object, schema: z.ZodType<T>, operation: Operation): Promise<T> {
+    const result = await this.#client.act(method, onWire(params), operation).finally(() => this.flush());
+    return check(method, schema, result);
+  }
+
+  query(query: Query, operation: Operation): Promise<QueryResult> {
+    const { root, depth, visible, className, objectName, roles, text } = query;
+    const params = { root, depth, visible, className, objectName, roles, text };
+    return this.read("query", params, schemas.queryResult, operation);
+  }
+
+  async showOverlay(window: string, keys: string[], captions: string[], operation: Operation): Promise<void> {
+    await this.act("show_overlay", { window, keys, captions }, schemas.inputResult, operation);
+  }
+
+  /** Resolves to the number of windows that had one. */
+  hideOverlay(operation: Operation): Promise<number> {
+    return this.act("hide_overlay", {}, schemas.number, operation);
+  }
+
+  /** Through a connection of its own, since the usual one may be waiting for the frozen thread. */
+  async stack(signal: AbortSignal): Promise<StackFrame[]> {
+    const client = new BridgeClient(this.record, this.app);
+    try {
+      return check("stack", schemas.stack, await client.read("stack", {}, { signal, timeoutMs: STACK_TIMEOUT_MS }));
+    } finally {
+      client.close();
+    }
+  }
+
+  flush(): void {
+    const logs = this.#logs.read();
+    this.#tellMissed(logs.missed, "log records");
+    for (const entry of logs.entries) this.app.log(entry);
+    const exceptions = this.#exceptions.read();
+    this.#tellMissed(exceptions.missed, "exceptions");
+    for (const exception of exceptions.entries) this.app.reportException(exception);
+  }
+
+  /** For a bridge that has ended while its application may go on. */
+  lose(): void {
+    if (this.#closed) return;
+    this.close();
+    this.onLost();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.flush();
+    this.#client.close();
+    this.#logs.close();
+    this.#exceptions.close();
+  }
+
+  #tellMissed(count: number, what: string): void {
+    if (count === 0) return;
+    const message = `${count} earlier ${what} were overwritten before the hub read them.`;
+    this.app.log({ time: Date.now(), source: "python", level: "info", category: "pyqt_runtime_mcp", message });
+  }
+}

@@ -1,0 +1,24 @@
+import type { Application } from "@qt-mcp-hub/protocol";
+import { bridges } from "../bridges.ts";
+import { Bridge } from "../driver/bridge.ts";
+import { createDriver } from "../driver/driver.ts";
+import type { BridgeRecord } from "../wire/records.ts";
+
+/** Gives the application the driver of the bridge in a record, until that bridge is lost. */
+export function joinBridge(app: Application, record: BridgeRecord, onLost?: () => void): Bridge {
+  const previous = bridges.get(app);
+  previous?.lose();
+  const bridge = new Bridge(record, app, () => {
+    app.removeDriver(driver);
+    onLost?.();
+  });
+  const driver = createDriver(bridge);
+  bridges.set(app, bridge);
+  if (!previous) {
+    app.events.on("paused", () => bridges.get(app)?.flush());
+    app.onClose(() => bridges.get(app)?.close());
+  }
+  app.pid = record.pid;
+  app.addDriver(driver);
+  return bridge;
+}

@@ -76,6 +76,10 @@ export class Core implements Hub {
     return this.settings.options.get(flag);
   }
 
+  exposes(tool: string): boolean {
+    return this.registry.listed().some(({ name }) => name === tool);
+  }
+
   asset(...segments: string[]): string {
     return join(this.settings.assets, ...segments);
   }

@@ -100,6 +100,8 @@ export interface Adapter {
    * output and marks the exit, and resolves once the program runs.
    */
   debugLaunch?(plan: LaunchPlan, app: Application, signal: AbortSignal): Promise<void>;
+  /** Whether it is or was debugging this run, so that a restart puts the debugger back. */
+  isDebugging?(app: Application): boolean;
   /** Reaches into the running process `app.pid` and adds a driver. Earlier adapters' drivers are already there. */
   attach?(app: Application, required: boolean, signal: AbortSignal): Promise<Declined | undefined>;
   /**
@@ -132,6 +134,8 @@ export interface Hub {
   readonly logger: Logger;
   /** The value of an option by its flag: from the command line, else from its variable. */
   option(flag: string): string | undefined;
+  /** Whether clients see the tool, given the toolset and `--read-only`. */
+  exposes(tool: string): boolean;
   /** The path of a file that the build copied from a package's `assets` entry. */
   asset(...segments: string[]): string;
 

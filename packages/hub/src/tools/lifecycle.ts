@@ -105,8 +105,13 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
       restarting.add(id);
       try {
         const previous = core.application(id);
+        const debug = call.target.debug || adapters.some((adapter) => adapter.isDebugging?.(previous));
         await previous.dismiss();
-        const { report } = await core.launcher.launch(call.target, waitingFor(call, timeout_ms), previous);
+        const { report } = await core.launcher.launch(
+          { ...call.target, debug },
+          waitingFor(call, timeout_ms),
+          previous,
+        );
         const covers = ["paused", "window_opened"];
         if (route === undefined) return { data: report, covers };
         const followed = await core.pipeline.execute("qt_goto", { app: id, name: route }, call).then(

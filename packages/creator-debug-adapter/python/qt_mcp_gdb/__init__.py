@@ -1,0 +1,6 @@
+"""Runs inside gdb: decodes values and script stacks by reading memory, and answers in JSON through one MI command."""
+
+from . import commands, guards
+
+guards.install()
+commands.install()

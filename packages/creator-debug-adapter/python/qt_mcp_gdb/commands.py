@@ -1,0 +1,45 @@
+"""The MI command -qt-mcp, whose argument is a JSON request in hex."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import gdb
+
+from .guards import reading_only
+from .scripts import script_stacks
+from .variables import Refusal, Scope
+
+
+def answer(request: dict[str, Any]) -> object:
+    method = request["method"]
+    if method == "scripts":
+        return script_stacks()
+    scope = Scope(request["watches"], request["formats"])
+    if method == "assign":
+        return scope.assign(request["iname"], request["value"])
+    with reading_only():
+        if method == "variables":
+            return scope.variables(request["include_watchers"])
+        if method == "variable":
+            return scope.variable(request["iname"], request["offset"], request["limit"])
+        return scope.evaluate(request["expression"])
+
+
+def install() -> None:
+    if not hasattr(gdb, "MICommand"):
+        return
+
+    class Command(gdb.MICommand):
+        def invoke(self, arguments: list[str]) -> dict[str, object]:
+            reply: dict[str, object]
+            try:
+                reply = {"result": answer(json.loads(bytes.fromhex(arguments[0])))}
+            except Refusal as refusal:
+                reply = {"code": refusal.code, "message": str(refusal)}
+            except (gdb.error, gdb.GdbError) as error:
+                reply = {"message": str(error)}
+            return {"json": json.dumps(reply, separators=(",", ":"))}
+
+    Command("-qt-mcp")

@@ -1,0 +1,52 @@
+"""Second defences, for text that got past the server's checks, as it can through a macro in the debug information."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+from collections.abc import Iterator
+
+import gdb
+
+
+class NoShell(gdb.Function):
+    """Replaces gdb's $_shell, which runs a command on this machine."""
+
+    def invoke(self, *_arguments: gdb.Value) -> gdb.Value:
+        raise gdb.GdbError("$_shell is not available.")
+
+
+@contextlib.contextmanager
+def reading_only() -> Iterator[None]:
+    """Keeps expressions from writing. A call needs writes, so with calls allowed it only must not hit a breakpoint."""
+    if gdb.parameter("may-call-functions"):
+        enabled = [point for point in gdb.breakpoints() if point.enabled and point.type == gdb.BP_BREAKPOINT]
+        for point in enabled:
+            point.enabled = False
+        try:
+            yield
+        finally:
+            for point in enabled:
+                point.enabled = point.is_valid()
+        return
+    gdb.execute("set may-write-memory off")
+    try:
+        yield
+    finally:
+        gdb.execute("set may-write-memory on")
+
+
+def end_children(_event: object) -> None:
+    """gdb kills a program that it started but not its children, and a server that was killed cannot do it either."""
+    inferior = gdb.selected_inferior()
+    connection = inferior.connection
+    if inferior.pid > 0 and not inferior.was_attached and connection is not None and connection.type == "native":
+        with contextlib.suppress(OSError):
+            os.killpg(inferior.pid, signal.SIGKILL)
+
+
+def install() -> None:
+    NoShell("_shell")
+    if hasattr(gdb.events, "gdb_exiting"):
+        gdb.events.gdb_exiting.connect(end_children)

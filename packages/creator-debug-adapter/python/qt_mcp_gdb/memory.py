@@ -1,0 +1,97 @@
+"""Reads of the target's memory. They go through gdb, so the memory policy's regions hold for them too."""
+
+from __future__ import annotations
+
+import functools
+import re
+import struct
+
+import gdb
+
+
+class BadLayout(Exception):
+    """The bytes are not what the type's known layout needs: another version, or a value that is not initialised."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise BadLayout
+
+
+def word_size() -> int:
+    return int(gdb.lookup_type("char").pointer().sizeof)
+
+
+@functools.cache
+def byte_order() -> str:
+    return ">" if "big" in gdb.execute("show endian", to_string=True) else "<"
+
+
+def read(address: int, length: int) -> bytes:
+    if length == 0:
+        return b""
+    require(0 < address < 2**64 - length)
+    return bytes(gdb.selected_inferior().read_memory(address, length))
+
+
+def is_readable(address: int) -> bool:
+    try:
+        return bool(read(address, 1))
+    except (gdb.MemoryError, BadLayout):
+        return False
+
+
+def unpack(layout: str, address: int) -> tuple[int, ...]:
+    """Like struct's, where P and n are the target's unsigned and signed words. Nothing is padded."""
+    wide = word_size() == 8
+    layout = byte_order() + layout.replace("P", "Q" if wide else "I").replace("n", "q" if wide else "i")
+    return struct.unpack(layout, read(address, struct.calcsize(layout)))
+
+
+def word(address: int, index: int = 0) -> int:
+    return unpack("P", address + index * word_size())[0]
+
+
+def int32(address: int) -> int:
+    return unpack("i", address)[0]
+
+
+def aligned(offset: int, alignment: int) -> int:
+    return -(-offset // alignment) * alignment
+
+
+def c_string(address: int, limit: int) -> bytes:
+    """Up to the NUL or the limit, in small pieces, since the next page may not exist."""
+    found = b""
+    while len(found) < limit and b"\0" not in found:
+        position = address + len(found)
+        found += read(position, 64 - position % 64)
+    return found.partition(b"\0")[0][:limit]
+
+
+def utf16(address: int, units: int) -> str:
+    return read(address, units * 2).decode("utf-16-le" if byte_order() == "<" else "utf-16-be", "replace")
+
+
+_symbols: dict[str, int | None] = {}
+gdb.events.new_objfile.connect(lambda _event: _symbols.clear())
+
+
+def symbol_address(name: str) -> int | None:
+    """Of an exported symbol, which needs no debug information."""
+    if name not in _symbols:
+        try:
+            _symbols[name] = int(gdb.parse_and_eval(f"&'{name}'"))
+        except gdb.error:
+            _symbols[name] = None
+    return _symbols[name]
+
+
+def dynamic_class(address: int) -> str:
+    """The most derived class of a polymorphic object, from its run-time type information."""
+    mangled = c_string(word(word(word(address), -1), 1), 500).decode("ascii", "replace").lstrip("*")
+    require(re.fullmatch(r"[\dNSZ]\w+", mangled, re.ASCII))
+    plain = re.fullmatch(r"(\d+)(\D\w*)", mangled)
+    if plain and int(plain[1]) == len(plain[2]):
+        return plain[2]
+    return gdb.execute(f"demangle -l c++ _ZTS{mangled}", to_string=True).strip().replace("typeinfo name for ", "")

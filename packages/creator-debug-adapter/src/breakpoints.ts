@@ -1,0 +1,90 @@
+import type { Place } from "./backend.ts";
+
+export const BREAKPOINT_TYPES = [
+  "fileAndLine",
+  "function",
+  "address",
+  "throw",
+  "catch",
+  "main",
+  "watchAddress",
+  "watchExpression",
+] as const;
+
+/** What a caller asked for, after validation. */
+export interface BreakpointRequest {
+  type: (typeof BREAKPOINT_TYPES)[number];
+  file?: string;
+  line?: number;
+  function?: string;
+  /** With `0x`. */
+  address?: string;
+  /** How many bytes a `watchAddress` covers. */
+  size?: number;
+  expression?: string;
+  condition?: string;
+  ignore_count?: number;
+  enabled: boolean;
+  one_shot: boolean;
+}
+
+export interface NumberedRequest extends BreakpointRequest {
+  id: number;
+}
+
+/** `pending` and `hits` are absent where the debugger does not tell them. */
+export interface Breakpoint extends NumberedRequest {
+  pending?: boolean;
+  hits?: number;
+  /** Where the debugger put it, when that is another line than the one asked for. */
+  actual_line?: number;
+  message?: string;
+}
+
+export interface Breakpoints {
+  /** `place` is the scope of a watched expression. */
+  add(request: BreakpointRequest, place?: Place): Promise<Breakpoint>;
+  list(): Promise<Breakpoint[]>;
+  remove(id: number): Promise<boolean>;
+}
+
+let lastId = 0;
+
+/** Ids are unique over all sessions, so that a breakpoint keeps its id when it moves to the next run. */
+export function numbered(request: BreakpointRequest): NumberedRequest {
+  lastId += 1;
+  return { id: lastId, ...request };
+}
+
+/** Breakpoints set while there is no session. The next one takes them. */
+export class WaitingBreakpoints implements Breakpoints {
+  readonly #requests = new Map<number, NumberedRequest>();
+
+  get requests(): NumberedRequest[] {
+    return [...this.#requests.values()];
+  }
+
+  async add(request: BreakpointRequest): Promise<Breakpoint> {
+    const entry = numbered(request);
+    this.#requests.set(entry.id, entry);
+    return waiting(entry);
+  }
+
+  async list(): Promise<Breakpoint[]> {
+    return this.requests.map(waiting);
+  }
+
+  async remove(id: number): Promise<boolean> {
+    return this.#requests.delete(id);
+  }
+}
+
+function waiting(request: NumberedRequest): Breakpoint {
+  return { ...request, pending: true, hits: 0, message: "Waiting for the next debugger session." };
+}
+
+/** What a restart keeps. An address of one build means nothing in the next, and a bad one would stop the launch. */
+export function forNextRun(breakpoint: Breakpoint): NumberedRequest {
+  const { pending: _pending, hits: _hits, actual_line: _line, message: _message, ...request } = breakpoint;
+  return request.address === undefined ? request : { ...request, enabled: false };
+}

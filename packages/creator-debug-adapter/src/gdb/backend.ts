@@ -1,0 +1,268 @@
+import { type Fields, type Hub, HubError, isAlive, messageOf, Queue, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { EventEmitter } from "eventemitter3";
+import { z } from "zod";
+import type {
+  Backend,
+  BackendEvents,
+  Ending,
+  Frame,
+  MemorySegment,
+  Motion,
+  Page,
+  Place,
+  RegisterQuery,
+  RegisterSet,
+  Stop,
+  TargetEnvironment,
+  Thread,
+  Variables,
+} from "../backend.ts";
+import { GdbBreakpoints } from "./breakpoints.ts";
+import { Execution } from "./execution.ts";
+import { callHelper } from "./helpers.ts";
+import { readMemory } from "./memory.ts";
+import { at, type MiClient } from "./mi-client.ts";
+import { type MiTuple, numberOf, textOf, tuplesOf } from "./mi-parser.ts";
+import type { Gdb } from "./process.ts";
+import { RawVariables } from "./raw-variables.ts";
+import { readRegisters } from "./registers.ts";
+import { readStack, readThreads } from "./stacks.ts";
+import { causeOf, exitOf, signalCause, triggerOf } from "./stops.ts";
+import type { Target } from "./targets.ts";
+import { DecodedVariables } from "./variables.ts";
+
+/** Enough to get from abort() through Qt's and the C++ library's handlers back to the program. */
+const FRAMES_AT_A_STOP = 24;
+const LEAVE_TIMEOUT_MS = 2_000;
+const LIVENESS_INTERVAL_MS = 500;
+const STEPS = { step_over: "-exec-next", step_in: "-exec-step", step_out: "-exec-finish" };
+const NO_PYTHON = "This gdb has no Python or is older than 12";
+
+export class GdbBackend implements Backend {
+  readonly events = new EventEmitter<BackendEvents>();
+  readonly limitations: Backend["limitations"];
+  readonly valueCaveat: string | undefined;
+  readonly breakpoints: GdbBreakpoints;
+  readonly variables: Variables;
+  readonly execution: Execution;
+  readonly #mi: MiClient;
+  /** Describing a stop takes a few exchanges, and events must keep their order. */
+  readonly #announcements = new Queue();
+  readonly #liveness = setInterval(() => void this.refresh(), LIVENESS_INTERVAL_MS).unref();
+  #temporary: string | undefined;
+  #over = false;
+
+  constructor(
+    private readonly hub: Hub,
+    private readonly gdb: Gdb,
+    private readonly target: Target,
+    readonly environment: TargetEnvironment,
+  ) {
+    const { mi } = gdb;
+    this.#mi = mi;
+    this.execution = new Execution(mi);
+    this.breakpoints = new GdbBreakpoints(mi, this.execution);
+    this.variables = gdb.helpers ? new DecodedVariables(mi) : new RawVariables(mi);
+    this.valueCaveat = gdb.helpers ? undefined : `${NO_PYTHON}, so Qt values show their raw fields.`;
+    this.limitations = limitationsOf(environment, this.valueCaveat);
+
+    this.execution.on("running", () => this.events.emit("running"));
+    this.execution.on("stopped", (record, interrupted) => this.#onStopped(record, interrupted));
+    this.execution.on("refused", (reason) => {
+      this.#dropTemporary();
+      this.events.emit("refused", reason);
+    });
+    mi.on("notify", (name, fields) => {
+      if (name === "thread-group-started") this.#notePid(fields);
+      if (name === "thread-group-exited") void this.#onTargetGone();
+    });
+    mi.on("gone", (reason) => this.#end({ lost: reason }));
+  }
+
+  get pid(): number | undefined {
+    return this.execution.pid;
+  }
+
+  /** Learns what was settled while the target was connected, before there was a back end to listen. */
+  async prepare(): Promise<void> {
+    const [group] = tuplesOf(await this.#mi.send("-list-thread-groups"), "groups");
+    this.#notePid(group ?? {});
+    if (this.environment.connection_type === "local") await this.#mi.console("handle SIGSTOP nostop noprint nopass");
+  }
+
+  onTargetOutput(listener: (text: string) => void): void {
+    this.#mi.on("target", listener);
+  }
+
+  async begin(): Promise<void> {
+    const { firstCommand } = this.target;
+    if (firstCommand !== undefined) {
+      await this.execution.start(firstCommand);
+      return;
+    }
+    const { current: thread = "1" } = await readThreads(this.#mi);
+    const signal = /terminated with signal (\w+)/.exec(this.gdb.greeting)?.[1];
+    await this.#announce({ reason: "core", thread, ...signalCause(signal), details: {} });
+  }
+
+  /** gdb notices only at the next resume that a stopped process was killed, which nothing but SIGKILL can do. */
+  async refresh(): Promise<void> {
+    const { pid, running } = this.execution;
+    if (pid === undefined || running || this.#over || isAlive(pid)) return;
+    await this.#announcements.run(async () => this.#end({ exit: { signal: "SIGKILL" } }));
+  }
+
+  async resume(motion: Motion, place: Place): Promise<void> {
+    try {
+      if (motion.kind === "run_to_line") {
+        this.#temporary = await this.breakpoints.insertTemporary(motion.file, motion.line);
+      }
+      if (motion.kind === "run_to_line" || motion.kind === "continue") {
+        await this.execution.run("-exec-continue", false);
+      } else {
+        const from = motion.kind === "step_out" ? place : { ...place, frame: 0 };
+        await this.execution.run(`${STEPS[motion.kind]} ${at(from)}`, true);
+      }
+    } catch (error) {
+      this.#dropTemporary();
+      throw error;
+    }
+  }
+
+  interrupt(): Promise<void> {
+    return this.execution.interrupt();
+  }
+
+  async select({ thread, frame }: Place): Promise<void> {
+    if ((await this.stack(thread, { offset: frame, limit: 1 })).length > 0) return;
+    throw new HubError("NOT_FOUND", `Thread ${thread} has no frame ${frame}. debugger_get_call_stack lists them.`);
+  }
+
+  async threads(): Promise<Thread[]> {
+    return (await readThreads(this.#mi)).threads;
+  }
+
+  stack(thread: string, page: Page): Promise<Frame[]> {
+    return readStack(this.#mi, thread, page);
+  }
+
+  async scriptStacks(thread: string): Promise<Fields> {
+    if (this.environment.target_kind !== "process") return {};
+    if (!this.gdb.helpers) return { script_frames_unavailable: `${NO_PYTHON}.` };
+    return callHelper(this.#mi, { thread, frame: 0 }, { method: "scripts" }, z.record(z.string(), z.unknown())).catch(
+      (error: unknown) => ({ script_frames_unavailable: messageOf(error) }),
+    );
+  }
+
+  registers(place: Place, query: RegisterQuery): Promise<RegisterSet> {
+    return readRegisters(this.#mi, place, query);
+  }
+
+  readMemory(address: bigint, length: number): Promise<MemorySegment[]> {
+    return readMemory(this.#mi, address, length);
+  }
+
+  log(): string {
+    return this.#mi.log();
+  }
+
+  async close(): Promise<void> {
+    const { pid, running } = this.execution;
+    const launched = this.environment.start_mode === "launch";
+    const wasOver = this.#over;
+    this.#finish();
+    if (!wasOver && running && pid === undefined) await this.execution.holdToLeave(LEAVE_TIMEOUT_MS);
+    // On its way out gdb kills what was started for it, and detaches from the rest.
+    this.#mi.send("-gdb-exit").catch(() => undefined);
+    if ((await within(LEAVE_TIMEOUT_MS, undefined, () => this.#mi.finished)) === TIMED_OUT) {
+      this.hub.logger.warn({ log: this.log() }, "gdb did not leave when asked");
+    }
+    await this.hub.terminate(this.#mi.child);
+    if (pid === undefined) return;
+    try {
+      // gdb gave the program a process group of its own, in which its children may live on.
+      if (launched) process.kill(-pid, "SIGKILL");
+      else if (this.execution.straySignal) process.kill(pid, "SIGCONT");
+    } catch {
+      // Nothing is left to signal.
+    }
+  }
+
+  #notePid(group: MiTuple): void {
+    if (this.environment.connection_type === "local") this.execution.pid ??= numberOf(group, "pid");
+  }
+
+  #onStopped(record: MiTuple, interrupted: boolean): void {
+    const exit = exitOf(record);
+    if (exit !== undefined) {
+      this.#end({ exit });
+      return;
+    }
+    const trigger = triggerOf(record);
+    const cause = causeOf(record, this.breakpoints.idOf(trigger));
+    if (trigger !== undefined && trigger === this.#temporary) cause.reason = "run_to_line";
+    this.#dropTemporary();
+    const thread = textOf(record, "thread-id") ?? "1";
+    void this.#announce({ ...(interrupted ? { reason: "interrupt", details: {} } : cause), thread });
+  }
+
+  #announce(stop: Omit<Stop, "frames">): Promise<void> {
+    return this.#announcements.run(async () => {
+      const step = stop.reason === "step";
+      const [frames, scripts] = await Promise.all([
+        this.stack(stop.thread, { offset: 0, limit: step ? 5 : FRAMES_AT_A_STOP }).catch(() => []),
+        step ? {} : this.scriptStacks(stop.thread),
+      ]);
+      if (!this.#over) this.events.emit("stopped", { ...stop, frames, details: { ...stop.details, ...scripts } });
+    });
+  }
+
+  #dropTemporary(): void {
+    if (this.#temporary !== undefined) this.#mi.send(`-break-delete ${this.#temporary}`).catch(() => undefined);
+    this.#temporary = undefined;
+  }
+
+  /** An exit is followed at once by its stop record. Without one, the connection was lost. */
+  async #onTargetGone(): Promise<void> {
+    await this.#mi.barrier();
+    const where = this.environment.remote_channel ?? "the target";
+    this.#end({ lost: `The connection to ${where} was lost. ${this.log().split("\n").at(-1)}` });
+  }
+
+  #finish(): void {
+    this.#over = true;
+    this.breakpoints.closed = true;
+    clearInterval(this.#liveness);
+  }
+
+  #end(ending: Ending): void {
+    // An exit that arrives while the session is being closed is still worth telling.
+    if (this.#over && "lost" in ending) return;
+    this.#finish();
+    this.events.emit("ended", ending);
+  }
+}
+
+function limitationsOf(environment: TargetEnvironment, valueCaveat: string | undefined): Backend["limitations"] {
+  const limitations: Backend["limitations"] = valueCaveat
+    ? { variables: { support: "supported", note: valueCaveat } }
+    : {};
+  if (environment.session_type === "post_mortem") {
+    const dead = {
+      support: "unsupported",
+      note: "A core file cannot run or be changed: it can only be read.",
+    } as const;
+    return {
+      ...limitations,
+      execution_control: dead,
+      run_to_line: dead,
+      breakpoints: dead,
+      conditional_breakpoints: dead,
+      watchpoints_by_address: dead,
+      watchpoints_by_expression: dead,
+    };
+  }
+  if (environment.connection_type === "local") return limitations;
+  const unsure = { support: "unknown", note: "It depends on the server and on the target's debug hardware." } as const;
+  return { ...limitations, watchpoints_by_address: unsure, watchpoints_by_expression: unsure };
+}

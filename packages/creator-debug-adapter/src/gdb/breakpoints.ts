@@ -1,0 +1,163 @@
+import { HubError } from "@qt-mcp-hub/protocol";
+import type { Place } from "../backend.ts";
+import {
+  type Breakpoint,
+  type BreakpointRequest,
+  type Breakpoints,
+  type NumberedRequest,
+  numbered,
+} from "../breakpoints.ts";
+import type { Execution } from "./execution.ts";
+import { at, GdbError, ignoreRefusal, type MiClient } from "./mi-client.ts";
+import { type MiTuple, numberOf, quote, textOf, tupleOf, tuplesOf } from "./mi-parser.ts";
+
+const NO_CODE = /No (line|compiled code for line) \d+[^\n]*/;
+const PENDING =
+  "It takes effect if a library that has it is loaded. Check the name, and that the code was built with -g.";
+
+interface Entry {
+  breakpoint: Breakpoint;
+  /** gdb's own number, once it has the breakpoint. */
+  number?: string;
+}
+
+export class GdbBreakpoints implements Breakpoints {
+  readonly #entries = new Map<number, Entry>();
+  /** Ids of those that gdb has deleted by itself, since the stop that they caused is described after that. */
+  readonly #spent = new Map<string, number>();
+  /** After the end, the list only waits for a restart. */
+  closed = false;
+
+  constructor(
+    private readonly mi: MiClient,
+    private readonly execution: Execution,
+  ) {
+    mi.on("notify", (name, fields) => {
+      const state = tupleOf(fields, "bkpt");
+      const entry = this.#find(textOf(state, "number") ?? textOf(fields, "id"));
+      if (entry?.number === undefined) return;
+      if (name === "breakpoint-modified") update(entry.breakpoint, state);
+      if (name === "breakpoint-deleted") {
+        this.#spent.set(entry.number, entry.breakpoint.id);
+        this.#entries.delete(entry.breakpoint.id);
+      }
+    });
+  }
+
+  idOf(number: string | undefined): number | undefined {
+    return this.#find(number)?.breakpoint.id ?? this.#spent.get(number ?? "");
+  }
+
+  async add(request: BreakpointRequest, place?: Place): Promise<Breakpoint> {
+    const entry: Entry = { breakpoint: { ...numbered(request), pending: true, hits: 0 } };
+    this.#entries.set(entry.breakpoint.id, entry);
+    try {
+      if (!this.closed) await this.#change(request, () => this.#insert(entry, place));
+    } catch (error) {
+      this.#entries.delete(entry.breakpoint.id);
+      throw error instanceof GdbError ? new GdbError(`The breakpoint cannot be set: ${error.message}`) : error;
+    }
+    return entry.breakpoint;
+  }
+
+  /** Sets those from before the session. One that gdb refuses stays in the list with the reason. */
+  async adopt(requests: readonly NumberedRequest[]): Promise<void> {
+    for (const request of requests) {
+      const entry: Entry = { breakpoint: { ...request, pending: true, hits: 0 } };
+      this.#entries.set(request.id, entry);
+      await this.#insert(entry).catch((error: unknown) => {
+        if (!(error instanceof GdbError)) throw error;
+        entry.breakpoint.message = `It could not be set: ${error.message}`;
+      });
+    }
+  }
+
+  async list(): Promise<Breakpoint[]> {
+    return [...this.#entries.values()].map(({ breakpoint }) => breakpoint);
+  }
+
+  async remove(id: number): Promise<boolean> {
+    const entry = this.#entries.get(id);
+    if (entry?.number !== undefined && !this.closed) {
+      await this.#change(entry.breakpoint, () => this.mi.send(`-break-delete ${entry.number}`));
+    }
+    return this.#entries.delete(id);
+  }
+
+  /** A breakpoint for one resume, which is in no list. Resolves to gdb's number. */
+  async insertTemporary(file: string, line: number): Promise<string | undefined> {
+    return textOf(tupleOf(await this.mi.send(`-break-insert -t ${lineLocation(file, line)}`), "bkpt"), "number");
+  }
+
+  #find(number: string | undefined): Entry | undefined {
+    return number === undefined ? undefined : [...this.#entries.values()].find((entry) => entry.number === number);
+  }
+
+  /** A server takes no packets while its target runs, and debug registers change only in stopped threads. */
+  #change<T>({ type }: BreakpointRequest, task: () => Promise<T>): Promise<T> {
+    return this.execution.pid !== undefined && !type.startsWith("watch") ? task() : this.execution.whileHeld(task);
+  }
+
+  async #insert(entry: Entry, place?: Place): Promise<void> {
+    const { breakpoint } = entry;
+    const { fields, printed } = await this.mi.ask(commandFor(breakpoint, place));
+    const state = tupleOf(fields, "wpt" in fields ? "wpt" : "bkpt");
+    entry.number = textOf(state, "number");
+    update(breakpoint, state);
+    try {
+      const noCode = NO_CODE.exec(printed);
+      if (noCode !== null && breakpoint.pending) throw new GdbError(noCode[0]);
+      if (breakpoint.pending) breakpoint.message = `${printed.split("\n")[0]} ${PENDING}`.trim();
+      if (!/^(watch|throw|catch)/.test(breakpoint.type)) return;
+      // Only -break-insert takes these as options.
+      const { condition, ignore_count, enabled, one_shot } = breakpoint;
+      if (condition) await this.mi.send(`-break-condition ${entry.number} ${quote(condition)}`);
+      if (ignore_count) await this.mi.send(`-break-after ${entry.number} ${ignore_count}`);
+      if (one_shot) await this.mi.console(`enable delete ${entry.number}`);
+      if (!enabled) await this.mi.send(`-break-disable ${entry.number}`);
+    } catch (error) {
+      await this.mi.send(`-break-delete ${entry.number}`).catch(ignoreRefusal);
+      entry.number = undefined;
+      breakpoint.pending = true;
+      throw error;
+    }
+  }
+}
+
+function lineLocation(file: string, line: number | undefined): string {
+  if (/\.(py|qml|m?js)$/i.test(file)) {
+    throw new HubError(
+      "UNSUPPORTED",
+      `gdb stops in native code only, and ${file} is a script. Break in a C++ function that it calls: the stop shows the script's frames.`,
+    );
+  }
+  return `--source ${quote(file.replace(/^(\.\.?\/)+/, ""))} --line ${line}`;
+}
+
+function commandFor(request: BreakpointRequest, place?: Place): string {
+  const { type, file = "", line, address, size = 4, expression = "", condition, ignore_count } = request;
+  if (type === "throw" || type === "catch") return `-catch-${type}`;
+  if (type === "watchAddress") return `-break-watch ${quote(`*(unsigned char (*)[${size}]) ${address}`)}`;
+  if (type === "watchExpression") return `-break-watch ${place ? at(place) : ""} ${quote(`(${expression})`)}`;
+  const location = {
+    fileAndLine: () => lineLocation(file, line),
+    function: () => `--function ${quote(request.function ?? "")}`,
+    main: () => "--qualified --function main",
+    address: () => `*${address}`,
+  }[type]();
+  const options = [
+    request.one_shot && "-t",
+    !request.enabled && "-d",
+    condition && `-c ${quote(condition)}`,
+    ignore_count && `-i ${ignore_count}`,
+  ];
+  return ["-break-insert -f", ...options, location].filter(Boolean).join(" ");
+}
+
+function update(breakpoint: Breakpoint, state: MiTuple): void {
+  const line = numberOf(state, "line") ?? numberOf(tuplesOf(state, "locations")[0] ?? {}, "line");
+  breakpoint.hits = numberOf(state, "times") ?? 0;
+  breakpoint.pending = textOf(state, "addr") === "<PENDING>";
+  breakpoint.actual_line = line === breakpoint.line ? undefined : line;
+  if (!breakpoint.pending) breakpoint.message = undefined;
+}

@@ -1,0 +1,87 @@
+import { HubError } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
+import { callHelper } from "./helpers.ts";
+import { GdbError, type MiClient } from "./mi-client.ts";
+
+export interface Watch {
+  expression: string;
+  name: string;
+}
+
+/** The watches and display formats of a session, by iname. They outlast stops. */
+export abstract class WatchList implements Pick<Variables, "watch" | "unwatch" | "setFormat"> {
+  protected readonly watches = new Map<string, Watch>();
+  protected readonly formats = new Map<string, number>();
+  #watchCount = 0;
+
+  constructor(protected readonly mi: MiClient) {}
+
+  async watch(expression: string, name = expression): Promise<string> {
+    const iname = `watch.${this.#watchCount++}`;
+    this.watches.set(iname, { expression, name });
+    return iname;
+  }
+
+  async unwatch(iname: string): Promise<boolean> {
+    return this.watches.delete(iname);
+  }
+
+  async setFormat(iname: string, format: number): Promise<void> {
+    this.formats.set(iname, format);
+  }
+}
+
+/** For `catch`: names the server's rule where that is why gdb refused. */
+export function explainRefusal(error: unknown): never {
+  if (error instanceof GdbError && error.message.includes("may-call-functions")) {
+    throw new HubError(
+      "PERMISSION_DENIED",
+      "The expression calls a function in the target, which needs a server started with --allow-inferior-calls. debugger_get_variable shows Qt and standard containers without a call.",
+    );
+  }
+  if (error instanceof GdbError && error.message.startsWith("Writing to ")) {
+    throw new HubError("PERMISSION_DENIED", "The expression would change the target. Use debugger_set_variable.");
+  }
+  throw error;
+}
+
+const Value = z.object({
+  value: z.string(),
+  display_value: z.string(),
+  type: z.string(),
+  address: z.string().optional(),
+  note: z.string().optional(),
+});
+const Leaf = z.object({
+  iname: z.string(),
+  name: z.string(),
+  ...Value.shape,
+  value_editable: z.boolean(),
+  has_children: z.boolean(),
+});
+const Branch = Leaf.extend({ child_count: z.number(), children: z.array(Leaf) });
+
+/** Values as our Python in gdb decodes them, in one exchange for each call. */
+export class DecodedVariables extends WatchList implements Variables {
+  list(place: Place, include_watchers: boolean): Promise<Variable[]> {
+    return this.#call(place, { method: "variables", include_watchers }, z.array(Leaf));
+  }
+
+  get(place: Place, iname: string, page: Page): Promise<Variable> {
+    return this.#call(place, { method: "variable", iname, ...page }, Branch);
+  }
+
+  async set(place: Place, iname: string, value: string): Promise<void> {
+    await this.#call(place, { method: "assign", iname, value }, z.null());
+  }
+
+  evaluate(place: Place, expression: string): Promise<Evaluation> {
+    return this.#call(place, { method: "evaluate", expression }, Value);
+  }
+
+  #call<T>(place: Place, request: object, shape: z.ZodType<T>): Promise<T> {
+    const state = { watches: Object.fromEntries(this.watches), formats: Object.fromEntries(this.formats) };
+    return callHelper(this.mi, place, { ...request, ...state }, shape).catch(explainRefusal);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Adapter } from "@qt-mcp-hub/protocol";
+import { CreatorLink } from "./creator/link.ts";
+import { diagnose } from "./diagnose.ts";
+import { explainFreeze } from "./gdb/freeze.ts";
+import { Sessions } from "./sessions.ts";
+import { OPTIONS } from "./settings.ts";
+import { debugLaunch } from "./start.ts";
+import { breakpointTools } from "./tools/breakpoints.ts";
+import { executionTools } from "./tools/execution.ts";
+import { machineTools } from "./tools/machine.ts";
+import { sessionTools } from "./tools/session.ts";
+import { stackTools } from "./tools/stacks.ts";
+import { variableTools } from "./tools/variables.ts";
+
+export function createDebuggerAdapter(): Adapter {
+  const sessions = new Sessions();
+  const creator = new CreatorLink(sessions);
+  return {
+    name: "debugger",
+    options: OPTIONS,
+    tools: [
+      ...sessionTools(sessions, creator),
+      ...breakpointTools(sessions, creator),
+      ...executionTools(sessions),
+      ...stackTools(sessions),
+      ...variableTools(sessions),
+      ...machineTools(sessions),
+    ],
+    configure: (hub) => sessions.configure(hub),
+    debugLaunch: (plan, app, signal) => debugLaunch(sessions, plan, app, signal),
+    discover: async (nothingFits, signal) => (nothingFits ? creator.discover(signal) : undefined),
+    explainFreeze: (app, signal) => explainFreeze(sessions, app, signal),
+    diagnose: async () => [...(await diagnose(sessions)), ...(await creator.diagnose())],
+    dispose: () => creator.dispose(),
+  };
+}

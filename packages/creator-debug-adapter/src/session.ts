@@ -1,0 +1,278 @@
+import {
+  type Application,
+  type Fields,
+  HubError,
+  MAX_WAIT_MS,
+  messageOf,
+  TIMED_OUT,
+  within,
+} from "@qt-mcp-hub/protocol";
+import type { Backend, CapabilityName, Ending, Frame, Motion, Place, Stop } from "./backend.ts";
+import type { Kit } from "./kits.ts";
+import type { MemoryPolicy } from "./memory-policy.ts";
+import type { DebugOperation, OperationLog } from "./operations.ts";
+import { describeStop, type StopReport } from "./stop-report.ts";
+
+/** Callers know the states by Qt Creator's names. */
+const STATE_NAMES = {
+  starting: "EngineRunRequested",
+  resuming: "InferiorRunRequested",
+  running: "InferiorRunOk",
+  paused: "InferiorStopOk",
+  ended: "DebuggerFinished",
+} as const;
+
+export interface SessionSetup {
+  app: Application;
+  backend: Backend;
+  kit: Kit;
+  policy: MemoryPolicy;
+  /** The application was there before the debugger, and stays after it. */
+  guest: boolean;
+  operations: OperationLog;
+}
+
+let sessionCount = 0;
+
+/** One debugger on one application: its state, its operations, and the promise that data is of the current stop. */
+export class Session {
+  readonly id = `session-${++sessionCount}`;
+  readonly app: Application;
+  readonly backend: Backend;
+  #phase: keyof typeof STATE_NAMES = "starting";
+  #stopId = 0;
+  /** Changes whenever data that is being read would be out of date. */
+  #epoch = 0;
+  #place: Place | undefined;
+  #stop: StopReport | undefined;
+  #ending: Fields | undefined;
+  #awaitingStop: DebugOperation[] = [];
+  #selection: DebugOperation | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(readonly setup: SessionSetup) {
+    this.app = setup.app;
+    this.backend = setup.backend;
+    this.backend.events
+      .on("running", () => this.#onRunning())
+      .on("stopped", (stop) => this.#onStopped(stop))
+      .on("refused", (reason) => this.#onRefused(reason))
+      .on("selected", (place) => {
+        this.#place = place;
+        this.#epoch += 1;
+      })
+      .on("ended", (ending) => this.#onEnded(ending));
+    this.app.onClose(() => this.close(false));
+  }
+
+  get paused(): boolean {
+    return this.#phase === "paused";
+  }
+
+  get ended(): boolean {
+    return this.#phase === "ended";
+  }
+
+  get place(): Place | undefined {
+    return this.paused ? this.#place : undefined;
+  }
+
+  get state(): string {
+    const postMortem = this.backend.environment.session_type === "post_mortem";
+    return this.paused && postMortem ? "InferiorUnrunnable" : STATE_NAMES[this.#phase];
+  }
+
+  get context(): Fields {
+    return {
+      session_id: this.id,
+      stop_id: this.#stopId,
+      thread_id: this.place?.thread,
+      frame_level: this.place?.frame,
+    };
+  }
+
+  /** Why it is paused, how it ended, or which operation is under way. */
+  get situation(): Fields {
+    if (this.paused) return { stop: this.#stop?.fields };
+    return this.#ending ?? { operation_id: this.#awaitingStop[0]?.id };
+  }
+
+  /** The operation ends at the first stop or the exit. */
+  async begin(): Promise<DebugOperation> {
+    const operation = this.#expectStop("start");
+    await this.backend.begin();
+    return operation;
+  }
+
+  async resume(motion: Motion): Promise<DebugOperation> {
+    this.require(motion.kind === "run_to_line" ? "run_to_line" : "execution_control");
+    await this.backend.refresh();
+    const place = this.pausedAt();
+    const operation = this.#expectStop(motion.kind);
+    this.#phase = "resuming";
+    this.#epoch += 1;
+    await this.backend.resume(motion, place).catch((error: unknown) => this.#onRefused(messageOf(error)));
+    return operation;
+  }
+
+  async interrupt(): Promise<DebugOperation> {
+    this.require("execution_control");
+    await this.backend.refresh();
+    this.#requireAlive();
+    if (this.paused) throw new HubError("INVALID_STATE", `The target is already paused. ${this.#stop?.message}`);
+    const operation = this.#expectStop("interrupt");
+    operation.proceed();
+    await this.backend.interrupt().catch((error: unknown) => fail(operation, messageOf(error)));
+    return operation;
+  }
+
+  async select(name: string, choose: (current: Place) => Place): Promise<DebugOperation> {
+    await this.backend.refresh();
+    const place = choose(this.pausedAt());
+    const stopId = this.#stopId;
+    await this.backend.select(place);
+    const operation = this.setup.operations.create(name, this);
+    this.#selection = operation;
+    const [frame] = await this.backend.stack(place.thread, { offset: place.frame, limit: 1 }).catch((): Frame[] => []);
+    if (!this.paused || stopId !== this.#stopId) {
+      fail(operation, "The target resumed before the selection was made.");
+    } else if (this.#selection !== operation) {
+      fail(operation, "A later selection overtook this one.");
+    } else {
+      this.#place = place;
+      operation.finish("completed", { message: `Selected frame ${place.frame} of thread ${place.thread}.`, frame });
+    }
+    return operation;
+  }
+
+  /** Runs `load` at the current stop and adds the context. It fails rather than give data of an earlier stop. */
+  async read(timeoutMs: number, signal: AbortSignal, load: (place: Place) => Promise<Fields>): Promise<Fields> {
+    // Zero asks for what is ready, and nothing is without one exchange with the debugger.
+    const waitMs = Math.min(timeoutMs || 1_000, MAX_WAIT_MS);
+    const result = await within(waitMs, signal, async (scope) => {
+      await this.backend.refresh();
+      await this.#awaitingStop.find(({ name }) => name !== "continue" && name !== "start")?.report(MAX_WAIT_MS, scope);
+      const place = this.pausedAt();
+      const { context } = this;
+      const epoch = this.#epoch;
+      try {
+        return { ...(await load(place)), context };
+      } finally {
+        await this.backend.refresh();
+        this.#requireEpoch(epoch);
+      }
+    });
+    if (result !== TIMED_OUT) return result;
+    const cause = this.paused
+      ? "The debugger is still busy: retry with a larger timeout_ms."
+      : "The target has not stopped yet: debugger_interrupt stops it.";
+    throw new HubError("TIMEOUT", `The data was not ready within ${waitMs} ms. ${cause}`, { state: this.state });
+  }
+
+  require(capability: CapabilityName): void {
+    const limitation = this.backend.limitations[capability];
+    if (limitation?.support === "unsupported") throw new HubError("UNSUPPORTED", limitation.note);
+  }
+
+  pausedAt(): Place {
+    this.#requireAlive();
+    if (this.place !== undefined) return this.place;
+    const id = this.#awaitingStop[0]?.id;
+    const wait = id === undefined ? "" : `, or wait for a stop with debugger_wait_for_operation {"operation_id":${id}}`;
+    throw new HubError("INVALID_STATE", `The target is running. Stop it with debugger_interrupt${wait}.`, {
+      state: this.state,
+    });
+  }
+
+  close(asked: boolean): Promise<void> {
+    this.#closing ??= this.backend.close(asked).then(() => {
+      const { exit = {} } = this.app;
+      this.#end((exit.code ?? exit.signal) === undefined ? { lost: "The debugger session was stopped." } : { exit });
+      this.app.markResumed();
+    });
+    return this.#closing;
+  }
+
+  #requireAlive(): void {
+    if (!this.ended) return;
+    const code = this.app.state === "exited" ? "APPLICATION_EXITED" : "INVALID_STATE";
+    const { message, ...facts } = this.#ending ?? {};
+    throw new HubError(code, `${message} debugger_start begins a new session.`, { state: this.state, ...facts });
+  }
+
+  #requireEpoch(epoch: number): void {
+    if (epoch === this.#epoch) return;
+    this.#requireAlive();
+    throw new HubError("INVALID_STATE", "The target moved on while the data was read. Ask again at the next stop.", {
+      state: this.state,
+    });
+  }
+
+  #expectStop(name: string): DebugOperation {
+    const operation = this.setup.operations.create(name, this);
+    this.#awaitingStop.push(operation);
+    return operation;
+  }
+
+  #onRunning(): void {
+    if (this.ended || this.#phase === "running") return;
+    this.#phase = "running";
+    this.#epoch += 1;
+    for (const operation of this.#awaitingStop) operation.proceed();
+    this.app.markResumed();
+  }
+
+  #onStopped(stop: Stop): void {
+    if (this.ended) return;
+    this.#phase = "paused";
+    this.#stopId += 1;
+    this.#epoch += 1;
+    this.#place = { thread: stop.thread, frame: 0 };
+    this.#stop = describeStop(stop);
+    const { message, fields, pause } = this.#stop;
+    for (const operation of this.#awaitingStop.splice(0)) {
+      operation.finish("completed", { message, reason: stop.reason, stop: fields });
+    }
+    this.app.markPaused(pause);
+  }
+
+  #onRefused(reason: string): void {
+    if (this.#stop === undefined || (this.#phase !== "resuming" && this.#phase !== "running")) return;
+    this.#phase = "paused";
+    for (const operation of this.#awaitingStop.splice(0)) fail(operation, reason, "The target is still paused.");
+    if (this.app.state !== "paused") this.app.markPaused(this.#stop.pause);
+  }
+
+  #onEnded(ending: Ending): void {
+    if (this.ended) return;
+    this.#end(ending);
+    if (this.#closing !== undefined) return;
+    if ("lost" in ending) this.app.notify({ type: "debugger_lost", message: ending.lost });
+    const outlivesDebugger = this.backend.environment.start_mode === "attach";
+    if ("exit" in ending) this.app.markExited(ending.exit);
+    else if (outlivesDebugger) this.app.markResumed();
+    else this.app.markExited({});
+    void this.close(false);
+  }
+
+  #end(ending: Ending): void {
+    if (this.ended) return;
+    this.#phase = "ended";
+    this.#epoch += 1;
+    const open = this.#awaitingStop.splice(0);
+    if ("lost" in ending) {
+      this.#ending = { message: ending.lost };
+      for (const operation of open) fail(operation, ending.lost);
+      return;
+    }
+    const { code, signal } = ending.exit;
+    const how = signal ? ` by ${signal}` : code === undefined ? "" : ` with exit code ${code}`;
+    const outcome = { message: `The program ended${how}.`, exit_code: code, signal };
+    this.#ending = outcome;
+    for (const operation of open) operation.finish("completed", { ...outcome, reason: "exited" });
+  }
+}
+
+function fail(operation: DebugOperation, reason: string, aftermath = ""): void {
+  operation.finish("failed", { message: `${operation.name} failed. ${aftermath}`.trim(), reason });
+}

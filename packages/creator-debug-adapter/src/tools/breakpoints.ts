@@ -1,0 +1,126 @@
+import { defineTool, HubError, type Tool } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { BREAKPOINT_TYPES, type BreakpointRequest, type Breakpoints } from "../breakpoints.ts";
+import type { CreatorLink } from "../creator/link.ts";
+import type { Session } from "../session.ts";
+import type { Sessions } from "../sessions.ts";
+import { checkExpression, checkLine, checkSymbol, hex, parseAddress } from "../untrusted.ts";
+import { appArgument } from "./shared.ts";
+
+const count = z.int().max(2 ** 31 - 1);
+const Arguments = z.object({
+  type: z.enum(BREAKPOINT_TYPES).optional(),
+  file: z.string().optional(),
+  line: count.min(1).optional(),
+  function: z.string().optional(),
+  address: z.string().optional(),
+  size: count.min(1).max(4096).optional(),
+  expression: z.string().optional(),
+  condition: z.string().optional(),
+  ignore_count: count.min(0).optional(),
+  enabled: z.boolean().optional(),
+  one_shot: z.boolean().optional(),
+  app: appArgument,
+});
+
+const LOCATION_FIELDS = ["file", "line", "function", "address", "size", "expression"] as const;
+type LocationField = (typeof LOCATION_FIELDS)[number];
+const LOCATIONS: Record<BreakpointRequest["type"], LocationField[]> = {
+  fileAndLine: ["file", "line"],
+  function: ["function"],
+  address: ["address"],
+  throw: [],
+  catch: [],
+  main: [],
+  watchAddress: ["address"],
+  watchExpression: ["expression"],
+};
+
+function toRequest(args: Omit<z.output<typeof Arguments>, "app">): BreakpointRequest {
+  const given = LOCATION_FIELDS.filter((field) => args[field]);
+  const type =
+    args.type ?? BREAKPOINT_TYPES.find((name) => LOCATIONS[name][0] === given[0] && given[0]) ?? "fileAndLine";
+  const needed = LOCATIONS[type];
+  const stray = given.filter((field) => !needed.includes(field) && !(field === "size" && type === "watchAddress"));
+  if (stray.length > 0 || needed.some((field) => !given.includes(field))) {
+    const takes = needed.length > 0 ? needed.join(" and ") : "no location";
+    const got = given.join(", ") || "none";
+    throw new HubError("INVALID_ARGUMENT", `A breakpoint of type ${type} takes ${takes}, but got ${got}.`);
+  }
+  return {
+    type,
+    file: args.file ? checkLine("file", args.file) : undefined,
+    line: args.line,
+    function: args.function ? checkSymbol("function", args.function) : undefined,
+    address: args.address ? hex(parseAddress(args.address)) : undefined,
+    size: args.size,
+    expression: args.expression ? checkExpression("expression", args.expression) : undefined,
+    condition: args.condition ? checkExpression("condition", args.condition) : undefined,
+    ignore_count: args.ignore_count,
+    enabled: args.enabled ?? true,
+    one_shot: args.one_shot ?? false,
+  };
+}
+
+/** A wrapper that starts the program as a child keeps the debugger to itself. */
+function refuseWrapper({ app, backend }: Session): void {
+  if (backend.pid === undefined || app.pid === undefined || app.pid === backend.pid) return;
+  throw new HubError(
+    "UNSUPPORTED",
+    `The debugger holds the wrapper (pid ${backend.pid}) and not the program that it started (pid ${app.pid}). Let the wrapper exec the program, or launch without debug and call debugger_start with app.`,
+  );
+}
+
+export function breakpointTools(sessions: Sessions, creator: CreatorLink): Tool[] {
+  async function locate(app: string | undefined, signal: AbortSignal): Promise<[Breakpoints, Session | undefined]> {
+    await creator.discover(signal);
+    const session = sessions.choose(app);
+    if (session !== undefined) return [session.backend.breakpoints, session];
+    if (app)
+      throw new HubError("INVALID_STATE", `${app} is not being debugged. Call debugger_start with this app first.`);
+    return [creator.configured ? await creator.breakpoints(signal) : sessions.waiting, undefined];
+  }
+
+  const add = defineTool({
+    name: "debugger_add_breakpoint",
+    description: "Break at file and line, a function, and more. One set with no session waits for the next.",
+    profile: "core",
+    effect: "change",
+    input: Arguments,
+    async run({ app, ...args }, { signal }) {
+      const request = toRequest(args);
+      const [breakpoints, session] = await locate(app, signal);
+      if (session !== undefined) refuseWrapper(session);
+      session?.require(request.type === "watchExpression" ? "watchpoints_by_expression" : "breakpoints");
+      const { id, pending, actual_line, message } = await breakpoints.add(request, session?.place);
+      return { data: { success: true, id, pending, actual_line, message } };
+    },
+  });
+
+  const list = defineTool({
+    name: "debugger_get_breakpoints",
+    description: "List the breakpoints, with their hits and whether they are still pending.",
+    profile: "automation",
+    effect: "read",
+    input: z.object({ app: appArgument }),
+    async run({ app }, { signal }) {
+      const [breakpoints] = await locate(app, signal);
+      return { data: { breakpoints: await breakpoints.list() } };
+    },
+  });
+
+  const remove = defineTool({
+    name: "debugger_delete_breakpoint",
+    description: "Delete a breakpoint.",
+    profile: "core",
+    effect: "change",
+    input: z.object({ id: z.int(), app: appArgument }),
+    async run({ id, app }, { signal }) {
+      const [breakpoints] = await locate(app, signal);
+      const success = await breakpoints.remove(id);
+      return { data: { success, message: success ? undefined : `There is no breakpoint ${id}.` } };
+    },
+  });
+
+  return [add, list, remove];
+}

@@ -24,7 +24,9 @@ def start_with_application(module: Any) -> None:
     @functools.wraps(construct)
     def construct_and_start(self: Any, *args: Any, **kwargs: Any) -> None:
         construct(self, *args, **kwargs)
-        _start(self, None)
+        # PyQt5 also calls it while QtWidgets loads, for its stand-in `qApp`.
+        if application_class.instance() is not None:
+            _start(self, None)
 
     application_class.__init__ = construct_and_start
 

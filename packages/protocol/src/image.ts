@@ -24,14 +24,14 @@ export function describePicture({ path, width, height, scale }: Picture): Fields
 }
 
 export async function encodePng({ width, height, data }: RgbaImage): Promise<Buffer> {
-  const { PNG } = await import("pngjs");
+  const { PNG } = (await import("pngjs")).default;
   const png = Object.assign(new PNG(), { width, height, data });
   // Flat UI pictures come out both smaller and several times faster this way than with the defaults.
   return PNG.sync.write(png, { filterType: 0, deflateLevel: 3, deflateStrategy: 0 });
 }
 
 export async function decodePng(png: Buffer, scale = 1): Promise<RgbaImage> {
-  const { PNG } = await import("pngjs");
+  const { PNG } = (await import("pngjs")).default;
   const { width, height, data } = PNG.sync.read(png);
   return { width, height, data, scale };
 }

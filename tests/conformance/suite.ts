@@ -1,0 +1,43 @@
+// The one suite that every build must pass. Its cases share one running application.
+import { afterEach, beforeAll, describe, expect, test } from "vitest";
+import { sharedHub } from "../support/hub.ts";
+import { BUILDS, type Build } from "./builds.ts";
+import { automation } from "./cases/automation.ts";
+import { captures } from "./cases/captures.ts";
+import { diagnostics } from "./cases/diagnostics.ts";
+import { forms } from "./cases/forms.ts";
+import { input } from "./cases/input.ts";
+import { inspection } from "./cases/inspection.ts";
+import { menus } from "./cases/menus.ts";
+import { models } from "./cases/models.ts";
+import { windows } from "./cases/windows.ts";
+import { Session } from "./session.ts";
+import { documented, publish, results } from "./table.ts";
+
+const TOPICS = { inspection, forms, input, automation, captures, models, menus, diagnostics, windows };
+
+export function conformance(build: Build) {
+  describe(build, () => {
+    const hub = sharedHub();
+    const session = new Session(build, hub);
+    let failures = 0;
+    beforeAll(async () => {
+      await hub().call("hub_launch", await BUILDS[build]());
+    });
+    // What a failed case left open must not fail the next.
+    afterEach(async ({ task }) => {
+      if (task.result?.state !== "fail") return;
+      failures++;
+      await hub().call("hub_restart");
+    });
+
+    for (const [name, topic] of Object.entries(TOPICS)) describe(name, () => topic(session));
+
+    test("docs/runtimes.md has these results (UPDATE_RUNTIMES=1 writes them)", () => {
+      expect(failures).toBe(0);
+      expect(Object.entries(results(session)).filter(([, verdict]) => verdict === "untested")).toEqual([]);
+      if (process.env.UPDATE_RUNTIMES) publish(session);
+      expect(documented(build)).toEqual(results(session));
+    });
+  });
+}

@@ -1,0 +1,34 @@
+// The table of tool × runtime in the manual is the suite's result. UPDATE_RUNTIMES=1 writes it.
+import { readFileSync, writeFileSync } from "node:fs";
+import { uiTools } from "../../packages/hub/src/ui/index.ts";
+import { inProject } from "../support/hub.ts";
+import { BUILDS, type Build } from "./builds.ts";
+import type { Session } from "./session.ts";
+
+const PAGE = inProject("docs/runtimes.md");
+const TABLE = /(?<=<!-- conformance -->\n)[^]*?(?=<!-- \/conformance -->)/;
+const COLUMNS = Object.keys(BUILDS);
+const ROWS = [...uiTools.map(({ name }) => name), "hover", "wheel", "drag", "scroll_into_view", "capture"];
+
+export function results({ worked, unsupported }: Session): Record<string, string> {
+  const verdict = (row: string) =>
+    unsupported.has(row) ? (worked.has(row) ? "partly" : "no") : worked.has(row) ? "yes" : "untested";
+  return Object.fromEntries(ROWS.map((row) => [row, verdict(row)]));
+}
+
+export function documented(build: Build): Record<string, string> {
+  const rows = (TABLE.exec(readFileSync(PAGE, "utf8"))?.[0] ?? "").split("\n").slice(2, -1);
+  const cells = rows.map((row) => row.split("|").map((cell) => cell.replaceAll("`", "").trim()));
+  return Object.fromEntries(cells.map((row) => [row[1], row[2 + COLUMNS.indexOf(build)]]));
+}
+
+export function publish(session: Session) {
+  const columns = COLUMNS.map((build) => (build === session.build ? results(session) : documented(build)));
+  const rows = [
+    ["Tool or action", ...COLUMNS],
+    ["---", ...COLUMNS.map(() => "---")],
+    ...ROWS.map((row) => [`\`${row}\``, ...columns.map((column) => column[row] ?? "untested")]),
+  ];
+  const table = rows.map((row) => `| ${row.join(" | ")} |\n`).join("");
+  writeFileSync(PAGE, readFileSync(PAGE, "utf8").replace(TABLE, table));
+}

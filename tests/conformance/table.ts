@@ -6,7 +6,7 @@ import { BUILDS, type Build } from "./builds.ts";
 import type { Session } from "./session.ts";
 
 const PAGE = inProject("docs/runtimes.md");
-const TABLE = /(?<=<!-- conformance -->\n)[^]*?(?=<!-- \/conformance -->)/;
+const TABLE = /(?<=<!-- conformance -->\n).*?(?=<!-- \/conformance -->)/s;
 const COLUMNS = Object.keys(BUILDS);
 const ROWS = [...uiTools.map(({ name }) => name), "hover", "wheel", "drag", "scroll_into_view", "capture"];
 

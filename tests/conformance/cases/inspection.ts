@@ -127,7 +127,7 @@ export function inspection(ui: Session) {
   test("gives a layout with its items", async () => {
     const { data, outline } = await ui.call("qt_get_layout", { widget_id: "central" });
     expect(data.layout).toMatch(ui.qml ? /ColumnLayout$/ : /^QVBoxLayout$/);
-    expect(outline).toMatch(/#tabs[^]*#status/);
+    expect(outline).toMatch(/#tabs.*#status/s);
     expect(await ui.data("qt_get_layout", { widget_id: "status" })).toMatchObject({ layout: null });
   });
 }

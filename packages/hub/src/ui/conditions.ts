@@ -58,6 +58,11 @@ export function stateOf({ state, text, text_contains, name, value }: Condition):
   return meant;
 }
 
+export function checkWellFormed(condition: Condition): void {
+  stateOf(condition);
+  if (namesElement(condition) || condition.window === undefined) locatorOf(condition);
+}
+
 /** The elements that the condition is about, or why there are none. */
 async function subjects(look: Look, condition: Condition, single: boolean): Promise<UiElement[] | Pending> {
   if (!namesElement(condition) && condition.window !== undefined) {

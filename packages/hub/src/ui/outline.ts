@@ -1,4 +1,5 @@
 // Trees of elements as lines.
+
 import type { Application, Role, UiElement } from "@qt-mcp-hub/protocol";
 import { summarize } from "./describe.ts";
 import { rounded, sizeText } from "./geometry.ts";
@@ -7,6 +8,7 @@ import { groupBy, readingOrder, windowOrder } from "./locate/order.ts";
 import { rootsOf } from "./locate/resolve.ts";
 import type { Look } from "./locate/scope.ts";
 import { sameText } from "./locate/text.ts";
+import { tellListed } from "./steps/engine.ts";
 import { settled } from "./waiting.ts";
 
 export interface Line {
@@ -81,11 +83,12 @@ function worthALine(element: UiElement, children: readonly UiElement[]): boolean
 }
 
 /** What a person sees: no containers that only arrange, and each label on the line of its field. */
-export async function visibleLines(look: Look, roots: readonly string[] | undefined) {
+export async function visibleLines(look: Look, roots: readonly string[] | undefined, scope?: Scope) {
   const { elements, order, incomplete } = await walk(look, roots, true);
   const onScreen = elements.filter((element) => !element.offscreen);
   const pairs = pairLabels(onScreen);
   const labelled = withLabels(onScreen, pairs);
+  tellListed(look.app, { scope: incomplete ? undefined : scope, elements: withLabels(elements, pairs) });
   const folded = new Set<string>();
   for (const field of labelled) {
     const label = pairs.get(field.key);

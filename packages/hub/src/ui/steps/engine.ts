@@ -1,6 +1,8 @@
 // Every step goes through here, whether it came as a tool, in a batch, from a route or from a flow.
+
 import {
   type AppCall,
+  type Application,
   type Fields,
   HubError,
   MAX_WAIT_MS,
@@ -10,9 +12,10 @@ import {
   userInterface,
 } from "@qt-mcp-hub/protocol";
 import { parseArguments } from "../../server/arguments.ts";
+import { locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
 import { announceWindows, noteWindows } from "../window-events.ts";
-import type { Step, StepCall, StepObserver, StepRun } from "./step.ts";
+import type { Listing, Step, StepCall, StepObserver, StepRun } from "./step.ts";
 
 const steps = new Map<string, Step>();
 const observers = new Set<StepObserver>();
@@ -22,7 +25,7 @@ export function addSteps(added: readonly Step[]): Tool[] {
   for (const step of added) steps.set(step.action, step);
   return added.flatMap((step): Tool[] => {
     if (!step.tool) return [];
-    const run = (args: Fields, call: AppCall<UiDriver>): Promise<Reply> => runStep({ step, args }, call);
+    const run = async (args: Fields, call: AppCall<UiDriver>): Promise<Reply> => runStep(checked(step, args), call);
     const { action, tool, effect, input } = step;
     return [{ name: `qt_${action}`, ...tool, effect, input, needs: userInterface, when: "running", run }];
   });
@@ -36,6 +39,10 @@ export function knownSteps(): Step[] {
 export function observeSteps(observer: StepObserver): () => void {
   observers.add(observer);
   return () => observers.delete(observer);
+}
+
+export function tellListed(app: Application, listing: Listing): void {
+  for (const observer of observers) observer.listed?.(app, listing);
 }
 
 export interface ParsedStep {
@@ -54,7 +61,13 @@ export function parseStep({ action, ...args }: Fields): ParsedStep {
         : "A step needs an action.";
     throw new HubError("INVALID_ARGUMENT", problem, { actions });
   }
-  return { step, args: parseArguments(step.action, step.input, args) };
+  return checked(step, parseArguments(step.action, step.input, args));
+}
+
+function checked(step: Step, args: Fields): ParsedStep {
+  if (args.widget_id !== undefined && args.locator !== undefined) locatorOf(args);
+  step.check?.(args);
+  return { step, args };
 }
 
 function changesApplication({ effect }: Step): boolean {

@@ -1,4 +1,15 @@
-import type { AppCall, Application, Effect, Fields, Profile, Reply, UiDriver, UiElement } from "@qt-mcp-hub/protocol";
+import type {
+  AppCall,
+  Application,
+  Effect,
+  Fields,
+  Locator,
+  Profile,
+  Reply,
+  UiDriver,
+  UiElement,
+} from "@qt-mcp-hub/protocol";
+import { HubError } from "@qt-mcp-hub/protocol";
 import type { z } from "zod";
 
 /** What a step runs in. Its `target` is the application's driver. */
@@ -20,6 +31,8 @@ export interface Step<Input extends z.ZodObject = z.ZodObject> {
   /** With this, it is also the tool `qt_<action>`. */
   tool?: { profile: Profile; description: string };
   input: Input;
+  /** Throws for arguments that are wrong whatever the UI shows, so that a batch or flow is refused before it starts. */
+  check?(args: z.output<Input>): unknown;
   /** A reply with `ok: false` says that it was done but had not the wanted effect, and stops a batch. */
   run(args: z.output<Input>, call: StepCall): Promise<Reply>;
 }
@@ -41,9 +54,22 @@ export interface StepRun {
   readonly elements: Partial<Record<ElementArgument, UiElement>>;
 }
 
+export interface Listing {
+  /** The locator of which `elements` has every visible match. Absent for a partial list. */
+  scope?: Locator;
+  elements: readonly UiElement[];
+}
+
 export interface StepObserver {
   /** Before the input, while the element is still there. The step waits for it, and its input is next in line. */
   resolved?(run: StepRun, argument: ElementArgument, call: StepCall): void | Promise<void>;
   /** After a step that neither failed nor answered `ok: false`. */
   succeeded?(run: StepRun, reply: Reply): void;
+  /** A search or an outline is about to hand out ids. */
+  listed?(app: Application, listing: Listing): void;
+}
+
+export function checkOneOf<Args extends object>(args: Args, names: readonly (keyof Args & string)[]): void {
+  if (names.filter((name) => args[name] !== undefined).length === 1) return;
+  throw new HubError("INVALID_ARGUMENT", `Pass exactly one of ${names.slice(0, -1).join(", ")} and ${names.at(-1)}.`);
 }

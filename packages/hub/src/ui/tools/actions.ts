@@ -1,12 +1,12 @@
 import { type Application, type Fields, HubError, type UiAction, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
-import { locatorOf, namesElement, rootsOf } from "../locate/resolve.ts";
+import { locatorOf, rootsOf } from "../locate/resolve.ts";
 import { frontWindow, keyOfId } from "../locate/scope.ts";
 import { bestMatches, containsText, didYouMean, sameText } from "../locate/text.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { type ActionTarget, actionArguments, announce, approach, outcome } from "../steps/act.ts";
-import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { DEFAULT_ACTION_TIMEOUT_MS, Pending, settled, unlessGone, until } from "../waiting.ts";
 
 /** The titles in a path such as `File > Recent`. */
@@ -78,9 +78,6 @@ const ACTION_FIELDS = [
 
 /** The actions that the arguments name, and those that they were chosen from. */
 async function matchActions(call: StepCall, args: ActionTarget & { text?: string }) {
-  if (namesElement(args) === (args.text !== undefined)) {
-    throw new HubError("INVALID_ARGUMENT", "Name the action with one of text, widget_id and locator.");
-  }
   const wanted = locatorOf(args.text === undefined ? args : { locator: { text: args.text }, window: args.window });
   if (typeof wanted === "string") {
     const key = keyOfId(call.app, wanted);
@@ -174,6 +171,7 @@ const triggerAction = defineStep({
     description: 'Trigger an action without opening its menu, by id, objectName, or text such as "File > Save".',
   },
   input: z.object({ ...actionArguments, text: z.string().optional() }),
+  check: (args) => checkOneOf(args, ["text", "widget_id", "locator"]),
   run: async (args, call) => ({
     data: await until(call, args.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS, () =>
       call.app.inOrder(() => trigger(call, args)),

@@ -11,7 +11,7 @@ import {
   userInterface,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { checkCondition, conditionSchema, stateOf } from "../conditions.ts";
+import { checkCondition, checkWellFormed, conditionSchema, stateOf } from "../conditions.ts";
 import { checkPermitted, endOfWaits, type ParsedStep, parseStep, runStep } from "../steps/engine.ts";
 import { defineStep } from "../steps/step.ts";
 import { timeoutArgument, until } from "../waiting.ts";
@@ -24,6 +24,7 @@ export const waitFor = defineStep({
   effect: "read",
   tool: { profile: "core", description: "Wait for an element's state, text, or property (name, value)." },
   input: conditionSchema,
+  check: checkWellFormed,
   async run(args, call) {
     const state = stateOf(args);
     const { element, seen } = await until(call, args.timeout_ms ?? DEFAULT_WAIT_MS, () => checkCondition(call, args));

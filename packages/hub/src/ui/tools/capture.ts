@@ -12,7 +12,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention, nameOf } from "../describe.ts";
-import { find, findOrWindow } from "../locate/resolve.ts";
+import { find, findOrWindow, locatorOf } from "../locate/resolve.ts";
 import type { Look } from "../locate/scope.ts";
 import { render, visibleLines } from "../outline.ts";
 import { pageArguments, pageOf } from "../paging.ts";
@@ -59,6 +59,7 @@ const capture = defineStep({
   action: "capture",
   effect: "read",
   input: z.object({ ...targetArguments, ...optionalRegion, path }),
+  check: regionOf,
   run: async (args, call) => shoot(call, await findOrWindow(call, args), args, regionOf(args)),
 });
 
@@ -78,6 +79,7 @@ const captureWidget = defineStep({
   effect: "read",
   tool: { profile: "automation", description: "Screenshot one element: cheaper than a whole window." },
   input: z.object({ ...targetArguments, path }),
+  check: locatorOf,
   run: async (args, call) => shoot(call, await find(call, args), args),
 });
 

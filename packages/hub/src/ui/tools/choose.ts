@@ -1,7 +1,7 @@
 import { type Choice, HubError, type Reply, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention, nameOf } from "../describe.ts";
-import { namesElement, resolve } from "../locate/resolve.ts";
+import { locatorOf, namesElement, resolve } from "../locate/resolve.ts";
 import { bestMatches, didYouMean } from "../locate/text.ts";
 import {
   type Action,
@@ -14,7 +14,7 @@ import {
   SETTLE_MS,
   wrongKind,
 } from "../steps/act.ts";
-import { defineStep, type StepCall } from "../steps/step.ts";
+import { checkOneOf, defineStep, type StepCall } from "../steps/step.ts";
 import { confirm, Pending, unlessGone } from "../waiting.ts";
 
 const CHOICES_SHOWN = 30;
@@ -72,19 +72,17 @@ function choose(
   });
 }
 
-function onlyOne<T>(values: readonly (T | undefined)[], names: string): T {
-  const [value, ...others] = values.filter((each) => each !== undefined);
-  if (value === undefined || others.length > 0) throw new HubError("INVALID_ARGUMENT", `Pass one of ${names}.`);
-  return value;
-}
-
 export const selectCombobox = defineStep({
   action: "select_combobox",
   effect: "change",
   tool: { profile: "core", description: "Choose a combo box entry by text or index." },
   input: z.object({ ...actionArguments, text: z.string().optional(), index }),
+  check(args) {
+    locatorOf(args);
+    checkOneOf(args, ["text", "index"]);
+  },
   run(args, call) {
-    const wanted = onlyOne<string | number>([args.text, args.index], "text and index");
+    const wanted = args.index ?? args.text ?? "";
     const check = (element: UiElement): void => {
       if (element.role !== "combobox") throw wrongKind(call, element, "a combo box");
     };
@@ -108,12 +106,13 @@ export const setCurrentPage = defineStep({
     page: z.string().optional(),
     page_locator: targetArguments.locator,
   }),
+  check(args) {
+    checkOneOf(args, ["index", "title", "page", "page_locator"]);
+    if (args.index !== undefined || args.title !== undefined) locatorOf(args);
+  },
   run(args, call) {
     const { page, page_locator, window } = args;
-    const wanted = onlyOne<unknown>(
-      [args.index, args.title, page, page_locator],
-      "index, title, page and page_locator",
-    );
+
     const plain = args.index ?? args.title;
     const findPage = () => resolve(call, { widget_id: page, locator: page_locator, window });
     const find = async (): Promise<UiElement | Pending> => {
@@ -136,7 +135,7 @@ export const setCurrentPage = defineStep({
       await call.resolved(found, "page");
       const keys = [found, ...(await call.target.ancestors(found.key, call))].map((each) => each.key);
       const choice = choices.find((each) => each.page && keys.includes(each.page.key));
-      return choice ?? missing(choices, `${JSON.stringify(wanted)} is not one of its pages.`);
+      return choice ?? missing(choices, `${mention(call.app, found)} is not one of its pages.`);
     });
   },
 });

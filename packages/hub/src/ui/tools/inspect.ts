@@ -10,10 +10,11 @@ import {
 import { z } from "zod";
 import { describeCompact, describeInFull, describeWindow, nameOf } from "../describe.ts";
 import { labelUnnamed } from "../locate/labels.ts";
-import { find, rootsOf } from "../locate/resolve.ts";
+import { find, locatorOf, rootsOf } from "../locate/resolve.ts";
 import { search } from "../locate/search.ts";
 import { suggest } from "../locate/suggest.ts";
 import { fitting, pageArguments, pageOf, remainder } from "../paging.ts";
+import { tellListed } from "../steps/engine.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { settled, unlessGone } from "../waiting.ts";
 import { openWindows } from "../window-events.ts";
@@ -62,9 +63,9 @@ const listWindows = defineStep({
   },
 });
 
-async function describeAll(call: StepCall, found: readonly UiElement[], brief: boolean): Promise<(() => Fields)[]> {
+async function describeAll(call: StepCall, elements: readonly UiElement[], brief: boolean): Promise<(() => Fields)[]> {
   const { app, target: ui } = call;
-  const elements = await labelUnnamed(ui, found, call);
+
   if (!brief) {
     const lineages = await Promise.all(elements.map(({ key }) => unlessGone(ui.ancestors(key, call))));
     return elements.map((element, index) => () => describeInFull(app, element, lineages[index] ?? []));
@@ -100,7 +101,13 @@ const findWidgets = defineStep({
     const { nth } = locator;
     const { elements, incomplete } = await search(call, locator, await settled(await rootsOf(call, locator)));
     const matches = nth === undefined ? elements : elements.slice(nth, nth + 1);
-    const described = await describeAll(call, matches.slice(offset, offset + limit), compact);
+    const page = await labelUnnamed(call.target, matches.slice(offset, offset + limit), call);
+    const labelled = new Map(page.map((element) => [element.key, element]));
+    tellListed(call.app, {
+      scope: incomplete ? undefined : { ...locator, nth: undefined },
+      elements: elements.map((element) => labelled.get(element.key) ?? element),
+    });
+    const described = await describeAll(call, page, compact);
     const widgets = fitting(described, (describe) => describe(), max_tokens);
     const near = elements.length === 0 ? await suggest(call, locator) : [];
     return {
@@ -118,7 +125,13 @@ const findWidgets = defineStep({
 const oneElement = z.object({ ...targetArguments, compact });
 
 async function describeOne(args: z.output<typeof oneElement>, call: StepCall): Promise<Reply> {
-  const [describe] = await describeAll(call, [await find(call, args)], args.compact ?? true);
+  const elements = await labelUnnamed(call.target, [await find(call, args)], call);
+  const wanted = locatorOf(args);
+  tellListed(call.app, {
+    scope: typeof wanted === "string" || wanted.nth !== undefined ? undefined : wanted,
+    elements,
+  });
+  const [describe] = await describeAll(call, elements, args.compact ?? true);
   if (!describe) throw new HubError("INTERNAL_ERROR", "An element has no description.");
   return { data: describe() };
 }
@@ -128,6 +141,7 @@ const locate = defineStep({
   effect: "read",
   tool: { profile: "core", description: "Resolve a locator to exactly one element, as an action would." },
   input: oneElement,
+  check: locatorOf,
   run: describeOne,
 });
 
@@ -136,6 +150,7 @@ const getWidget = defineStep({
   effect: "read",
   tool: { profile: "core", description: "One element's state; compact=false adds its rect, path and source." },
   input: oneElement,
+  check: locatorOf,
   run: describeOne,
 });
 

@@ -1,7 +1,7 @@
 import type { Fields, InputResult, Reply, UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { shownText } from "../describe.ts";
-import { namesElement, resolveOrWindow } from "../locate/resolve.ts";
+import { locatorOf, namesElement, resolveOrWindow } from "../locate/resolve.ts";
 import { type ActionTarget, act, actionArguments, GONE, outcome, readBack, SETTLE_MS } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
@@ -46,6 +46,7 @@ const setFocus = defineStep({
   effect: "change",
   tool: { profile: "automation", description: "Give an element the keyboard focus." },
   input: z.object(actionArguments),
+  check: locatorOf,
   run: (args, call) =>
     act(call, args, {
       input: "keyboard",
@@ -81,6 +82,7 @@ const keyPress = defineStep({
     description: "Press a key or shortcut, such as Return or Ctrl+S, on an element or in the front window.",
   },
   input: z.object({ ...actionArguments, key: z.string() }),
+  check: ({ key }) => parseKey(key),
   run(args, call) {
     const stroke = parseKey(args.key);
     return withKeyboard(call, args, false, (window) => call.target.pressKey(window, stroke, call));

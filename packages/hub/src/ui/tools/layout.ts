@@ -4,7 +4,7 @@ import { mention, nameOf, summarize } from "../describe.ts";
 import { bottomOf, rightOf, rounded, shifted, sizeText } from "../geometry.ts";
 import { FAULT_KINDS, type Fault, findFaults } from "../layout/faults.ts";
 import { Scene } from "../layout/scene.ts";
-import { find, findOrWindow } from "../locate/resolve.ts";
+import { find, findOrWindow, locatorOf } from "../locate/resolve.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
 
@@ -36,6 +36,7 @@ const getGeometry = defineStep({
     description: "An element's rectangle in its window, parent and screen, and its size limits.",
   },
   input: z.object(targetArguments),
+  check: locatorOf,
   async run(args, call) {
     const ui = call.target;
     const element = await find(call, args);

@@ -12,11 +12,11 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
-import { find } from "../locate/resolve.ts";
+import { find, locatorOf } from "../locate/resolve.ts";
 import { bestMatches, didYouMean, searchHint, shorten, singleSpaced } from "../locate/text.ts";
 import { fitting } from "../paging.ts";
 import { act, actionArguments, GONE, outcome, readBack, SETTLE_MS, wrongKind } from "../steps/act.ts";
-import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { sameValue } from "../values.ts";
 import { confirm, Pending, unlessGone } from "../waiting.ts";
 
@@ -62,6 +62,7 @@ const queryModel = defineStep({
     fetch_more: z.boolean().optional(),
     max_tokens: maxTokensArgument,
   }),
+  check: locatorOf,
   async run(args, call) {
     const { parent = [], offset = 0, limit = DEFAULT_ROWS, fetch_more: fetchMore } = args;
     if (fetchMore && call.hub.readOnly) {
@@ -94,6 +95,11 @@ const itemSchema = z.object({
   parent,
 });
 type Item = z.output<typeof itemSchema>;
+
+function checkItem(item: Item): void {
+  locatorOf(item);
+  checkOneOf(item, ["item_text", "row"]);
+}
 
 interface Cell {
   row: ModelRow;
@@ -142,9 +148,6 @@ async function cellOf(call: StepCall, view: UiElement, item: Item): Promise<Cell
 
 /** `took` judges the row as it is read back. Without it, the driver's own check is all that there is. */
 function actOnItem(call: StepCall, item: Item, what: ModelAct, took?: (cell: Cell) => boolean): Promise<Reply> {
-  if ((item.item_text === undefined) === (item.row === undefined)) {
-    throw new HubError("INVALID_ARGUMENT", "Name the item with one of item_text and row.");
-  }
   return act(call, item, {
     input: "keyboard",
     check: (view) => checkView(call, view),
@@ -177,6 +180,7 @@ const selectModelItem = defineStep({
   effect: "change",
   tool: { profile: "automation", description: "Select a view's item, by item_text or by row (under parent)." },
   input: itemSchema,
+  check: checkItem,
   run: (args, call) => actOnItem(call, args, { kind: "select" }, ({ row }) => row.selected === true),
 });
 
@@ -185,6 +189,7 @@ const expandModelItem = defineStep({
   effect: "change",
   tool: { profile: "automation", description: "Expand a tree's item, or collapse it with expanded=false." },
   input: itemSchema.omit({ column: true }).extend({ expanded: z.boolean().optional() }),
+  check: checkItem,
   run: ({ expanded = true, ...item }, call) =>
     actOnItem(
       call,
@@ -199,6 +204,7 @@ const scrollToModelItem = defineStep({
   effect: "change",
   tool: { profile: "automation", description: "Scroll a view to an item." },
   input: itemSchema,
+  check: checkItem,
   run: (args, call) => actOnItem(call, args, { kind: "scroll" }),
 });
 
@@ -207,10 +213,11 @@ const setModelItem = defineStep({
   effect: "change",
   tool: { profile: "automation", description: "Edit a cell's value, or its check mark, and read it back." },
   input: itemSchema.extend({ value: anyValueArgument.optional(), checked: z.boolean().optional() }),
+  check(args) {
+    checkItem(args);
+    checkOneOf(args, ["value", "checked"]);
+  },
   run({ value, checked, ...item }, call) {
-    if ((value === undefined) === (checked === undefined)) {
-      throw new HubError("INVALID_ARGUMENT", "Pass one of value and checked.");
-    }
     if (checked !== undefined)
       return actOnItem(call, item, { kind: "check", checked }, ({ row }) => row.checked === checked);
     const shows = ({ row, column }: Cell): boolean => {

@@ -95,10 +95,12 @@ export const openMenu = defineStep({
       'Open a menu by text such as "File > Recent", or an element\'s own or context menu, and list its entries.',
   },
   input: z.object({ ...actionArguments, text: z.string().optional() }),
-  async run(args, call) {
+  check(args) {
     if (!namesElement(args) && args.text === undefined) {
       throw new HubError("INVALID_ARGUMENT", "Name the menu with text, or its owner with widget_id or locator.");
     }
+  },
+  async run(args, call) {
     const timeout = args.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS;
     const named = namesElement(args) ? await until(call, timeout, () => resolve(call, args)) : undefined;
     if (named) await call.resolved(named);

@@ -2,7 +2,7 @@ import { type Gesture, HubError, type Point, type Reply, targetArguments, type U
 import { z } from "zod";
 import { actedOn, mention } from "../describe.ts";
 import { sizeText } from "../geometry.ts";
-import { resolve } from "../locate/resolve.ts";
+import { locatorOf, resolve } from "../locate/resolve.ts";
 import { type ActionTarget, act, actionArguments, approach, outcome } from "../steps/act.ts";
 import { parseModifiers } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
@@ -20,6 +20,12 @@ function pointOf(x: number | undefined, y: number | undefined, names = "x and y"
   if (x !== undefined && y !== undefined) return { x, y };
   if (x !== undefined || y !== undefined) throw new HubError("INVALID_ARGUMENT", `Pass both ${names}, or neither.`);
   return undefined;
+}
+
+function checkPointer(args: ActionTarget & Partial<Point> & { modifiers?: string }): void {
+  locatorOf(args);
+  pointOf(args.x, args.y);
+  parseModifiers(args.modifiers);
 }
 
 function checkInside(call: StepCall, element: UiElement, point: Point | undefined): void {
@@ -54,6 +60,7 @@ function clickStep(kind: "click" | "double_click", description: string): Step {
     effect: "change",
     tool: { profile: "automation", description },
     input: clickArguments,
+    check: checkPointer,
     run: (args, call) =>
       gesture(call, args, {
         kind,
@@ -68,6 +75,7 @@ const hover = defineStep({
   action: "hover",
   effect: "change",
   input: z.object(pointArguments),
+  check: checkPointer,
   run: (args, call) => gesture(call, args, { kind: "move", position: pointOf(args.x, args.y), modifiers: 0 }),
 });
 
@@ -83,6 +91,7 @@ const wheel = defineStep({
     notches: z.int().min(1).max(1_000).default(1),
     modifiers,
   }),
+  check: checkPointer,
   run(args, call) {
     const [x, y] = DIRECTIONS[args.direction];
     return gesture(call, args, {
@@ -105,14 +114,18 @@ const drag = defineStep({
     to_y: z.number().optional(),
     modifiers,
   }),
+  check(args) {
+    checkPointer(args);
+    if (!pointOf(args.to_x, args.to_y, "to_x and to_y") && args.to === undefined && args.to_locator === undefined) {
+      throw new HubError("INVALID_ARGUMENT", "Say where the drag ends: to or to_locator, or to_x and to_y.");
+    }
+  },
   run(args, call) {
     const position = pointOf(args.x, args.y);
     const end = pointOf(args.to_x, args.to_y, "to_x and to_y");
     const held = parseModifiers(args.modifiers);
     const elsewhere = args.to !== undefined || args.to_locator !== undefined;
-    if (!elsewhere && !end) {
-      throw new HubError("INVALID_ARGUMENT", "Say where the drag ends: to or to_locator, or to_x and to_y.");
-    }
+
     const destinationOf = async (start: UiElement): Promise<UiElement | Pending> => {
       if (!elsewhere) return start;
       const found = await resolve(call, { widget_id: args.to, locator: args.to_locator });
@@ -147,6 +160,7 @@ const scrollIntoView = defineStep({
   action: "scroll_into_view",
   effect: "change",
   input: z.object(actionArguments),
+  check: locatorOf,
   run: (args, call) =>
     act(call, args, {
       input: "pointer",

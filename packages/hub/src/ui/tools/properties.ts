@@ -9,7 +9,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { actedOn, mention, nameOf } from "../describe.ts";
-import { find, findOrWindow, namesElement } from "../locate/resolve.ts";
+import { find, findOrWindow, locatorOf, namesElement } from "../locate/resolve.ts";
 import { containsText, shorten } from "../locate/text.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { announce, GONE, readBack } from "../steps/act.ts";
@@ -29,6 +29,7 @@ const listProperties = defineStep({
   effect: "read",
   tool: { profile: "diagnostics", description: "An element's Qt properties, or those whose name contains a text." },
   input: z.object({ ...targetArguments, contains: z.string().optional(), ...pageArguments }),
+  check: locatorOf,
   async run(args, call) {
     const all = await call.target.properties((await find(call, args)).key, undefined, call);
     const wanted = all.filter(({ name }) => containsText(name, args.contains ?? ""));
@@ -42,6 +43,7 @@ const getProperty = defineStep({
   effect: "read",
   tool: { profile: "diagnostics", description: "Read one Qt property in full." },
   input: z.object({ ...targetArguments, name: z.string(), max_tokens: maxTokensArgument }),
+  check: locatorOf,
   run: async (args, call) => ({ data: { ...(await propertyOf(call, await find(call, args), args.name)) } }),
 });
 
@@ -76,6 +78,7 @@ const setProperty = defineStep({
   effect: "change",
   tool: { profile: "diagnostics", description: "Write a Qt property and read it back." },
   input: z.object({ ...targetArguments, name: z.string(), value: anyValueArgument }),
+  check: locatorOf,
   run: async (args, call) => ({ data: await write(call, await find(call, args), args.name, args.value) }),
 });
 

@@ -1,6 +1,7 @@
 import { anyValueArgument, HubError, type InputResult, type Property, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
+import { locatorOf } from "../locate/resolve.ts";
 import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type StepCall } from "../steps/step.ts";
@@ -37,6 +38,7 @@ export const setValue = defineStep({
   effect: "change",
   tool: { profile: "core", description: "Set a spin box, slider or date (ISO) and read it back." },
   input: z.object({ ...actionArguments, value: anyValueArgument }),
+  check: locatorOf,
   run: (args, call) =>
     act(call, args, {
       input: "keyboard",
@@ -73,6 +75,7 @@ export const setChecked = defineStep({
   effect: "change",
   tool: { profile: "core", description: "Check or uncheck, by a click if needed." },
   input: z.object({ ...actionArguments, checked: z.boolean().optional() }),
+  check: locatorOf,
   run: ({ checked = true, ...target }, call) =>
     act(call, target, {
       input: "pointer",

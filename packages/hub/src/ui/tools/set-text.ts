@@ -1,6 +1,7 @@
 import { type Fields, HubError, type InputResult, MASK, type Role, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
+import { locatorOf } from "../locate/resolve.ts";
 import { shorten } from "../locate/text.ts";
 import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
@@ -53,6 +54,7 @@ export const setText = defineStep({
   effect: "change",
   tool: { profile: "core", description: "Replace a field's text by typing, and read it back." },
   input: z.object({ ...actionArguments, text: z.string() }),
+  check: locatorOf,
   run: (args, call) =>
     act(call, args, {
       input: "keyboard",

@@ -9,7 +9,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { actedOn, mention } from "../describe.ts";
-import { find } from "../locate/resolve.ts";
+import { find, locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { clockTime, tail, tailArguments } from "./logs.ts";
@@ -46,6 +46,7 @@ const listSignals = defineStep({
   effect: "read",
   tool: { profile: "diagnostics", description: "List an element's signals." },
   input: z.object(targetArguments),
+  check: locatorOf,
   run: async (args, call) => ({
     data: { signals: await call.target.signals.list((await find(call, args)).key, call) },
   }),
@@ -56,6 +57,7 @@ const watchSignal = defineStep({
   effect: "session",
   tool: { profile: "diagnostics", description: "Record a signal for qt_get_event_log, or stop with enabled=false." },
   input: z.object({ ...targetArguments, signal: z.string(), enabled: z.boolean().optional() }),
+  check: locatorOf,
   async run({ signal: name, enabled = true, ...target }, call) {
     const element = await find(call, target);
     const signatures = await call.target.signals.list(element.key, call);

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { summarize } from "../describe.ts";
 import { type Line, linesOf, render, rootKeys, treeOf, visibleLines, walk } from "../outline.ts";
 import { pageArguments, pageOf } from "../paging.ts";
+import { tellListed } from "../steps/engine.ts";
 import { defineStep, type Step } from "../steps/step.ts";
 import { unlessGone } from "../waiting.ts";
 
@@ -24,6 +25,8 @@ const getWidgetTree = defineStep({
     const depth = args.max_depth === undefined ? undefined : max_depth + 1;
     const roots = await rootKeys(call, args);
     const { elements, order, incomplete } = await walk(call, roots, args.visible_only || undefined, depth);
+    const whole = depth === undefined && !incomplete;
+    tellListed(call.app, { scope: whole ? { window: args.window, root: args.root } : undefined, elements });
     const all = linesOf(treeOf(elements, order), (element) => summarize(element, "class"));
     const lines = all.flatMap((line, index) => {
       if (line.depth > max_depth) return [];
@@ -63,7 +66,7 @@ const getUiSnapshot = defineStep({
   input: z.object({ ...scopeArguments, ...pageArguments }),
   async run(args, call) {
     const roots = await rootKeys(call, args);
-    const { lines, offscreen, incomplete } = await visibleLines(call, roots);
+    const { lines, offscreen, incomplete } = await visibleLines(call, roots, { window: args.window, root: args.root });
     const { shown, rest } = pageOf(lines, (line) => render(call.app, line), args, "use window or root");
     const snapshot = keep(call.app, roots, lines);
     return { data: { snapshot, scrolled_away: offscreen, ...rest, incomplete }, outline: shown.join("\n") };
@@ -89,7 +92,8 @@ const getUiChanges = defineStep({
     const { app } = call;
     const before = baseline(app, args.since);
     const old = before?.texts ?? new Map<string, string>();
-    const { lines = [], incomplete } = (await unlessGone(visibleLines(call, before?.roots))) ?? {};
+    const { lines = [], incomplete } =
+      (await unlessGone(visibleLines(call, before?.roots, before?.roots ? undefined : {}))) ?? {};
     const present = new Set(lines.map((line) => line.element.key));
     const added = lines.filter((line) => !old.has(line.element.key));
     const changed = lines.filter((line) => (old.get(line.element.key) ?? line.text) !== line.text);

@@ -119,11 +119,13 @@ const closeWindow = defineStep({
     description: "Close a window and verify it. Needs confirm=true; force=true overrides a refusal.",
   },
   input: z.object({ ...targetArguments, ...closeArguments }),
-  async run(args, call) {
+  check(args) {
     checkConfirmed(args.confirm);
     if (!namesElement(args) && args.window === undefined) {
       throw new HubError("INVALID_ARGUMENT", "Name the window to close, by its id, objectName or title.");
     }
+  },
+  async run(args, call) {
     const window = await findWindow(call, args);
     const message = await close(call, window, args.force ?? false);
     const closed = message === undefined;
@@ -146,8 +148,8 @@ const closeWindows = defineStep({
     class_name: z.string().optional(),
     title_contains: z.string().optional(),
   }),
+  check: (args) => checkConfirmed(args.confirm),
   async run(args, call) {
-    checkConfirmed(args.confirm);
     const { app, target: ui } = call;
     const named = args.windows && (await Promise.all(args.windows.map((window) => findWindow(call, { window }))));
     const open = async (): Promise<UiWindow[]> =>

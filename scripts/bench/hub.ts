@@ -1,11 +1,15 @@
 // The hub's own costs, beside @playwright/mcp and an MCP ping.
 import { join } from "node:path";
 import { HubClient, PROJECT, type ServerOptions } from "../lib/client.ts";
+import { TASKS } from "../lib/examples.ts";
 import { figure, interleave, median, report, residentMegabytes, time, tokens } from "./measure.ts";
 
 const STARTS = 15;
 const CALLS = 2_000;
-const PLAYWRIGHT: ServerOptions = { program: join(PROJECT, "node_modules/@playwright/mcp/cli.js"), args: ["--headless"] };
+const PLAYWRIGHT: ServerOptions = {
+  program: join(PROJECT, "node_modules/@playwright/mcp/cli.js"),
+  args: ["--headless"],
+};
 
 async function startUp(): Promise<void> {
   const memory: [number[], number[]] = [[], []];
@@ -49,13 +53,19 @@ async function toolLists(): Promise<void> {
   const detail = `${full.count} tools, ${full.cost} in all`;
   report({ name: "Tool list, a tool", value: full.cost / full.count, unit: " tokens", goal: { atMost: 140 }, detail });
   const core = await toolList("core");
-  report({ name: "Tool list, `core`", value: core.cost, unit: " tokens", goal: { atMost: 5_000 }, detail: `${core.count} tools` });
+  report({
+    name: "Tool list, `core`",
+    value: core.cost,
+    unit: " tokens",
+    goal: { atMost: 5_000 },
+    detail: `${core.count} tools`,
+  });
 }
 
 /** The example adapter's tool goes through the whole pipeline, and never waits for the application. */
 async function ownTime(): Promise<void> {
   const hub = await HubClient.start({ args: ["--adapter", join(PROJECT, "examples/adapter/memory.js")] });
-  await hub.call("hub_launch", { command: join(PROJECT, "examples/pyqt-tasks/tasks.py"), display: "headless" });
+  await hub.call("hub_launch", { command: TASKS, display: "headless" });
   const [call = 0, ping = 0] = await interleave(CALLS, [
     () => time(() => hub.call("memory_get_usage")),
     () => time(() => hub.mcp.ping()),

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { buildBill, TASKS } from "../support/examples.ts";
+import { buildBill, TASKS } from "../../scripts/lib/examples.ts";
 import { scratchFolder, startHub } from "../support/hub.ts";
 import { descendants, ended, eventually } from "../support/processes.ts";
 
@@ -27,11 +27,15 @@ test.each(["stdin", "SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])(
       hub.call("hub_launch", { command: "sh", args: ["-c", "trap '' TERM; sleep 600 & wait"], env, inspect: "none" }),
     ]);
     process.kill(stopped.data.pid, "SIGSTOP");
-    const { app } = (await hub.call("debugger_start", { pid: outside.pid, wait_for_completion: true, timeout_ms: 50_000 })).data;
+    const { app } = (
+      await hub.call("debugger_start", { pid: outside.pid, wait_for_completion: true, timeout_ms: 50_000 })
+    ).data;
     // A breakpoint left in the code would kill it with SIGTRAP.
     await hub.call("debugger_add_breakpoint", { app, type: "function", function: "shareOf" });
     const started = descendants(hub.pid);
-    expect(started.map(({ name }) => name)).toEqual(expect.arrayContaining(["Xvfb", "python3", "gdb", "bill", "sleep"]));
+    expect(started.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(["Xvfb", "python3", "gdb", "bill", "sleep"]),
+    );
 
     const { pid } = hub;
     if (ending === "stdin") hub.transport._process.stdin.end();

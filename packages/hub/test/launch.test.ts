@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { buildBill, TASKS } from "../../../tests/support/examples.ts";
+import { buildBill, TASKS } from "../../../scripts/lib/examples.ts";
 import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
 import { ended, eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
 

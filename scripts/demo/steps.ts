@@ -1,0 +1,104 @@
+import { readFileSync } from "node:fs";
+import { decodePng } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { BILL_SOURCE, buildBill, lineOf, TASKS, THERMOSTAT } from "../lib/examples.ts";
+import type { Narrator } from "./narrator.ts";
+
+const frames = z.array(
+  z.object({ function: z.string().optional(), file: z.string().optional(), line: z.int().optional() }),
+);
+const found = z.object({ widgets: z.array(z.object({ id: z.string() })) });
+const variables = z.object({ variables: z.array(z.object({ name: z.string(), type: z.string(), value: z.string() })) });
+const crash = z.object({ error: z.object({ paused: z.object({ signal: z.string(), frames }) }) });
+
+/** The same calls for every runtime. */
+async function clickAndLook(
+  demo: Narrator,
+  command: string,
+  button: string,
+  outcome: string,
+  picture: string,
+): Promise<void> {
+  await demo.call("hub_launch", { command });
+  const { widgets } = found.parse((await demo.call("qt_find_widgets", { text: button })).data);
+  demo.check(widgets.length === 1, `one element reads "${button}"`);
+  await demo.call("qt_click", { widget_id: widgets[0]?.id });
+  const waited = await demo.call("qt_wait_for", { widget_id: "status", state: "text", text: outcome });
+  demo.check(waited.data.text === outcome, `the status reads "${outcome}"`);
+
+  const { path } = z.object({ path: z.string() }).parse((await demo.call("qt_capture_window")).data);
+  const { data: pixels } = await decodePng(readFileSync(path));
+  const colours = new Set(Array.from({ length: pixels.length / 4 }, (_, index) => pixels.readUInt32BE(index * 4)));
+  demo.check(colours.size > 50, `the screenshot is not blank: ${demo.keep(path, picture)}`);
+}
+
+function printStack(demo: Narrator, stack: z.output<typeof frames>): void {
+  demo.say(
+    stack
+      .map((frame, level) => `#${level} ${frame.function ?? "??"}${frame.file ? `  ${frame.file}:${frame.line}` : ""}`)
+      .join("\n"),
+  );
+}
+
+async function readLocals(demo: Narrator): Promise<Map<string, string>> {
+  const locals = variables.parse((await demo.call("debugger_get_variables")).data).variables;
+  demo.say(locals.map(({ type, name, value }) => `${type} ${name} = ${value}`).join("\n"));
+  return new Map(locals.map(({ name, value }) => [name, value]));
+}
+
+export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void> }[] = [
+  {
+    title: "An unmodified PyQt application",
+    async run(demo) {
+      await clickAndLook(demo, TASKS, "Sync", "Synced 4 tasks", "pyqt.png");
+      await demo.call("hub_stop");
+    },
+  },
+  {
+    title: "A QML application under a GammaRay probe, with the same tools",
+    async run(demo) {
+      await clickAndLook(demo, THERMOSTAT, "Warmer", "Heating to 21°", "qml.png");
+      const items = await demo.call("gammaray_list_quick_items");
+      demo.check(/dial/.test(items.outline), "the item tree has the dial");
+      const nodes = await demo.call("gammaray_list_scenegraph_nodes");
+      demo.check(/geometry/i.test(nodes.outline), "the scene graph has geometry nodes");
+      await demo.call("hub_stop");
+    },
+  },
+  {
+    title: "A C++ application under gdb",
+    async run(demo) {
+      const wait = { wait_for_completion: true, timeout_ms: 50_000 };
+      await demo.call("debugger_start", { executable: await buildBill(), break_at_main: true, ...wait });
+      await demo.call("debugger_add_breakpoint", { file: BILL_SOURCE, line: lineOf(BILL_SOURCE, "return share;") });
+      await demo.call("debugger_continue", wait);
+      const stack = frames.parse((await demo.call("debugger_get_call_stack")).data.frames);
+      printStack(demo, stack);
+      demo.check(
+        stack[0]?.function === "shareOf" && stack.at(-1)?.function === "main",
+        "it stopped in shareOf, under main",
+      );
+      const locals = await readLocals(demo);
+      demo.check(locals.get("shareCents") === "3450", "shareCents is 3450");
+      demo.check(locals.get("share") === '"$34.50 each"', "the QString reads as text");
+      await demo.call("debugger_stop");
+    },
+  },
+  {
+    title: "A click that crashes the application says where, in its own reply",
+    async run(demo) {
+      await demo.call("hub_launch", { command: await buildBill(), debug: true, timeout_ms: 50_000 });
+      await demo.call("qt_set_text", { locator: { role: "textbox", label: "Voucher" }, text: "SPRING" });
+      const { paused } = crash.parse((await demo.attempt("qt_click", { locator: { text: "Add voucher" } })).data).error;
+      printStack(demo, paused.frames);
+      const line = lineOf(BILL_SOURCE, "voucher->cents");
+      demo.check(paused.signal === "SIGSEGV" && paused.frames[0]?.line === line, `SIGSEGV at bill.cpp:${line}`);
+      const locals = await readLocals(demo);
+      demo.check(
+        locals.get("code") === '"SPRING"' && locals.get("voucher") === "0x0",
+        "the voucher for SPRING is null",
+      );
+      await demo.call("hub_stop");
+    },
+  },
+];

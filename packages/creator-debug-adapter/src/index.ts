@@ -28,6 +28,7 @@ export function createDebuggerAdapter(): Adapter {
     ],
     configure: (hub) => sessions.configure(hub),
     debugLaunch: (plan, app, signal) => debugLaunch(sessions, plan, app, signal),
+    isDebugging: (app) => sessions.get(app)?.backend.pid !== undefined,
     discover: async (nothingFits, signal) => (nothingFits ? creator.discover(signal) : undefined),
     explainFreeze: (app, signal) => explainFreeze(sessions, app, signal),
     diagnose: async () => [...(await diagnose(sessions)), ...(await creator.diagnose())],

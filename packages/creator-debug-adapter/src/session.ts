@@ -104,6 +104,14 @@ export class Session {
     return operation;
   }
 
+  /** For a session that somebody else started: an operation that ends at the current stop, or else at the next. */
+  nextStop(name: string): DebugOperation {
+    const operation = this.#expectStop(name);
+    if (this.paused) this.#completeAtStop();
+    else operation.proceed();
+    return operation;
+  }
+
   async resume(motion: Motion): Promise<DebugOperation> {
     this.require(motion.kind === "run_to_line" ? "run_to_line" : "execution_control");
     await this.backend.refresh();
@@ -111,7 +119,11 @@ export class Session {
     const operation = this.#expectStop(motion.kind);
     this.#phase = "resuming";
     this.#epoch += 1;
-    await this.backend.resume(motion, place).catch((error: unknown) => this.#onRefused(messageOf(error)));
+    try {
+      await this.backend.resume(motion, place);
+    } catch (error) {
+      this.#onRefused(messageOf(error));
+    }
     return operation;
   }
 
@@ -185,11 +197,17 @@ export class Session {
   }
 
   close(asked: boolean): Promise<void> {
-    this.#closing ??= this.backend.close(asked).then(() => {
-      const { exit = {} } = this.app;
-      this.#end((exit.code ?? exit.signal) === undefined ? { lost: "The debugger session was stopped." } : { exit });
-      this.app.markResumed();
-    });
+    this.#closing ??= this.backend.close(asked).then(
+      () => {
+        const { exit = {} } = this.app;
+        this.#end((exit.code ?? exit.signal) === undefined ? { lost: "The debugger session was stopped." } : { exit });
+        this.app.markResumed();
+      },
+      (error: unknown) => {
+        this.#closing = undefined;
+        throw error;
+      },
+    );
     return this.#closing;
   }
 
@@ -229,11 +247,15 @@ export class Session {
     this.#epoch += 1;
     this.#place = { thread: stop.thread, frame: 0 };
     this.#stop = describeStop(stop);
-    const { message, fields, pause } = this.#stop;
+    this.#completeAtStop();
+    this.app.markPaused(this.#stop.pause);
+  }
+
+  #completeAtStop(): void {
+    const { message = "", fields, pause } = this.#stop ?? {};
     for (const operation of this.#awaitingStop.splice(0)) {
-      operation.finish("completed", { message, reason: stop.reason, stop: fields });
+      operation.finish("completed", { message, reason: pause?.reason, stop: fields });
     }
-    this.app.markPaused(pause);
   }
 
   #onRefused(reason: string): void {

@@ -30,8 +30,12 @@ export function checkSymbol(what: string, text: string): string {
   return text;
 }
 
+export function withoutLiterals(expression: string): string {
+  return expression.replace(LITERAL, " ");
+}
+
 export function checkExpression(what: string, text: string): string {
-  const operators = checkSymbol(what, text).replace(LITERAL, " ").match(OPERATOR) ?? [];
+  const operators = withoutLiterals(checkSymbol(what, text)).match(OPERATOR) ?? [];
   const write = operators.find((operator) => !COMPARISONS.has(operator));
   if (write !== undefined) {
     throw new HubError(

@@ -18,7 +18,8 @@ def answer(request: dict[str, Any]) -> object:
         return script_stacks()
     scope = Scope(request["watches"], request["formats"])
     if method == "assign":
-        return scope.assign(request["iname"], request["value"])
+        scope.assign(request["iname"], request["value"])
+        return None
     with reading_only():
         if method == "variables":
             return scope.variables(request["include_watchers"])

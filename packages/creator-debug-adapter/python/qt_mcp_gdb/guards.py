@@ -28,7 +28,7 @@ def reading_only() -> Iterator[None]:
             yield
         finally:
             for point in enabled:
-                point.enabled = point.is_valid()
+                point.enabled = True
         return
     gdb.execute("set may-write-memory off")
     try:

@@ -13,6 +13,10 @@ class BadLayout(Exception):
     """The bytes are not what the type's known layout needs: another version, or a value that is not initialised."""
 
 
+class Unavailable(Exception):
+    """Script frames cannot be read, for a reason that the caller should see."""
+
+
 def require(condition: object) -> None:
     if not condition:
         raise BadLayout
@@ -94,4 +98,5 @@ def dynamic_class(address: int) -> str:
     plain = re.fullmatch(r"(\d+)(\D\w*)", mangled)
     if plain and int(plain[1]) == len(plain[2]):
         return plain[2]
-    return gdb.execute(f"demangle -l c++ _ZTS{mangled}", to_string=True).strip().replace("typeinfo name for ", "")
+    symbol: str = gdb.execute(f"demangle -l c++ _ZTS{mangled}", to_string=True)
+    return symbol.strip().removeprefix("typeinfo name for ")

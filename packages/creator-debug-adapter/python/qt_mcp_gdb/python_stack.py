@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .memory import BadLayout, int32, read, require, symbol_address, unpack, word
+import gdb
+
+from .memory import BadLayout, Unavailable, int32, read, require, symbol_address, unpack, word, word_size
 
 
 class Slots(NamedTuple):
@@ -37,10 +39,6 @@ TEXT_LENGTH, TEXT_STATE, ASCII_DATA, COMPACT_DATA = 16, 32, 40, 56
 MOST_THREADS = 10_000
 
 
-class Unavailable(Exception):
-    """With the reason, for the caller."""
-
-
 def text_at(address: int) -> str:
     length, state = word(address + TEXT_LENGTH), read(address + TEXT_STATE, 1)[0]
     width, is_ascii = state >> 2 & 7, state >> 6 & 1
@@ -71,7 +69,7 @@ def line_at(table: bytes, first_line: int, instruction: int) -> int:
     return line
 
 
-def python_frames(thread_id: int, limit: int) -> list[dict[str, object]]:
+def python_frames(limit: int) -> list[dict[str, object]]:
     runtime = symbol_address("_PyRuntime")
     if runtime is None:
         return []
@@ -79,13 +77,14 @@ def python_frames(thread_id: int, limit: int) -> list[dict[str, object]]:
         raise Unavailable("Python before 3.13 does not tell a debugger where its frames are.")
     table = unpack("64Q", runtime)
     minor = table[1] >> 16 & 0xFF
-    if minor not in SLOTS or table[2] or word(runtime) != table[0]:
+    if minor not in SLOTS or table[2] or word_size() != 8:
         raise Unavailable(f"The frames of this build of Python 3.{minor} cannot be read.")
     slots = SLOTS[minor]
 
     def field(address: int, slot: int) -> int:
         return word(address + table[slot])
 
+    _, thread_id, _ = gdb.selected_thread().ptid
     interpreter = field(runtime, slots.first_interpreter)
     state = field(interpreter, slots.first_thread) if interpreter else 0
     for _ in range(MOST_THREADS):

@@ -44,13 +44,13 @@ OBJECT_POINTER = "QObject*"
 def shape_named(name: str) -> Shape:
     text, variant = qt_shape("QString"), qt_shape("QVariant")
     containers = {
-        "QVariantList": ("QList", variant),
-        "QVariantMap": ("QMap", text, variant),
-        "QVariantHash": ("QHash", text, variant),
+        "QVariantList": qt_shape("QList", variant),
+        "QVariantMap": qt_shape("QMap", text, variant),
+        "QVariantHash": qt_shape("QHash", text, variant),
     }
     if name in containers:
-        return qt_shape(*containers[name])
-    if name in DECODERS or name in ("QString", "QByteArray", "QStringList", "QUrl"):
+        return containers[name]
+    if name in DECODERS or name in ("QString", "QByteArray", "QStringList"):
         return qt_shape(name)
     try:
         base = gdb.lookup_type(SCALARS.get(name, name.rstrip("*")))

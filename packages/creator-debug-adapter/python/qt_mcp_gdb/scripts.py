@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import gdb
 
-from .memory import BadLayout
-from .python_stack import Unavailable, python_frames
+from .memory import BadLayout, Unavailable
+from .python_stack import python_frames
+from .qml_stack import qml_frames
 
 MOST_FRAMES = 30
 
@@ -13,10 +14,9 @@ MOST_FRAMES = 30
 def script_stacks() -> dict[str, object]:
     """For each language with code on the stack: its frames, or why they cannot be had."""
     found: dict[str, object] = {}
-    _, thread_id, _ = gdb.selected_thread().ptid
-    for language, read_frames in (("python", python_frames),):
+    for language, read_frames in (("qml", qml_frames), ("python", python_frames)):
         try:
-            frames = read_frames(thread_id, MOST_FRAMES + 1)
+            frames = read_frames(MOST_FRAMES + 1)
         except Unavailable as reason:
             found[f"{language}_frames_unavailable"] = str(reason)
         except (BadLayout, gdb.error):

@@ -137,7 +137,7 @@ def smart_pointer(shape: Shape, address: int) -> View:
     element, target = shape.argument(0), word(address)
     if target == 0 or element.type is None or bare(element.type).code in (gdb.TYPE_CODE_VOID, gdb.TYPE_CODE_ARRAY):
         return View(hex(target))
-    return record_view(hex(target), [Child("*", node_at(element, target))], "{}")
+    return record_view(hex(target), [Child("*", node_at(element, target))])
 
 
 DECODERS: dict[str, Decoder] = {

@@ -1,0 +1,255 @@
+import { basename } from "node:path";
+import { type Fields, HubError, messageOf, Queue, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { EventEmitter } from "eventemitter3";
+import type {
+  Backend,
+  BackendEvents,
+  Ending,
+  Frame,
+  Limitation,
+  MemorySegment,
+  Motion,
+  Page,
+  Place,
+  RegisterQuery,
+  RegisterSet,
+  TargetEnvironment,
+  Thread,
+} from "../backend.ts";
+import { hex } from "../untrusted.ts";
+import { CreatorBreakpoints, NO_WATCH_EXPRESSION } from "./breakpoints.ts";
+import { type CreatorClient, CreatorRefusal, type CreatorTool } from "./client.ts";
+import { Anything, CallStack, Memory, Registers, Status, ThreadStacks, Threads } from "./shapes.ts";
+import { checkPlain } from "./untrusted.ts";
+import { CreatorVariables } from "./variables.ts";
+
+/** The IDE announces nothing, so it is asked: often just after a request, seldom otherwise. */
+const POLL_MS = { soon: 15, idle: 250 };
+const EAGER_POLLS = 200;
+const STOP_TIMEOUT_MS = 6_000;
+const FRESHNESS = "Qt Creator 20 does not say which stop its values are of. They were read after its pending refresh.";
+
+/** The session in the user's IDE, which the person can step at any time too. */
+export class CreatorBackend implements Backend {
+  readonly events = new EventEmitter<BackendEvents>();
+  readonly pid = undefined;
+  readonly limitations: Backend["limitations"];
+  readonly valueCaveat: string | undefined;
+  readonly breakpoints: CreatorBreakpoints;
+  readonly variables: CreatorVariables;
+  readonly #queue = new Queue();
+  /** Where each thread was at the current stop. Undefined while the target runs. */
+  #addresses: Map<string, string | undefined> | undefined;
+  #place: Place | undefined;
+  #request: string | undefined;
+  #eagerPolls = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #over = false;
+
+  constructor(
+    private readonly client: CreatorClient,
+    readonly environment: TargetEnvironment,
+    allowCalls: boolean,
+  ) {
+    this.breakpoints = new CreatorBreakpoints(client, allowCalls);
+    this.variables = new CreatorVariables(client, allowCalls);
+    this.valueCaveat = client.newer ? undefined : FRESHNESS;
+    this.limitations = limitationsOf(client);
+  }
+
+  async begin(): Promise<void> {
+    await this.refresh();
+    if (this.#addresses === undefined) this.events.emit("running");
+  }
+
+  refresh(): Promise<void> {
+    return this.#queue.run(async () => {
+      if (this.#over) return;
+      try {
+        await this.#look();
+      } catch (error) {
+        // A refusal means that the target resumed between two questions, which the next look will show.
+        if (!(error instanceof CreatorRefusal)) this.#end({ lost: messageOf(error) });
+      }
+      this.#schedule();
+    });
+  }
+
+  resume(motion: Motion): Promise<void> {
+    const { kind, ...args } = motion;
+    if (motion.kind === "run_to_line") checkPlain(motion.file);
+    return this.#ask(kind, args, () => this.#noteRunning());
+  }
+
+  interrupt(): Promise<void> {
+    return this.#ask("interrupt", {});
+  }
+
+  select({ thread, frame }: Place): Promise<void> {
+    return this.#queue.run(async () => {
+      if (thread !== this.#place?.thread) {
+        await this.client.call("select_thread", { id: thread }, Anything);
+        // The IDE loads the other thread's stack first, and its locals after that.
+        await this.variables.settle();
+      }
+      await this.client.call("select_frame", { level: frame }, Anything);
+      await this.variables.settle();
+      this.#place = { thread, frame };
+    });
+  }
+
+  async threads(): Promise<Thread[]> {
+    return (await this.client.call("get_threads", {}, Threads)).threads;
+  }
+
+  async stack(thread: string, { offset, limit }: Page): Promise<Frame[]> {
+    if (thread === this.#place?.thread) {
+      return (await this.client.call("get_call_stack", {}, CallStack)).frames.slice(offset, offset + limit);
+    }
+    const query = { thread_ids: [thread], max_frames: Math.min(200, offset + limit) };
+    const [stack] = (await this.client.call("get_thread_stacks", query, ThreadStacks)).threads;
+    if (stack === undefined || stack.error) throw new CreatorRefusal(stack?.error ?? `No thread with id ${thread}`);
+    return stack.frames.slice(offset);
+  }
+
+  async scriptStacks(): Promise<Fields> {
+    const { frames } = await this.client.call("get_call_stack", {}, CallStack);
+    if (!frames.some((frame) => /^(QV4::|_PyEval_)/.test(frame.function ?? ""))) return {};
+    return { script_frames_unavailable: "Qt Creator's MCP server gives native frames only." };
+  }
+
+  registers(_place: Place, query: RegisterQuery): Promise<RegisterSet> {
+    return this.client.call("get_registers", { ...query }, Registers);
+  }
+
+  async readMemory(address: bigint, length: number): Promise<MemorySegment[]> {
+    const { segments } = await this.client.call("read_memory", { address: hex(address), length }, Memory);
+    const covered = segments.reduce((sum, segment) => sum + segment.length, 0);
+    const rest = { offset: covered, length: length - covered, reason: "It is past Qt Creator's limit for one read." };
+    return [
+      ...segments.map(({ data, reason = "", ...range }) =>
+        data === undefined ? { ...range, reason } : { ...range, bytes: Buffer.from(data, "hex") },
+      ),
+      ...(covered < length ? [rest] : []),
+    ];
+  }
+
+  log(): string {
+    return "The debugger's log is in Qt Creator's Debugger Log view.";
+  }
+
+  /** Only `debugger_stop` ends the person's session. Anything else just leaves it. */
+  async close(asked: boolean): Promise<void> {
+    if (asked && !this.#over) {
+      const ended = new Promise((resolve) => this.events.once("ended", resolve));
+      await this.#ask("stop", {});
+      if ((await within(STOP_TIMEOUT_MS, undefined, () => ended)) === TIMED_OUT) {
+        throw new HubError(
+          "TIMEOUT",
+          "Qt Creator was asked to stop debugging, but still has the session. See the IDE.",
+        );
+      }
+    }
+    this.#over = true;
+    clearTimeout(this.#timer);
+  }
+
+  #ask(tool: CreatorTool, args: Fields, accepted?: () => void): Promise<void> {
+    return this.#queue.run(async () => {
+      await this.client.call(tool, args, Anything);
+      this.#request = tool;
+      accepted?.();
+      this.#eagerPolls = EAGER_POLLS;
+      this.#schedule();
+    });
+  }
+
+  #schedule(): void {
+    clearTimeout(this.#timer);
+    if (this.#over) return;
+    this.#timer = setTimeout(() => void this.refresh(), this.#eagerPolls-- > 0 ? POLL_MS.soon : POLL_MS.idle).unref();
+  }
+
+  #noteRunning(): void {
+    this.#addresses = undefined;
+    this.events.emit("running");
+  }
+
+  async #look(): Promise<void> {
+    const status = await this.client.call("get_status", {}, Status);
+    if (!status.has_session) return this.#end({ exit: {} });
+    if (!status.is_paused) return this.#addresses && this.#noteRunning();
+    // Until it has a position, the IDE still shows the previous stop's stack.
+    if (status.current_position === undefined) return;
+
+    let view = await this.#view();
+    if (view.address !== this.#addresses?.get(view.place.thread) || this.#addresses === undefined) {
+      await this.variables.settle();
+      view = await this.#view();
+    }
+    const { frames, threads, place, address } = view;
+    const before = this.#place;
+    this.#place = place;
+    const isNewStop = this.#addresses === undefined || address !== this.#addresses.get(place.thread);
+    if (isNewStop) {
+      if (this.#addresses !== undefined) this.#noteRunning();
+      const reason = await this.#guessReason(frames[0]);
+      this.#addresses = new Map([
+        ...threads.map((thread) => [thread.id, thread.address] as const),
+        [place.thread, address],
+      ]);
+      this.#eagerPolls = 0;
+      this.events.emit("stopped", { reason, thread: place.thread, frames, details: { reason_inferred: true } });
+    }
+    const moved = isNewStop ? place.frame !== 0 : place.thread !== before?.thread || place.frame !== before.frame;
+    if (moved) this.events.emit("selected", place);
+  }
+
+  async #view(): Promise<{ frames: Frame[]; threads: Thread[]; place: Place; address?: string }> {
+    const [{ frames }, { threads }] = await Promise.all([
+      this.client.call("get_call_stack", {}, CallStack),
+      this.client.call("get_threads", {}, Threads),
+    ]);
+    const thread = threads.find(({ current }) => current)?.id ?? "1";
+    const frame = frames.find(({ current }) => current)?.level ?? 0;
+    return { frames, threads, place: { thread, frame }, address: frames[0]?.address };
+  }
+
+  /** The IDE does not tell why it stopped. */
+  async #guessReason(top: Frame | undefined): Promise<string> {
+    const request = this.#request;
+    this.#request = undefined;
+    if (request?.startsWith("step")) return "step";
+    const isHere = (await this.breakpoints.list()).some(({ file, line, function: name }) =>
+      file ? line === top?.line && basename(file) === basename(top?.file ?? "") : name && name === top?.function,
+    );
+    if (isHere) return "breakpoint";
+    return request === "interrupt" || request === "run_to_line" ? request : "unknown";
+  }
+
+  #end(ending: Ending): void {
+    this.#over = true;
+    this.events.emit("ended", ending);
+  }
+}
+
+function limitationsOf(client: CreatorClient): Backend["limitations"] {
+  const ifOffered = (tool: CreatorTool): Limitation =>
+    client.has(tool)
+      ? { support: "unknown", note: "Qt Creator offers it, in a dialect that is not validated." }
+      : { support: "unsupported", note: client.lacks(tool) };
+  const limited = (note: string): Limitation => ({ support: "supported", note });
+  const unguarded = "The memory policy is not enforced on it, and calls are refused only by their look.";
+  return {
+    execution_control: limited("Qt Creator tells no stop reason, signal or exit code."),
+    run_to_line: ifOffered("run_to_line"),
+    thread_stacks: ifOffered("get_thread_stacks"),
+    registers: ifOffered("get_registers"),
+    memory_read: ifOffered("read_memory"),
+    variables: limited(`${client.newer ? "" : FRESHNESS} The memory policy is not enforced on them.`.trim()),
+    expressions: limited(unguarded),
+    breakpoints: limited("Qt Creator tells neither hits nor whether one is pending."),
+    watchpoints_by_address: { support: "unknown", note: "It depends on the IDE's debugger and target." },
+    watchpoints_by_expression: { support: "unsupported", note: NO_WATCH_EXPRESSION },
+  };
+}

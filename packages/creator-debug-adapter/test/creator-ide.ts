@@ -1,0 +1,79 @@
+// A real Qt Creator with its MCP server on, for the tests and the benchmark.
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+
+const POLL_MS = 10;
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+export class CreatorIde {
+  private constructor(
+    readonly url: string,
+    readonly child: ChildProcess,
+    private readonly mcp: Client,
+    private readonly folder: string,
+  ) {}
+
+  static async start(): Promise<CreatorIde> {
+    const folder = mkdtempSync(join(tmpdir(), "qt-test-"));
+    const port = await freePort();
+    const url = `http://127.0.0.1:${port}/`;
+    mkdirSync(join(folder, "QtProject"));
+    writeFileSync(join(folder, "QtProject", "QtCreator.ini"), `[McpServer]\nPort=${port}\n`);
+    const child = run(folder, ["-no-crashcheck", "-notour", "-load", "mcpserver", "-noload", "ClangCodeModel"]);
+    await once(child, "spawn");
+    while (child.exitCode === null && child.signalCode === null) {
+      const mcp = new Client({ name: "person", version: "1" });
+      try {
+        await mcp.connect(new StreamableHTTPClientTransport(new URL(url)));
+        return new CreatorIde(url, child, mcp, folder);
+      } catch {
+        await pause(POLL_MS);
+      }
+    }
+    throw new Error("Qt Creator ended before it served MCP.");
+  }
+
+  /** One of the IDE's own tools, which stands for the person at the IDE. */
+  async call(name: string, args: Record<string, unknown> = {}): Promise<string> {
+    const result = await this.mcp.callTool({ name, arguments: args });
+    return JSON.stringify(result.structuredContent ?? result.content);
+  }
+
+  async until(name: string, expected: string): Promise<void> {
+    while (!(await this.call(name)).includes(expected)) await pause(POLL_MS);
+  }
+
+  /** Once for each IDE: a second session started this way crashes Qt Creator 20. */
+  async debug(executable: string): Promise<void> {
+    await once(run(this.folder, ["-client", "-debug", executable]), "exit");
+    await this.until("debugger_get_status", '"hasSession":true');
+  }
+
+  async close(): Promise<void> {
+    await this.mcp.close();
+    if (this.child.exitCode === null && this.child.signalCode === null) {
+      this.child.kill("SIGKILL");
+      await once(this.child, "exit");
+    }
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function run(folder: string, args: string[]): ChildProcess {
+  const env = { ...process.env, QT_QPA_PLATFORM: "offscreen", TMPDIR: folder };
+  return spawn("qtcreator", ["-settingspath", folder, ...args], { env, stdio: "ignore" });
+}

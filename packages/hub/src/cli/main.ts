@@ -50,12 +50,23 @@ async function serveStdio(core: Core): Promise<void> {
   return gone;
 }
 
+function announce(core: Core, news: string): void {
+  process.stderr.write(`${core.settings.name}: ${news}\n`);
+}
+
 async function serve(core: Core): Promise<number> {
   // A fault in one adapter's callback must not take the other applications down.
   process.on("uncaughtException", (error) => core.logger.warn({ err: error }, "uncaught exception"));
   process.stderr.on("error", () => undefined);
   setImmediate(() => core.workspace.sweep());
-  await Promise.race([serveStdio(core), endingSignal()]);
+  const ended = endingSignal();
+  const port = core.option("http");
+  if (port === undefined) await Promise.race([serveStdio(core), ended]);
+  else {
+    const { serveHttp } = await import("../http/server.ts");
+    announce(core, await serveHttp(core, port));
+    await ended;
+  }
   return 0;
 }
 

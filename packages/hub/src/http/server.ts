@@ -1,0 +1,32 @@
+import { resolve } from "node:path";
+import type { Core } from "../core.ts";
+import { createMcpServer } from "../server/mcp.ts";
+import { listen, sendText } from "./guard.ts";
+import { Sessions } from "./sessions.ts";
+import { defaultTokenFile, tokenFrom } from "./token-file.ts";
+
+const ENDPOINT = "/mcp";
+const LAST_PORT = 65_535;
+
+/** Serves MCP over Streamable HTTP until the program ends, and returns a line that says where. */
+export async function serveHttp(core: Core, port: string): Promise<string> {
+  if (!/^\d+$/.test(port) || Number(port) > LAST_PORT) {
+    throw new Error(`--http takes a port from 0 to ${LAST_PORT}, not "${port}". It always listens on 127.0.0.1.`);
+  }
+  const tokenFile = resolve(core.option("http-token-file") ?? defaultTokenFile());
+  const sessions = new Sessions(() => createMcpServer(core));
+  const origin = await listen(
+    Number(port),
+    {
+      token: tokenFrom(tokenFile),
+      tokenIn: "header",
+      remedy: "Send the header Authorization: Bearer TOKEN. The server named the token's file when it started.",
+      respond: (request, response, path) =>
+        path.replace(/\/$/, "") === ENDPOINT
+          ? sessions.handle(request, response)
+          : sendText(response, 404, `MCP is served at ${ENDPOINT}.`),
+    },
+    core.logger,
+  );
+  return `MCP is at ${origin}${ENDPOINT} with the bearer token in ${tokenFile}`;
+}

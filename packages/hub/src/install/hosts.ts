@@ -1,0 +1,99 @@
+// Where each MCP host keeps its servers, and in what shape.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { isTable, type Table, valueAt } from "./format.ts";
+
+export type Scope = "project" | "user";
+
+export interface Host {
+  title: string;
+  defaultScope: Scope;
+  file: Record<Scope, () => string>;
+  /** The keys that lead to the table of servers in this document. */
+  servers(document: Table): string[];
+  /** The fields of an entry that start this command line. */
+  entry(commandLine: readonly string[]): Table;
+}
+
+function folderFrom(variable: string, ...inHome: string[]): string {
+  return process.env[variable] || join(homedir(), ...inHome);
+}
+
+function editorSettings(): string {
+  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support");
+  if (process.platform === "win32") return folderFrom("APPDATA", "AppData", "Roaming");
+  return folderFrom("XDG_CONFIG_HOME", ".config");
+}
+
+function opencodeFile(folder: string): string {
+  const commented = join(folder, "opencode.jsonc");
+  return existsSync(commented) ? commented : join(folder, "opencode.json");
+}
+
+const plain = ([command, ...args]: readonly string[]): Table => ({ command, args });
+const typed = (commandLine: readonly string[]): Table => ({ type: "stdio", ...plain(commandLine) });
+
+export const HOSTS: ReadonlyMap<string, Host> = new Map(
+  Object.entries<Host>({
+    cursor: {
+      title: "Cursor",
+      defaultScope: "project",
+      file: { project: () => resolve(".cursor", "mcp.json"), user: () => join(homedir(), ".cursor", "mcp.json") },
+      servers: () => ["mcpServers"],
+      entry: plain,
+    },
+    vscode: {
+      title: "VS Code",
+      defaultScope: "project",
+      file: {
+        project: () => resolve(".vscode", "mcp.json"),
+        user: () => join(editorSettings(), "Code", "User", "mcp.json"),
+      },
+      servers: () => ["servers"],
+      entry: typed,
+    },
+    claude: {
+      title: "Claude Code",
+      defaultScope: "project",
+      file: { project: () => resolve(".mcp.json"), user: () => join(folderFrom("CLAUDE_CONFIG_DIR"), ".claude.json") },
+      servers: () => ["mcpServers"],
+      entry: typed,
+    },
+    codex: {
+      title: "Codex",
+      // It reads a project's file only once the project is trusted.
+      defaultScope: "user",
+      file: {
+        project: () => resolve(".codex", "config.toml"),
+        user: () => join(folderFrom("CODEX_HOME", ".codex"), "config.toml"),
+      },
+      servers: () => ["mcp_servers"],
+      entry: plain,
+    },
+    gemini: {
+      title: "Gemini CLI",
+      defaultScope: "project",
+      file: {
+        project: () => resolve(".gemini", "settings.json"),
+        user: () => join(homedir(), ".gemini", "settings.json"),
+      },
+      servers: () => ["mcpServers"],
+      entry: plain,
+    },
+    opencode: {
+      title: "opencode",
+      defaultScope: "project",
+      file: {
+        project: () => opencodeFile(resolve()),
+        user: () => opencodeFile(join(folderFrom("XDG_CONFIG_HOME", ".config"), "opencode")),
+      },
+      // Version 2 keeps servers one level down, and also reads version 1's shape.
+      servers(document) {
+        const nested = valueAt(document, ["mcp", "servers"]);
+        return isTable(nested) && typeof nested.type !== "string" ? ["mcp", "servers"] : ["mcp"];
+      },
+      entry: (commandLine) => ({ type: "local", command: [...commandLine] }),
+    },
+  }),
+);

@@ -79,6 +79,7 @@ class Console(QMainWindow):
         status = named(QStatusBar(), "statusBar")
         status.addWidget(QLabel("Link is up"))
         self.setStatusBar(status)
+        self.setMinimumSize(640, 400)
         self.resize(1100, 760)
 
     def navigation_row(self) -> QHBoxLayout:

@@ -13,13 +13,12 @@ class FaultyConsole(Console):
 
         # Placed by coordinates, on top of a button.
         self.navigation.removeWidget(self.badge)
-        self.badge.setGeometry(110, 12, 80, 32)
+        self.badge.setGeometry(84, 18, 80, 32)
         self.badge.raise_()
 
         # The map insists on its height, while the window may shrink below it.
         self.map.setMinimumHeight(580)
         self.column.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
-        self.setMinimumSize(640, 400)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import { pairLabels, withLabels } from "./locate/labels.ts";
 import { groupBy, readingOrder, windowOrder } from "./locate/order.ts";
 import { rootsOf } from "./locate/resolve.ts";
 import type { Look } from "./locate/scope.ts";
-import { sameText } from "./locate/text.ts";
+
 import { tellListed } from "./steps/engine.ts";
 import { settled } from "./waiting.ts";
 
@@ -73,12 +73,12 @@ const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "i
 /** Qt's own plain widgets and items, which a person does not see as things. */
 const PLAIN = /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|Frame|\w*Separator)$/;
 
-function worthALine(element: UiElement, children: readonly UiElement[]): boolean {
+function worthALine(element: UiElement, children: readonly UiElement[], isPage: boolean): boolean {
   const { role, text, tooltip, accessibleName, objectName, className, parentKey } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
   const named = objectName !== undefined && !objectName.startsWith("qt_");
-  if (role === "stack") return named;
+  if (role === "stack" || isPage) return named;
   return children.length === 0 && (named || (role === "generic" && !PLAIN.test(className)));
 }
 
@@ -90,10 +90,13 @@ export async function visibleLines(look: Look, roots: readonly string[] | undefi
   const labelled = withLabels(onScreen, pairs);
   tellListed(look.app, { scope: incomplete ? undefined : scope, elements: withLabels(elements, pairs) });
   const folded = new Set<string>();
-  for (const field of labelled) {
-    const label = pairs.get(field.key);
-    if (label && !label.objectName && sameText(label.text, field.label ?? "")) folded.add(label.key);
+  for (const siblings of groupBy(labelled, (element) => element.parentKey).values()) {
+    const taken = new Set(siblings.flatMap(({ label }) => label ?? []));
+    for (const { key, role, text = "", objectName } of siblings) {
+      if (role === "label" && !objectName && taken.has(text)) folded.add(key);
+    }
   }
+  const stacks = new Set(elements.filter(({ role }) => role === "stack").map(({ key }) => key));
   // What is inside an element that is out of view has lost its parent here, and is no root.
   const away = new Set(elements.filter((element) => element.offscreen).map((element) => element.key));
   const parents = new Map(elements.map((element) => [element.key, element.parentKey]));
@@ -103,7 +106,9 @@ export async function visibleLines(look: Look, roots: readonly string[] | undefi
     return parentKey === element.parentKey ? element : { ...element, parentKey };
   });
   const lines = linesOf(treeOf(adopted, order), (element, children) =>
-    !folded.has(element.key) && worthALine(element, children) ? summarize(element) : undefined,
+    !folded.has(element.key) && worthALine(element, children, stacks.has(element.parentKey ?? ""))
+      ? summarize(element)
+      : undefined,
   );
   return { lines, offscreen: away.size || undefined, incomplete };
 }

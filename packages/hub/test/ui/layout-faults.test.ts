@@ -38,7 +38,11 @@ describe("the faulty console", () => {
 
   test("find all labels whose contents are clipped", async () => {
     expect(await problems({ kind: "clipped_text" })).toMatchObject([
-      { class_name: "QLabel", element: expect.stringContaining("#batteryCaption"), cause: "It has a fixed width of 70." },
+      {
+        class_name: "QLabel",
+        element: expect.stringContaining("#batteryCaption"),
+        cause: "It has a fixed width of 70.",
+      },
       { class_name: "QLabel", element: expect.stringContaining("#advice"), cause: "It has a maximum height of 16." },
     ]);
     expect(await problems({ widget_id: "emergencyRail" })).toEqual([]);
@@ -71,7 +75,9 @@ describe("the faulty console", () => {
 
   test("why are the bottom controls outside the visible area?", async () => {
     await call("qt_resize_window", SMALL);
-    const cause = expect.stringMatching(/#mapArea \S+ has a minimum height of 580\..*#MainWindow.*minimum height of 400/);
+    const cause = expect.stringMatching(
+      /#mapArea \S+ has a minimum height of 580\..*#MainWindow.*minimum height of 400/,
+    );
     expect(await problems({ widget_id: "bottomControls" })).toMatchObject([
       { element: 'button "Pause"', detail: expect.stringContaining("past the bottom edge"), cause },
       { element: 'button "Return home"', cause },

@@ -1,5 +1,6 @@
 // Which size constraint is to blame.
 import type { UiElement } from "@qt-mcp-hub/protocol";
+import { rounded, sizeText } from "../geometry.ts";
 import type { Placed } from "../locate/order.ts";
 import { type Axis, endOf, type Scene, startOf } from "./scene.ts";
 
@@ -21,12 +22,12 @@ function isFixed(scene: Scene, element: Placed, axis: Axis): boolean {
 
 /** What the element's own settings do to keep it below a size. */
 function ownLimit(scene: Scene, element: Placed, axis: Axis, needed: number): string | undefined {
-  const { maximum, policy, managed } = scene.sizing(element);
+  const { maximum, policy } = scene.sizing(element);
   const most = maximum?.[axis];
   if (most !== undefined && most < needed - SLACK) {
     return `has a ${isFixed(scene, element, axis) ? "fixed" : "maximum"} ${axis} of ${round(most)}`;
   }
-  if (element.parentKey && managed === false) {
+  if (scene.isLoose(element)) {
     return `is in no layout, and was given a ${axis} of ${round(element.rect[axis])}`;
   }
   const ignored = policy?.[axis === "width" ? "horizontal" : "vertical"] === "Ignored";
@@ -91,17 +92,34 @@ function greediest(scene: Scene, holder: Placed, victim: Placed, axis: Axis): Ca
   return { by, constraint: `has a ${isFixed(scene, by, axis) ? "fixed" : "minimum"} ${axis} of ${round(least(by))}` };
 }
 
-/** Why an element lies beyond the edge of `bound`, or is pushed onto a neighbour inside it. */
-export function whyDisplaced(scene: Scene, element: Placed, bound: Placed, axis: Axis): Cause[] {
+/** The element, or the ancestor below `bound` that carries it, if no layout places that. */
+function looseCarrier(scene: Scene, element: Placed, bound: Placed): Placed | undefined {
   const ancestors = scene.ancestors(element);
-  const between = [element, ...ancestors.slice(0, ancestors.indexOf(bound))];
-  const greedy = greediest(scene, bound, element, axis);
-  const loose = between.findLast((each) => scene.sizing(each).managed === false);
-  const placed = loose && {
-    by: loose,
-    constraint: `is in no layout, and was put at ${axis === "width" ? "x" : "y"} ${round(startOf(loose.rect, axis))} with a ${axis} of ${round(loose.rect[axis])}`,
-  };
+  return [element, ...ancestors.slice(0, ancestors.indexOf(bound))].findLast((each) => scene.isLoose(each));
+}
+
+function placement(by: Placed): Cause {
+  const { x, y } = rounded(by.rect);
+  return { by, constraint: `is in no layout, and was put at ${x},${y} with the size ${sizeText(by.rect)}` };
+}
+
+function crowding(scene: Scene, element: Placed, bound: Placed, axis: Axis): Cause[] {
   const squeezed = squeezer(scene, [bound, ...scene.ancestors(bound)], axis);
-  const causes = [loose === element ? undefined : greedy, squeezed ?? placed].filter((cause) => cause !== undefined);
+  return [greediest(scene, bound, element, axis), squeezed].filter((cause) => cause !== undefined);
+}
+
+/** Why an element lies beyond an edge of `bound`. */
+export function whyOutside(scene: Scene, element: Placed, bound: Placed, axis: Axis): Cause[] {
+  const loose = looseCarrier(scene, element, bound);
+  const causes = [
+    ...(loose === element ? [] : crowding(scene, element, bound, axis)),
+    ...(loose ? [placement(loose)] : []),
+  ];
   return causes.length > 0 ? causes : [{ by: bound, constraint: `has a ${axis} of only ${round(bound.rect[axis])}` }];
+}
+
+/** Why two elements inside `holder` lie on each other. A layout lets that happen only when it lacks the room. */
+export function whyOverlapping(scene: Scene, pair: readonly [Placed, Placed], holder: Placed, axis: Axis): Cause[] {
+  const loose = pair.flatMap((element) => looseCarrier(scene, element, holder) ?? []);
+  return loose.length > 0 ? loose.map(placement) : crowding(scene, pair[0], holder, axis);
 }

@@ -2,7 +2,7 @@
 import type { Role, UiElement } from "@qt-mcp-hub/protocol";
 import { intersection, sizeText } from "../geometry.ts";
 import type { Placed } from "../locate/order.ts";
-import { type Cause, SLACK, whyDisplaced, whyTooSmall } from "./causes.ts";
+import { type Cause, SLACK, whyOutside, whyOverlapping, whyTooSmall } from "./causes.ts";
 import { AXES, endOf, type Scene, startOf } from "./scene.ts";
 
 export const FAULT_KINDS = ["clipped_text", "overlap", "outside_visible_area", "too_small"] as const;
@@ -60,7 +60,7 @@ function outside(scene: Scene, element: Placed, clips: (holder: Placed) => boole
       const extent = intersection(element.rect, bound.rect) ? "partly" : "wholly";
       const edge = EDGES[axis][before > after ? 0 : 1];
       const detail = `It is ${extent} out of view, ${Math.round(Math.max(before, after))} px past the ${edge} edge.`;
-      const causes = whyDisplaced(scene, element, bound, axis);
+      const causes = whyOutside(scene, element, bound, axis);
       return [{ kind: "outside_visible_area", element, other: bound, detail, causes }];
     }
   }
@@ -97,7 +97,7 @@ function overlaps(scene: Scene, content: readonly Placed[], clips: (holder: Plac
         element: lower.element,
         other: upper.element,
         detail: `They share ${sizeText(shared)} px.`,
-        causes: holder ? whyDisplaced(scene, lower.element, holder, axis) : [],
+        causes: holder ? whyOverlapping(scene, [lower.element, upper.element], holder, axis) : [],
       });
     }
   }

@@ -50,6 +50,12 @@ export class Scene {
     return this.sizings.get(key) ?? { key };
   }
 
+  /** Placed by coordinates or anchors, and not by a layout. */
+  isLoose({ key, parentKey }: UiElement): boolean {
+    const sizing = this.sizings.get(key);
+    return parentKey !== undefined && sizing !== undefined && !sizing.managed;
+  }
+
   children({ key }: UiElement): readonly Placed[] {
     return this.#children.get(key) ?? [];
   }

@@ -14,6 +14,7 @@ import {
 import { parseArguments } from "../../server/arguments.ts";
 import { locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
+import { timeoutArgument } from "../waiting.ts";
 import { announceWindows, noteWindows } from "../window-events.ts";
 import type { Listing, Step, StepCall, StepObserver, StepRun } from "./step.ts";
 
@@ -25,8 +26,10 @@ export function addSteps(added: readonly Step[]): Tool[] {
   for (const step of added) steps.set(step.action, step);
   return added.flatMap((step): Tool[] => {
     if (!step.tool) return [];
-    const run = async (args: Fields, call: AppCall<UiDriver>): Promise<Reply> => runStep(checked(step, args), call);
-    const { action, tool, effect, input } = step;
+    const run = async (args: Fields, call: AppCall<UiDriver>): Promise<Reply> =>
+      runStep(checked(step, ownArguments(step, args)), call);
+    const { action, tool, effect } = step;
+    const input = step.input.extend({ timeout_ms: timeoutArgument });
     return [{ name: `qt_${action}`, ...tool, effect, input, needs: userInterface, when: "running", run }];
   });
 }
@@ -61,7 +64,13 @@ export function parseStep({ action, ...args }: Fields): ParsedStep {
         : "A step needs an action.";
     throw new HubError("INVALID_ARGUMENT", problem, { actions });
   }
-  return checked(step, parseArguments(step.action, step.input, args));
+  return checked(step, parseArguments(step.action, step.input, ownArguments(step, args)));
+}
+
+/** Every tool takes `timeout_ms`, as its patience with a silent application. Only some steps also wait by it. */
+function ownArguments(step: Step, args: Fields): Fields {
+  const { timeout_ms: _, ...untimed } = args;
+  return "timeout_ms" in step.input.shape ? args : untimed;
 }
 
 function checked(step: Step, args: Fields): ParsedStep {

@@ -2,6 +2,7 @@ import {
   defineAppTool,
   type Fields,
   HubError,
+  MAX_WAIT_MS,
   maxTokensArgument,
   type Picture,
   type Reply,
@@ -76,6 +77,7 @@ export const batch = defineAppTool({
       .min(1)
       .max(MAX_STEPS, `A batch takes at most ${MAX_STEPS} steps: split it`),
     stop_on_error: z.boolean().optional(),
+    timeout_ms: timeoutArgument,
     compact: z.boolean().optional(),
     max_tokens: maxTokensArgument,
   }),
@@ -104,7 +106,9 @@ export const batch = defineAppTool({
       }
       if (index > 0) interim({});
       try {
-        const reply = await runStep(step, { ...call, waitsEnd, interim });
+        const own = step.args.timeout_ms;
+        const timeoutMs = Math.max(call.timeoutMs, typeof own === "number" ? Math.min(own, MAX_WAIT_MS) : 0);
+        const reply = await runStep(step, { ...call, timeoutMs, waitsEnd, interim });
         const data = compact && step.step.effect === "change" ? briefly(reply.data) : reply.data;
         const size = JSON.stringify(data).length + (reply.outline?.length ?? 0);
         if (size > Math.max(room, 200)) {

@@ -21,7 +21,10 @@ export function containsText(shown: string | undefined, wanted: string): boolean
 
 /** A piece that every loose match contains, whether its ampersands are mnemonics or shown. */
 export function searchHint(wanted: string): string | undefined {
-  const pieces = wanted.split("&").map(loose);
+  const words = singleSpaced(wanted).toLowerCase();
+  let end = words.length;
+  while (end > 0 && " &:：.…".includes(words.charAt(end - 1))) end--;
+  const pieces = words.slice(0, end).split("&").map(singleSpaced);
   return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), "") || undefined;
 }
 

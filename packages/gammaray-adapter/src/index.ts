@@ -1,5 +1,38 @@
-import { type Adapter, defineAdapter } from "@qt-mcp-hub/protocol";
+import { type Adapter, defineAdapter, type Hub } from "@qt-mcp-hub/protocol";
+import { attach } from "./launch/attach.ts";
+import { diagnose } from "./launch/diagnose.ts";
+import { prepareLaunch } from "./launch/prepare.ts";
+import { DRIVER_NAME } from "./probe/keys.ts";
+import { normalizeUrl } from "./probe/url.ts";
+import { RememberedProbe } from "./remembered.ts";
+import { connectionTools } from "./tools/connection.ts";
 
 export function createGammaRayAdapter(): Adapter {
-  return defineAdapter({ name: "gammaray", tools: [] });
+  let hub: Hub;
+  let remembered: RememberedProbe;
+  return defineAdapter({
+    name: DRIVER_NAME,
+    tools: [...connectionTools(() => remembered)],
+    options: [
+      {
+        flag: "connect",
+        variable: "GAMMARAY_PROBE_URL",
+        value: "URL",
+        description: "Connect to the GammaRay probe at tcp://HOST:PORT or local:///PATH whenever it is up.",
+      },
+    ],
+    configure(given) {
+      hub = given;
+      remembered = new RememberedProbe(hub);
+      const url = hub.option("connect");
+      if (url) remembered.connectInBackground(normalizeUrl(url));
+    },
+    prepareLaunch,
+    attach: (app, required, signal) => attach(hub, app, required, signal),
+    async discover(nothingFits, signal) {
+      if (nothingFits) await remembered.ensure(signal);
+    },
+    diagnose,
+    dispose: () => remembered?.forget(),
+  });
 }

@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import {
+  type Application,
+  abortable,
+  currentEnvironment,
+  type Declined,
+  findProgram,
+  type Hub,
+  isAlive,
+  messageOf,
+  ptraceObstacle,
+  readProcessFile,
+} from "@qt-mcp-hub/protocol";
+import { Connection } from "../probe/connection.ts";
+import { openSession } from "../session.ts";
+import { installedProbes } from "./installation.ts";
+import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
+import { injectedSocket, runningProbe } from "./running.ts";
+
+const OUTPUT_KEPT = 1_000;
+
+/** Has GammaRay's launcher load the probe through gdb. The result is why it could not. */
+async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<string | undefined> {
+  const qt = loadedQt(pid);
+  const obstacle = ptraceObstacle(pid);
+  if (!qt) {
+    const unreadable = readProcessFile(pid, "maps") === undefined;
+    return (unreadable && obstacle) || `Process ${pid} has not loaded Qt's shared libraries, so no probe can enter it.`;
+  }
+  const env = currentEnvironment();
+  const probe = probeFor(`Process ${pid}`, qt.version, installedProbes(env));
+  if (typeof probe === "string") return probe;
+  if (obstacle) return obstacle;
+  const launcher = findProgram("gammaray");
+  if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
+  if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";
+
+  const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
+  const child = await hub.spawn(launcher, args, {
+    env: { ...env, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  let output = "";
+  child.stderr?.on("data", (chunk: Buffer) => {
+    output = (output + chunk.toString()).slice(-OUTPUT_KEPT);
+  });
+  try {
+    const [code] = await abortable(once(child, "close"), signal);
+    return code === 0 ? undefined : `GammaRay could not enter process ${pid}: ${output.trim()}`;
+  } finally {
+    await hub.terminate(child);
+  }
+}
+
+export async function attach(
+  hub: Hub,
+  app: Application,
+  required: boolean,
+  signal: AbortSignal,
+): Promise<Declined | undefined> {
+  const { pid } = app;
+  if (pid === undefined) return { declined: "Its process is not on this machine." };
+  if (!required && app.ui && !readProcessFile(pid, "maps")?.includes("libQt6Quick")) {
+    return { declined: `Process ${pid} does not use Qt Quick.` };
+  }
+  const present = runningProbe(pid);
+  const problem = present ? undefined : await inject(hub, pid, signal);
+  if (problem !== undefined) return { declined: problem };
+  const socket = injectedSocket(pid);
+  app.onClose(() => {
+    if (!isAlive(pid)) rmSync(socket, { force: true });
+  });
+
+  const [url, ...others] = present?.urls ?? [`local://${socket}`];
+  if (url === undefined || others.length > 0) {
+    const choice = url === undefined ? "" : ` (one of ${[url, ...others].join(", ")})`;
+    return { declined: `Process ${pid} already has a probe. Give its address to gammaray_connect_probe${choice}.` };
+  }
+  try {
+    await openSession(app, await Connection.open(url, signal), signal);
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    return { declined: messageOf(error) };
+  }
+}

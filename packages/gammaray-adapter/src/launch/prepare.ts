@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Application, Declined, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
+import { dial } from "../probe/dial.ts";
+import { openSession } from "../session.ts";
+import { type InstalledProbe, installedProbes, preloadEnvironment } from "./installation.ts";
+import { identifyProgram, type Program } from "./program.ts";
+import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
+
+const SLOWEST_RETRY_MS = 100;
+
+/** The probe to preload, or a sentence on why there is none. */
+async function chooseProbe(program: Program, plan: LaunchPlan, required: boolean): Promise<InstalledProbe | string> {
+  const { name } = program;
+  if (program.kind === "plain") return `${name} is not linked against Qt's shared libraries, so no probe can enter it.`;
+  if (program.kind === "python" && !program.usesQml && !required) {
+    return `${name} shows no sign of QML; inspect "both" adds the GammaRay probe anyway.`;
+  }
+  const probes = installedProbes(plan.env);
+  if (program.kind === "native") return probeFor(name, program.qt.version, probes);
+  if (program.kind === "opaque") {
+    return probes.find(({ qt }) => qt.startsWith("6.")) ?? `No GammaRay probe for Qt 6 is installed. ${INSTALL_ADVICE}`;
+  }
+  const qt = await program.qt();
+  if (!qt) return `The Python of ${name} has neither PyQt6 nor PySide6.`;
+  const probe = probeFor(name, qt.version, probes);
+  if (typeof probe === "string") return probe;
+  // Python loads Qt late, so the copy that the probe brings along would replace the binding's own.
+  const probeQt = await linkedQt(probe.path, plan.env);
+  if (typeof probeQt === "object" && probeQt.path === qt.path) return probe;
+  return `The binding of ${name} has its own copy of Qt (${qt.path}), which the GammaRay probe was not built for. Use the distribution's PyQt6 or PySide6.`;
+}
+
+export async function prepareLaunch(
+  plan: LaunchPlan,
+  app: Application,
+  required: boolean,
+): Promise<Inspection | Declined> {
+  if (process.platform === "win32") {
+    return { declined: "On Windows, start it with `gammaray --inject-only` and call gammaray_connect_probe." };
+  }
+  const program = await identifyProgram(plan);
+  const probe = await chooseProbe(program, plan, required);
+  if (typeof probe === "string") return { declined: probe };
+
+  const socket = join(app.directory, "probe");
+  const url = `local://${socket}`;
+  Object.assign(plan.env, preloadEnvironment(probe, url, plan.env));
+  return {
+    expected: required || program.kind === "python" || (program.kind === "native" && !program.wrapped),
+    async connect(closed) {
+      const connection = await dial(url, closed, SLOWEST_RETRY_MS);
+      app.pid = connection.host.pid;
+      await openSession(app, connection, closed);
+    },
+    stage: () =>
+      existsSync(socket)
+        ? "The GammaRay probe started, but the event loop did not answer."
+        : `The GammaRay probe for Qt ${probe.qt} did not start: it does once a program of that Qt enters its event loop.`,
+  };
+}

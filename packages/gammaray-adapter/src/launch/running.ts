@@ -1,0 +1,77 @@
+// Probes in this machine's processes. It reads /proc, and connects to nothing.
+import { existsSync, readdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { privateTempDirectory, readProcessFile } from "@qt-mcp-hub/protocol";
+import { DEFAULT_HOST, DEFAULT_PORT, tcpUrl } from "../probe/url.ts";
+
+export interface RunningProbe {
+  pid: number;
+  name: string;
+  /** GammaRay's. */
+  version: string;
+  /** Where it listens. With several, the process has other servers too, and one of them is the probe. */
+  urls: string[];
+}
+
+const TCP_LISTENING = "0A";
+
+/** Outlives the hub, as the injected probe does, so that the process can be attached again. */
+export function injectedSocket(pid: number): string {
+  return join(privateTempDirectory("qt-mcp-probes"), String(pid));
+}
+
+/** The version of the GammaRay that runs in a process. A wrapper that merely has the probe preloaded has no plugins. */
+export function probeVersionIn(pid: number): string | undefined {
+  return /\/(\d+\.\d+)\/qt\d[^/]*\/gammaray_(?!probe)\w+\.so/.exec(readProcessFile(pid, "maps") ?? "")?.[1];
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export function hasThreadNamed(pid: number, name: string): boolean {
+  return entriesOf(`/proc/${pid}/task`).some((task) => readProcessFile(pid, `task/${task}/comm`)?.trim() === name);
+}
+
+function listeningUrls(pid: number): string[] {
+  const inodes = entriesOf(`/proc/${pid}/fd`).flatMap((file) => {
+    try {
+      return /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${pid}/fd/${file}`))?.[1] ?? [];
+    } catch {
+      return [];
+    }
+  });
+  const lines = ["net/tcp", "net/tcp6"].flatMap((table) => (readProcessFile(pid, table) ?? "").split("\n"));
+  return lines.flatMap((line) => {
+    const [, local = "", , state, , , , , , inode = ""] = line.trim().split(/\s+/);
+    if (state !== TCP_LISTENING || !inodes.includes(inode)) return [];
+    const [address = "", port = ""] = local.split(":");
+    const bytes = Buffer.from(address, "hex").swap32();
+    const host = bytes.length === 4 ? bytes.join(".") : bytes.toString("hex").replace(/.{4}(?!$)/g, "$&:");
+    return tcpUrl(/^0+$/.test(address) ? DEFAULT_HOST : host, Number.parseInt(port, 16));
+  });
+}
+
+function urlsOf(pid: number): string[] {
+  const setting = /(?:^|\0)GAMMARAY_ServerAddress=([^\0]*)/.exec(readProcessFile(pid, "environ") ?? "")?.[1] ?? "";
+  if (setting.startsWith("local://")) return [setting];
+  if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
+  // A probe whose port is taken silently takes another.
+  const listening = listeningUrls(pid);
+  const wanted = listening.filter((url) => url.endsWith(/:\d+$/.exec(setting)?.[0] ?? `:${DEFAULT_PORT}`));
+  return wanted.length > 0 ? wanted : listening;
+}
+
+export function runningProbe(pid: number): RunningProbe | undefined {
+  const version = probeVersionIn(pid);
+  if (version === undefined) return undefined;
+  return { pid, name: readProcessFile(pid, "comm")?.trim() ?? "", version, urls: urlsOf(pid) };
+}
+
+export function runningProbes(): RunningProbe[] {
+  return entriesOf("/proc").flatMap((name) => (/^\d+$/.test(name) && runningProbe(Number(name))) || []);
+}

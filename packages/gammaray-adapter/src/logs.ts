@@ -1,0 +1,53 @@
+import { type Application, type LogEntry, MAX_WAIT_MS, type OutputLine } from "@qt-mcp-hub/protocol";
+import { MessageFeed } from "./probe/messages.ts";
+import { fileOf } from "./probe/names.ts";
+import type { Probe } from "./probe/probe.ts";
+
+const QML_WARNING = /^(?:([\w.]+): )?((?:file|qrc|https?):\S.*?\.(?:qml|m?js)):(\d+)(?::-?\d+)?:? (.*)$/is;
+
+/** Splits a message that starts with a place in a QML or JavaScript file. */
+export function parseQmlWarning(
+  text: string,
+): { category?: string; file: string; line: number; what: string } | undefined {
+  const [, category, url, line, what = ""] = QML_WARNING.exec(text) ?? [];
+  return url === undefined ? undefined : { category, file: fileOf(url), line: Number(line), what };
+}
+
+function startupEntry({ time, text }: OutputLine): LogEntry | undefined {
+  const warning = parseQmlWarning(text);
+  if (warning) {
+    const { category, file, line } = warning;
+    const message = category === undefined ? text : text.slice(category.length + 2);
+    return { time, source: "qt", level: "warning", message, category, file, line };
+  }
+  // What console.log and its relatives print does not tell its level.
+  const printed = /^qml: (.*)/.exec(text)?.[1];
+  return printed === undefined ? undefined : { time, source: "qt", level: "info", message: printed, category: "qml" };
+}
+
+const fed = new WeakSet<Application>();
+
+/**
+ * Feeds Qt's messages into the application's log: those from before the probe started out of its stderr, and the
+ * rest from the probe. Resolves when the log is up to date.
+ */
+export function feedLog(app: Application, probe: Probe, anotherDriverLogs: () => boolean): Promise<void> {
+  const background = { signal: probe.connection.closed, timeoutMs: MAX_WAIT_MS };
+  let early = app.output.since().flatMap((line) => (line.stream === "stderr" && startupEntry(line)) || []);
+  // After a reconnection the probe tells everything again.
+  let repeats = fed.has(app);
+  fed.add(app);
+  const deliver = (entries: LogEntry[]): void => {
+    const known = new Set(entries.map(({ message }) => message));
+    const news = [...early.filter(({ message }) => !known.has(message)), ...entries];
+    const logged = new Set(repeats ? app.logs.since().map(({ message }) => message) : []);
+    early = [];
+    repeats = false;
+    if (!anotherDriverLogs()) for (const entry of news) if (!logged.has(entry.message)) app.log(entry);
+  };
+  // A read that fails is made up for by the next.
+  const flush = (): Promise<void> => feed.flush(background).catch(() => undefined);
+  const feed = new MessageFeed(probe.connection, deliver, () => void flush());
+  probe.messages = feed;
+  return flush();
+}

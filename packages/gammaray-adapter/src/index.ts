@@ -6,13 +6,30 @@ import { DRIVER_NAME } from "./probe/keys.ts";
 import { normalizeUrl } from "./probe/url.ts";
 import { RememberedProbe } from "./remembered.ts";
 import { connectionTools } from "./tools/connection.ts";
+import { analyze, explainItem, listProblems } from "./tools/diagnosis.ts";
+import { listQuickItems, listQuickWindows, selectQuickWindow } from "./tools/items.ts";
+import { listSceneGraphNodes } from "./tools/node-tree.ts";
+import { nodeTools } from "./tools/nodes.ts";
+import { setRenderMode, setSlowMode } from "./tools/rendering.ts";
 
 export function createGammaRayAdapter(): Adapter {
   let hub: Hub;
   let remembered: RememberedProbe;
   return defineAdapter({
     name: DRIVER_NAME,
-    tools: [...connectionTools(() => remembered)],
+    tools: [
+      ...connectionTools(() => remembered),
+      listQuickWindows,
+      selectQuickWindow,
+      listQuickItems,
+      listSceneGraphNodes,
+      ...nodeTools,
+      setRenderMode,
+      setSlowMode,
+      explainItem,
+      listProblems,
+      analyze,
+    ],
     options: [
       {
         flag: "connect",

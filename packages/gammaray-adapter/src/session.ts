@@ -4,6 +4,8 @@ import { feedLog } from "./logs.ts";
 import type { Connection } from "./probe/connection.ts";
 import { DRIVER_NAME } from "./probe/keys.ts";
 import { Probe } from "./probe/probe.ts";
+import { NodeIds } from "./scene/node-ids.ts";
+import { ShaderFiles } from "./scene/shaders.ts";
 
 const FAREWELL_MS = 1_000;
 
@@ -11,13 +13,19 @@ const FAREWELL_MS = 1_000;
 export class Session {
   /** The key of the window that `gammaray_select_quick_window` chose. */
   chosenWindow: string | undefined;
+  /** The id of the node whose shaders were listed last. */
+  lastMaterial: string | undefined;
+  readonly nodeIds = new NodeIds();
+  readonly shaderFiles: ShaderFiles;
   /** Puts back what tools changed in the probe, which outlives the connection. By the name of the setting. */
   readonly undo = new Map<string, () => void>();
 
   constructor(
     readonly app: Application,
     readonly probe: Probe,
-  ) {}
+  ) {
+    this.shaderFiles = new ShaderFiles(probe.connection);
+  }
 
   get connected(): boolean {
     return !this.probe.connection.closed.aborted;

@@ -81,6 +81,11 @@ export class ObjectKeys {
     return this.#list.findChild(this.#list.root, address, operation);
   }
 
+  /** When an object was last destroyed, by `performance.now()`. */
+  get lastDeath(): number {
+    return this.#lastDeath;
+  }
+
   /** How much longer the object must live to be `ageMs` old. It is 0 unless objects have just come and gone. */
   probation(key: string, ageMs: number): number {
     const since = Math.min(this.#lastBirth, this.#lastDeath);

@@ -154,13 +154,13 @@ export class ObjectTree {
     }
   }
 
-  /** Reads the tree below `root`. `descend` may spare a node's children. */
+  /** Reads the tree below `root`. `descend` may spare a node's children, and `limit` ends it after that many nodes. */
   async walk(
     root: TreeNode,
-    options: { depth?: number; fresh?: boolean; descend?(node: KnownNode): boolean },
+    options: { depth?: number; limit?: number; fresh?: boolean; descend?(node: KnownNode): boolean },
     operation: Operation,
   ): Promise<Walk> {
-    const { depth = Number.POSITIVE_INFINITY, descend = () => true } = options;
+    const { depth = Number.POSITIVE_INFINITY, limit = Number.POSITIVE_INFINITY, descend = () => true } = options;
     await this.connection.batch().send(operation);
     const { version } = this;
     const nodes: TreeNode[] = [];
@@ -170,7 +170,7 @@ export class ObjectTree {
         (await this.load(level, { info: options.fresh ? "fresh" : true, children: true }, operation)) && complete;
       for (const node of level) nodes.push(node);
       const open = below < depth ? level.filter((node) => !node.parent || (isKnown(node) && descend(node))) : [];
-      level = open.flatMap((node) => node.children ?? []);
+      level = open.flatMap((node) => node.children ?? []).slice(0, limit - nodes.length);
     }
     return { nodes: nodes.filter(isKnown), disturbed: !complete || version !== this.version };
   }

@@ -30,11 +30,15 @@ export class RemoteView {
   /** Renders a frame now. */
   capture(operation: Operation): Promise<ViewFrame<Value>> {
     // Switched off again at once, the view sends this one frame and starts no timer for more.
-    return this.frameAfter(this.connection.batch(), (batch) => this.#activate(batch, false), operation);
+    return this.frameAfter(this.connection.batch(), { after: (batch) => this.#activate(batch, false) }, operation);
   }
 
-  /** Adds a request for a frame to the batch, sends it, and waits for the frame. */
-  async frameAfter(batch: Batch, then: (batch: Batch) => void, operation: Operation): Promise<ViewFrame<Value>> {
+  /** Adds a request for a frame to the batch, sends it, and waits for the frame unless `check` throws. */
+  async frameAfter(
+    batch: Batch,
+    hooks: { after?(batch: Batch): void; check?(): void },
+    operation: Operation,
+  ): Promise<ViewFrame<Value>> {
     let requested = false;
     let stop = (): void => undefined;
     const arrival = new Promise<ViewFrame<Value>>((resolve) => {
@@ -46,9 +50,11 @@ export class RemoteView {
     batch.mark(() => {
       requested = true;
     });
-    then(this.#activate(batch, true).call(this.name, "requestUpdate"));
+    this.#activate(batch, true).call(this.name, "requestUpdate");
+    hooks.after?.(batch);
     try {
       await batch.send(operation);
+      hooks.check?.();
       return await this.connection.patiently(
         arrival,
         operation,

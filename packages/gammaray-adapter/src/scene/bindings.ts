@@ -1,0 +1,136 @@
+import { MASK } from "@qt-mcp-hub/protocol";
+import { type Batch, grid } from "../probe/batch.ts";
+import { readRows, rowsOf } from "../probe/models.ts";
+import { fileOf, plainTitle } from "../probe/names.ts";
+import type { KnownNode } from "../probe/object-tree.ts";
+import { Column, jsonOf, type PropertyValues, propertiesOf } from "../probe/properties.ts";
+import type { Path } from "../wire/cells.ts";
+import type { Scene } from "./scene.ts";
+
+export interface Binding {
+  /** With the QML id of its object where that has one. */
+  property: string;
+  value?: unknown;
+  /** Absent for a plain value. */
+  source?: string;
+  loop?: true;
+  depends_on?: Binding[];
+  /** Dependencies that are left out. */
+  more?: number;
+}
+
+const MODEL = "QuickItem.bindingModel";
+const MAX_BINDINGS = 40;
+const MAX_DEPENDENCIES = 8;
+const DEPENDENCY_DEPTH = 3;
+const MAX_ROWS = 80;
+const ANCHOR_TARGETS = /^(left|right|top|bottom|horizontalCenter|verticalCenter|baseline|fill|centerIn)$/;
+
+export function holdsPassword(values: PropertyValues | undefined): boolean {
+  const mode = values?.get("echoMode")?.text;
+  return mode !== undefined && mode !== "Normal";
+}
+
+/** Hides the content of the window's password fields, which bindings can carry anywhere. */
+export function passwordMask(scene: Scene): (value: unknown) => Promise<unknown> {
+  const { quick, probe, content, operation } = scene;
+  const find = async (): Promise<string[]> => {
+    const { nodes } = await quick.items.walk(content, {}, operation);
+    await quick.prepare(nodes, operation);
+    const fields = nodes.filter(({ info }) => probe.properties.has(info.className, "echoMode"));
+    const values = await quick.read(fields, ["echoMode", "text"], operation);
+    return values.filter(holdsPassword).flatMap((field) => field?.get("text")?.text || []);
+  };
+  let passwords: Promise<string[]> | undefined;
+  return async (value) => {
+    if (typeof value !== "string" || value === "") return value;
+    passwords ??= find();
+    return (await passwords).some((password) => value.includes(password)) ? MASK : value;
+  };
+}
+
+/** An item's bindings, or those of some properties, each with what it depends on. */
+export async function readBindings(
+  scene: Scene,
+  item: KnownNode,
+  only: readonly string[] | undefined,
+  mask: (value: unknown) => Promise<unknown>,
+): Promise<Binding[]> {
+  const { probe, quick, operation } = scene;
+  await quick.prepare([item], operation);
+  await probe.properties.select(quick.subject(item), operation);
+  const top: Binding = { property: "" };
+  const all: Binding[] = [];
+  let level: { binding: Binding; path: Path; rows: number }[] = [{ binding: top, path: [], rows: MAX_BINDINGS }];
+  for (let depth = 0; depth <= DEPENDENCY_DEPTH && level.length > 0 && all.length < MAX_ROWS; depth++) {
+    const batch = probe.connection.batch();
+    const asked = level.map(({ binding, path, rows }) => {
+      const indexes = grid(path, 0, rows, [0, 1, 2, 3]);
+      const below = grid(path, 0, rows, [0]).map((index) => index.path);
+      return { binding, cells: batch.cells(MODEL, indexes), counts: batch.counts(MODEL, below) };
+    });
+    await batch.send(operation);
+    level = [];
+    for (const { binding: parent, cells, counts } of asked) {
+      for (const { path, cells: columns } of rowsOf(cells.value)) {
+        const [name, value, chain, place] = columns;
+        const property = name?.text ?? "";
+        if (depth === 0 && only && !only.some((wanted) => `.${property}`.endsWith(`.${wanted}`))) continue;
+        const count = Math.max(0, counts.value[path.at(-1) ?? 0]?.rows ?? 0);
+        const binding: Binding = {
+          property,
+          value: value && (jsonOf({ value: value.roles.get(0), text: value.text }) ?? undefined),
+          source: place?.text ? fileOf(place.text).replace(/(:\d+):\d+$/, "$1") : undefined,
+          loop: chain?.text === "∞" || undefined,
+          more: count || undefined,
+        };
+        parent.depends_on = [...(parent.depends_on ?? []), binding];
+        parent.more = (parent.more ?? 1) - 1 || undefined;
+        all.push(binding);
+        if (count > 0) level.push({ binding, path, rows: Math.min(count, MAX_DEPENDENCIES) });
+      }
+    }
+  }
+  for (const binding of all) {
+    const { value } = binding;
+    binding.value = value === "" ? undefined : await mask(typeof value === "string" ? plainTitle(value) : value);
+  }
+  return top.depends_on ?? [];
+}
+
+/** The anchors that are set, and the margins and offsets that are not 0. */
+export async function readAnchors(scene: Scene, item: KnownNode): Promise<Record<string, unknown> | undefined> {
+  const { probe, quick, operation } = scene;
+  const [values] = await quick.read([item], ["anchors"], operation);
+  const parent = values?.get("anchors")?.path;
+  if (!parent) return undefined;
+  const query = { parent, columns: [Column.name, Column.value] };
+  const { rows } = await readRows(probe.connection, "QuickItem.properties", query, operation);
+  probe.connection.batch().monitor("QuickItem.properties", false).post();
+  const set = [...propertiesOf(rows).values()].filter(({ name, value, text }) =>
+    ANCHOR_TARGETS.test(name) ? !/^(<none>|0x0\b|$)/.test(text) : typeof value === "number" && value !== 0,
+  );
+  return set.length > 0 ? Object.fromEntries(set.map((anchor) => [anchor.name, jsonOf(anchor)])) : undefined;
+}
+
+/** The item's QML type, and its contexts from the innermost out. */
+export async function readQmlOrigin(scene: Scene, item: KnownNode) {
+  const { probe, quick, operation } = scene;
+  const ask = (batch: Batch) => ({
+    settings: batch.settings("QuickItem.controller"),
+    type: batch.cells("QuickItem.qmlTypeModel", grid([], 0, MAX_BINDINGS, [Column.name, Column.value])),
+    contexts: batch.cells("QuickItem.qmlContextModel", grid([], 0, MAX_BINDINGS, [1])),
+  });
+  const [answer] = await probe.properties.inspect([quick.subject(item)], ask, operation);
+  const extensions = String(answer?.settings.value.find(([name]) => name === "availableExtensions")?.[1]);
+  const type = propertiesOf(rowsOf(extensions.includes(".qmlType") ? (answer?.type.value ?? []) : []));
+  const contexts = extensions.includes(".qmlContext") ? (answer?.contexts.value ?? []) : [];
+  return {
+    qml_type: type.get("qmlTypeName")?.text || undefined,
+    type_source: fileOf(type.get("sourceUrl")?.text ?? "") || undefined,
+    contexts: contexts
+      .map(({ text }) => text)
+      .filter((file) => /\.(qml|m?js)$/i.test(file))
+      .reverse(),
+  };
+}

@@ -1,0 +1,200 @@
+// What the probe tells of one selected node.
+import { cropImage, HubError, type RgbaImage } from "@qt-mcp-hub/protocol";
+import { type Batch, grid, Selection } from "../probe/batch.ts";
+import { rowsOf } from "../probe/models.ts";
+import { type PropertyValues, propertiesOf } from "../probe/properties.ts";
+import { ITEM_MODEL, NODE_MODEL, selectById } from "../probe/quick.ts";
+import { RemoteView } from "../probe/remote-view.ts";
+import { arg } from "../wire/arguments.ts";
+import { textOf } from "../wire/cells.ts";
+import { valueAs } from "../wire/values.ts";
+import { staleNodeError } from "./node-ids.ts";
+import { type OwnedNode, outlastProbation } from "./node-owner.ts";
+import { attach, detach, soloPath } from "./node-walk.ts";
+import type { Scene } from "./scene.ts";
+
+const BASE = "QuickSceneGraph";
+const VERTICES = `${BASE}.sgGeometryVertexModel`;
+const INDICES = `${BASE}.sgGeometryAdjacencyModel`;
+const VALUES_ROLE = 258;
+const MODE_ROLE = 257;
+/** More than any node, material or shader has. They are asked for blindly, to be read in the selection's write. */
+const MAX_ROWS = 24;
+const MAX_STAGES = 6;
+const MAX_ATTRIBUTES = 8;
+/** By QSGGeometry::DrawingMode. */
+const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles", "triangle_strip", "triangle_fan"];
+
+/**
+ * Starts a batch that selects a node only if its item is still alive when the probe gets it. The protocol has no
+ * conditions, but the probe acts only on the first newly selected row:
+ *
+ * 1. The root node and the wanted one are selected together, so only the root is looked at.
+ * 2. The item is selected by id. Only if it is alive does that replace the selection, with its transform node.
+ * 3. The wanted node is added, which is news only if step 2 worked.
+ */
+function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; check(): void } {
+  const path = soloPath(node);
+  const batch = attach(scene, { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
+  batch.select(NODE_MODEL, item ? [[0], path] : [[0]]);
+  const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
+  const alive = { value: false };
+  if (item) batch.select(NODE_MODEL, [path], Selection.add);
+  const cells = batch.cells(NODE_MODEL, [{ path, column: 0 }]);
+  batch.mark(() => {
+    alive.value = !item?.removed;
+  });
+  const check = (): void => {
+    if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) throw staleNodeError();
+  };
+  return { batch: detach(batch), check };
+}
+
+async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {
+  if (target.item) await outlastProbation(scene, [target.item]);
+  const { batch, check } = selectNode(scene, target);
+  const settings = batch.settings(`${BASE}.controller`);
+  const answer = ask(batch);
+  await batch.send(scene.operation);
+  check();
+  const listed = settings.value.find(([name]) => name === "availableExtensions")?.[1];
+  const extensions = (Array.isArray(listed) ? listed : []).map(textOf);
+  return { answer, has: (extension: string) => extensions.some((name) => name.endsWith(`.${extension}`)) };
+}
+
+function askProperties(batch: Batch, model: string): () => PropertyValues {
+  const cells = batch.cells(`${BASE}.${model}`, grid([], 0, MAX_ROWS, [0, 1, 2]));
+  return () => propertiesOf(rowsOf(cells.value));
+}
+
+function lacking(what: string, { node }: OwnedNode): HubError {
+  return new HubError(
+    "UNSUPPORTED",
+    `This ${node.kind} node has no ${what} that the probe can read. Name a Geometry node.`,
+  );
+}
+
+export async function readNodeProperties(scene: Scene, target: OwnedNode): Promise<PropertyValues> {
+  return (await inspect(scene, target, (batch) => askProperties(batch, "properties"))).answer();
+}
+
+export interface Material {
+  properties: PropertyValues;
+  /** `source` is the shader's file after the probe has decoded it as text; empty if it has no file. */
+  shaders: { stage: string; source: string }[];
+}
+
+function askMaterial(batch: Batch): () => Material {
+  const properties = askProperties(batch, "materialPropertyModel");
+  const stages = batch.cells(`${BASE}.shaderModel`, grid([], 0, MAX_STAGES, [0]));
+  for (let row = 0; row < MAX_STAGES; row++) batch.call(`${BASE}.material`, "getShader", arg.int(row));
+  const sources = batch.emitted(`${BASE}.material`, "gotShader");
+  return () => ({
+    properties: properties(),
+    shaders: stages.value.map(({ text }, row) => ({
+      // Shaders that were not loaded from a file have two rows with no names.
+      stage: text.replace("Stage", "").toLowerCase() || (row === 0 ? "vertex" : "fragment"),
+      source: textOf(sources.value[row]?.[0]),
+    })),
+  });
+}
+
+export async function readMaterial(scene: Scene, target: OwnedNode): Promise<Material> {
+  const { answer, has } = await inspect(scene, target, askMaterial);
+  if (!has("material")) throw lacking("material", target);
+  return answer();
+}
+
+/**
+ * The geometry models keep pointing at the last geometry node, freed or not, so they are read only right after a
+ * selection that is known to have worked. The answer counts only if the node is still there afterwards.
+ */
+async function readGeometry<T>(scene: Scene, node: OwnedNode["node"], ask: (batch: Batch) => T): Promise<T> {
+  const batch = attach(scene, {});
+  const answer = ask(batch);
+  const inPlace = batch.cells(NODE_MODEL, [{ path: node.path, column: 0 }]);
+  await detach(batch).send(scene.operation);
+  if (inPlace.value[0]?.text === node.address) return answer;
+  const search = attach(scene, { only: node.address });
+  const found = search.cells(NODE_MODEL, [{ path: soloPath(node), column: 0 }]);
+  await detach(search).send(scene.operation);
+  if (found.value[0]?.text !== node.address) throw staleNodeError();
+  return answer;
+}
+
+async function selectGeometry(scene: Scene, target: OwnedNode): Promise<void> {
+  if (!(await inspect(scene, target, () => undefined)).has("sgGeometry")) throw lacking("geometry", target);
+}
+
+export interface Page {
+  offset: number;
+  limit: number;
+}
+
+export async function readVertices(scene: Scene, target: OwnedNode, { offset, limit }: Page) {
+  await selectGeometry(scene, target);
+  const columns = Array.from({ length: MAX_ATTRIBUTES }, (_, column) => column);
+  const { counts, headers, cells } = await readGeometry(scene, target.node, (batch) => ({
+    counts: batch.counts(VERTICES, [[]]),
+    headers: batch.headers(VERTICES, MAX_ATTRIBUTES),
+    cells: batch.cells(VERTICES, grid([], offset, limit, columns)),
+  }));
+  const names = headers.value.slice(0, counts.value[0]?.columns).map((header) =>
+    header
+      .replace("Attribute", "")
+      .replace(/(?<=.)[A-Z]/g, "_$&")
+      .toLowerCase(),
+  );
+  // The probe takes every attribute to be as wide as the first, so it misplaces those after a colour's four bytes.
+  const readable = names.includes("color") ? names.indexOf("color") + 1 : names.length;
+  const numbers = (value: unknown): number[] =>
+    Array.isArray(value) ? value.map((part) => Number(Number(part).toPrecision(7))) : [];
+  return {
+    total: counts.value[0]?.rows ?? 0,
+    attributes: names.slice(0, readable),
+    unreadable: names.slice(readable),
+    vertices: rowsOf(cells.value).map((row) =>
+      row.cells.slice(0, readable).map((cell) => numbers(cell?.roles.get(VALUES_ROLE))),
+    ),
+  };
+}
+
+export async function readIndices(scene: Scene, target: OwnedNode, { offset, limit }: Page) {
+  await selectGeometry(scene, target);
+  const { counts, first, cells } = await readGeometry(scene, target.node, (batch) => ({
+    counts: batch.counts(INDICES, [[]]),
+    first: batch.cells(INDICES, grid([], 0, 1, [0])),
+    cells: batch.cells(INDICES, grid([], offset, limit, [0])),
+  }));
+  return {
+    total: counts.value[0]?.rows ?? 0,
+    mode: DRAWING_MODES[Number(first.value[0]?.roles.get(MODE_ROLE))],
+    indices: cells.value.map(({ roles }) => Number(roles.get(VALUES_ROLE))),
+  };
+}
+
+/** Undefined for a node that has no geometry. */
+export async function measureNode(
+  scene: Scene,
+  target: OwnedNode,
+): Promise<{ vertices: number; material: Material } | undefined> {
+  const { answer, has } = await inspect(scene, target, askMaterial);
+  if (!has("sgGeometry")) return undefined;
+  const counts = await readGeometry(scene, target.node, (batch) => batch.counts(VERTICES, [[]]));
+  return { vertices: counts.value[0]?.rows ?? 0, material: answer() };
+}
+
+/** Undefined unless the material has a plain texture. The probe offers those of text too, and crashes on them. */
+export async function grabTexture(
+  scene: Scene,
+  target: OwnedNode,
+): Promise<{ image: RgbaImage; atlas?: RgbaImage } | undefined> {
+  const { answer, has } = await inspect(scene, target, (batch) => askProperties(batch, "materialPropertyModel"));
+  if (!has("texture") || !answer().has("texture")) return undefined;
+  const { batch, check } = selectNode(scene, target);
+  const view = new RemoteView(scene.probe.connection, `${BASE}.texture.remoteView`);
+  const { image, data } = await view.frameAfter(batch, { check }, scene.operation);
+  const place = valueAs("rect", data);
+  const part = place && cropImage(image, place);
+  return part ? { image: part, atlas: image } : { image };
+}

@@ -1,0 +1,80 @@
+import { HubError } from "@qt-mcp-hub/protocol";
+import type { Path } from "../wire/cells.ts";
+
+/** A scene graph node as one walk saw it. */
+export interface SceneNode {
+  /** In the application's memory, as the probe writes it. */
+  address: string;
+  /** Root, Transform, Geometry, Clip, Opacity, Render or Basic. */
+  kind: string;
+  path: Path;
+  /** Undefined for the node that the walk started from. */
+  parent?: SceneNode;
+  childCount: number;
+  /** The number of the frame that told it, and when that came. */
+  seenAt: number;
+  time: number;
+  /** The length of the path to the nearest transform node: itself or an ancestor. Each item's nodes begin with one. */
+  transformDepth: number;
+  /** The key of the item that it belongs to, once that is known. */
+  owner?: string;
+}
+
+const PREFIX = "qt://node/";
+const NODES_KEPT = 60_000;
+
+/** Shared by all applications, so that an id from an earlier run means nothing in a later one. */
+let lastId = 0;
+
+export function isNodeId(text: string): boolean {
+  return text.startsWith(PREFIX);
+}
+
+export function staleNodeError(): HubError {
+  return new HubError(
+    "NOT_FOUND",
+    "That scene graph node is gone or has moved: Qt rebuilds nodes as items change. List the nodes again, or name the element instead.",
+  );
+}
+
+/** The ids of one application's nodes. */
+export class NodeIds {
+  readonly #byId = new Map<string, { node: SceneNode; window: string }>();
+  readonly #byAddress = new Map<string, string>();
+
+  /** A node keeps its id while nothing that could have freed its address has been destroyed. */
+  idOf(node: SceneNode, window: string, lastDeath: number): string {
+    const earlierId = this.#byAddress.get(node.address) ?? "";
+    const earlier = this.#byId.get(earlierId)?.node;
+    const isSame =
+      earlier?.kind === node.kind &&
+      earlier.path.length === node.path.length &&
+      (earlier.time > lastDeath || (node.owner !== undefined && node.owner === earlier.owner));
+    const id = isSame ? earlierId : `${PREFIX}${++lastId}`;
+    this.#byId.delete(id);
+    this.#byId.set(id, {
+      node: { ...node, parent: undefined, owner: node.owner ?? (isSame ? earlier.owner : undefined) },
+      window,
+    });
+    this.#byAddress.set(node.address, id);
+    if (this.#byId.size > NODES_KEPT) this.#forgetOldest();
+    return id;
+  }
+
+  get(id: string): { node: SceneNode; window: string } {
+    const entry = this.#byId.get(id);
+    if (entry) return entry;
+    throw new HubError(
+      "NOT_FOUND",
+      `${JSON.stringify(id)} is not a node of this run. Get an id from gammaray_list_scenegraph_nodes.`,
+    );
+  }
+
+  #forgetOldest(): void {
+    for (const [id, { node }] of this.#byId) {
+      if (this.#byId.size <= NODES_KEPT * 0.9) return;
+      this.#byId.delete(id);
+      if (this.#byAddress.get(node.address) === id) this.#byAddress.delete(node.address);
+    }
+  }
+}

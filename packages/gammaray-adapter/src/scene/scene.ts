@@ -1,0 +1,98 @@
+import { type Application, HubError, type Operation } from "@qt-mcp-hub/protocol";
+import { goneError } from "../probe/keys.ts";
+import { shortTypeName, sourceOf } from "../probe/names.ts";
+import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
+import type { Probe } from "../probe/probe.ts";
+import { QUICK_INSPECTOR, type QuickInspector } from "../probe/quick.ts";
+import type { Session } from "../session.ts";
+import { type QuickWindow, readWindow } from "./windows.ts";
+
+/** How replies name an item. */
+export interface ItemReference {
+  id: string;
+  type: string;
+  name?: string;
+  source?: string;
+}
+
+const ALL_RENDER_MODES = 31;
+
+/** The selected Qt Quick window, for the length of one call that holds the connection's lock. */
+export class Scene {
+  readonly app: Application;
+  readonly probe: Probe;
+  #window: Promise<QuickWindow | undefined> | undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly quick: QuickInspector,
+    readonly content: KnownNode,
+    readonly operation: Operation,
+  ) {
+    this.app = session.app;
+    this.probe = session.probe;
+  }
+
+  async window(): Promise<QuickWindow> {
+    const id = { ...this.content.info.id, address: this.content.info.parentAddress };
+    this.#window ??= readWindow(this.probe, id, this.operation);
+    const window = await this.#window;
+    if (!window) throw goneError();
+    return window;
+  }
+
+  /** A window that does not draw has no frames, and may have freed its scene graph. */
+  async requireShown(): Promise<void> {
+    const { shown, key } = await this.window();
+    if (shown) return;
+    const id = this.app.ids.idOf(key);
+    throw new HubError("INVALID_STATE", `Window ${id} is hidden or minimized, so it draws nothing. Show it first.`);
+  }
+
+  async usesOpenGl(): Promise<boolean> {
+    const batch = this.probe.connection.batch().call(QUICK_INSPECTOR, "checkFeatures");
+    const answer = batch.emitted(QUICK_INSPECTOR, "features");
+    await batch.send(this.operation);
+    return answer.value[0]?.[0] === ALL_RENDER_MODES;
+  }
+
+  async requireOpenGl(what: string): Promise<void> {
+    if (await this.usesOpenGl()) return;
+    throw new HubError(
+      "UNSUPPORTED",
+      `The probe offers ${what} only with OpenGL, which this window does not use. Launch with display "headless" (it needs Xvfb) or on a desktop, and env QSG_RHI_BACKEND=opengl.`,
+    );
+  }
+
+  keysOf(items: readonly KnownNode[]): Promise<string[]> {
+    const ids = items.map(({ info }) => info.id);
+    return this.probe.keys.keysOf(ids, this.operation);
+  }
+
+  async references(items: readonly KnownNode[]): Promise<ItemReference[]> {
+    const labels = await this.quick.labels(items, this.operation);
+    const keys = await this.keysOf(items);
+    return items.map(({ info }, index) => ({
+      id: this.app.ids.idOf(keys[index] ?? ""),
+      type: shortTypeName(info.typeName),
+      name: labels[index]?.name,
+      source: sourceOf(labels[index]?.created),
+    }));
+  }
+
+  async reference(item: KnownNode): Promise<ItemReference | undefined> {
+    return (await this.references([item]))[0];
+  }
+}
+
+/** The item, its parent, and so on up to the window's content item. */
+export function lineage(item: KnownNode): KnownNode[] {
+  const chain: KnownNode[] = [];
+  for (let node: TreeNode | undefined = item; isKnown(node); node = node.parent) chain.push(node);
+  return chain;
+}
+
+/** Files that come with Qt, which the user cannot mend. */
+export function isQtsOwn(file: string): boolean {
+  return /^qrc:\/+qt-project\.org\/|\/qml\/Qt[\w.]*\//.test(file);
+}

@@ -1,0 +1,52 @@
+import type { Operation } from "@qt-mcp-hub/protocol";
+import { plainTitle, shortTypeName } from "../probe/names.ts";
+import type { Probe } from "../probe/probe.ts";
+import type { QuickInspector } from "../probe/quick.ts";
+import type { ObjectId } from "../wire/values.ts";
+
+export interface QuickWindow {
+  key: string;
+  object: ObjectId;
+  title: string;
+  name: string;
+  type: string;
+  /** It is on screen, and so draws frames. */
+  shown: boolean;
+  width: number;
+  height: number;
+}
+
+/** Undefined for one that is gone. */
+export async function readWindow(
+  probe: Probe,
+  object: ObjectId,
+  operation: Operation,
+): Promise<QuickWindow | undefined> {
+  const subject = await probe.objects.subject(object.address, operation);
+  const names = ["title", "objectName", "visible", "visibility", "width", "height"];
+  const [values] = subject ? await probe.properties.read([subject], names, operation) : [];
+  if (!subject || !values) return undefined;
+  const text = (name: string): string => values.get(name)?.text ?? "";
+  // A QQuickWidget draws through a window that is never shown itself.
+  const isEmbedded = subject.className === "QQuickWidgetOffscreenWindow";
+  return {
+    key: await probe.keys.keyOf(object, operation),
+    object,
+    title: plainTitle(text("title")),
+    name: text("objectName"),
+    type: shortTypeName(subject.className),
+    shown: isEmbedded || (text("visible") === "true" && text("visibility") !== "Minimized"),
+    width: Number(text("width")),
+    height: Number(text("height")),
+  };
+}
+
+/** In the order in which they were first seen, since the probe's own changes. */
+export async function readWindows(probe: Probe, quick: QuickInspector, operation: Operation): Promise<QuickWindow[]> {
+  const windows: QuickWindow[] = [];
+  for (const object of await quick.windows(operation)) {
+    const window = await readWindow(probe, object, operation);
+    if (window) windows.push(window);
+  }
+  return windows.sort((a, b) => a.key.localeCompare(b.key, "en", { numeric: true }));
+}

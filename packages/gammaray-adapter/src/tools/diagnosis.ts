@@ -1,0 +1,109 @@
+import { defineAppTool, type Fields, HubError, MASK, maxTokensArgument, targetArguments } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import type { KnownNode } from "../probe/object-tree.ts";
+import { jsonOf } from "../probe/properties.ts";
+import { analyzeScene } from "../scene/analysis.ts";
+import { holdsPassword, passwordMask, readAnchors, readBindings, readQmlOrigin } from "../scene/bindings.ts";
+import { findProblems } from "../scene/problems.ts";
+import type { Scene } from "../scene/scene.ts";
+import { explainVisibility, rounded } from "../scene/visibility.ts";
+import { probeSession } from "../session.ts";
+import { withItem, withWindow } from "./target.ts";
+
+type Mask = ReturnType<typeof passwordMask>;
+
+async function explainProperty(scene: Scene, item: KnownNode, name: string, mask: Mask): Promise<Fields> {
+  const { probe, quick, operation } = scene;
+  await quick.prepare([item], operation);
+  const values = await probe.properties.readOne(quick.subject(item), undefined, operation);
+  const property = values.get(name);
+  if (!property) {
+    const near = [...values.keys()].filter((other) => other.toLowerCase().includes(name.toLowerCase().slice(0, 3)));
+    throw new HubError("NOT_FOUND", `The item has no property ${JSON.stringify(name)}.`, { similar: near });
+  }
+  const isSecret = holdsPassword(values) && /^(selected|display|preedit)?text$/i.test(name);
+  const bindings = await readBindings(scene, item, [name], mask);
+  const note =
+    bindings.length > 0
+      ? undefined
+      : "It has no binding: it is a default or a constant, or was set by anchors, a layout or an assignment.";
+  return {
+    property: { name, type: property.type, value: isSecret ? MASK : await mask(jsonOf(property)), note },
+    bindings,
+  };
+}
+
+async function explain(scene: Scene, item: KnownNode, name: string | undefined): Promise<Fields> {
+  const mask = passwordMask(scene);
+  const values =
+    name === undefined
+      ? { bindings: await readBindings(scene, item, undefined, mask) }
+      : await explainProperty(scene, item, name, mask);
+  const { bounds, causes } = await explainVisibility(scene, item);
+  const told: Fields[] = [];
+  for (const { by, properties, ...cause } of causes) {
+    const bindings = by && !by.removed ? await readBindings(scene, by, properties, mask) : [];
+    told.push({
+      ...cause,
+      by: by && (await scene.reference(by)),
+      bindings: bindings.length > 0 ? bindings : undefined,
+    });
+  }
+  return {
+    item: { ...(await scene.reference(item)), ...(await readQmlOrigin(scene, item)) },
+    seen: causes.length === 0 ? "yes" : causes.every(({ partly }) => partly) ? "partly" : "no",
+    causes: told,
+    rect: Object.fromEntries(Object.entries(bounds).map(([side, value]) => [side, rounded(value)])),
+    anchors: await readAnchors(scene, item),
+    ...values,
+  };
+}
+
+export const explainItem = defineAppTool({
+  name: "gammaray_explain_item",
+  description:
+    "Why a QML item is not seen, and why its properties (or the one in name) have their values: anchors, bindings, source lines.",
+  profile: "core",
+  effect: "read",
+  needs: probeSession,
+  when: "running",
+  input: z.strictObject({ ...targetArguments, name: z.string().optional() }),
+  run: ({ name, ...target }, call) =>
+    withItem(call, target, async (scene, item) => ({ data: await explain(scene, item, name) })),
+});
+
+export const listProblems = defineAppTool({
+  name: "gammaray_list_problems",
+  description: "QML binding loops and warnings with their source lines, those from start-up included.",
+  profile: "core",
+  effect: "read",
+  needs: probeSession,
+  when: "running",
+  input: z.strictObject({ max_tokens: maxTokensArgument }),
+  async run(_, call) {
+    const { app, target: session } = call;
+    const { problems, inQt } = await session.probe.connection.exclusive(call, () => findProblems(session, call));
+    const notes = [
+      app.origin === "attached" && "Warnings from before the probe started are only in the application's own output.",
+      app.logs.dropped > 0 && `The log has dropped its ${app.logs.dropped} oldest messages.`,
+    ];
+    return { data: { problems, in_qt_files: inQt || undefined, note: notes.filter(Boolean).join(" ") || undefined } };
+  },
+});
+
+export const analyze = defineAppTool({
+  name: "gammaray_analyze_scene",
+  description:
+    "What makes a Qt Quick scene heavy: items, nodes, vertices, materials, clipping, opacity, and the costliest subtrees.",
+  profile: "diagnostics",
+  effect: "read",
+  needs: probeSession,
+  when: "running",
+  input: z.strictObject({ window: z.string().optional() }),
+  run: ({ window }, call) =>
+    withWindow(call, window, async (scene) => {
+      await scene.requireShown();
+      call.progress("measuring the scene");
+      return { data: await analyzeScene(scene) };
+    }),
+});

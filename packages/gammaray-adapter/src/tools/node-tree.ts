@@ -1,0 +1,70 @@
+import { defineAppTool, type Reply } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { isNodeId, type SceneNode } from "../scene/node-ids.ts";
+import { nodesBelow, nodesOfItem } from "../scene/node-owner.ts";
+import { type NodeQuery, type NodeWalk, walkNodes } from "../scene/node-walk.ts";
+import type { Scene } from "../scene/scene.ts";
+import { probeSession } from "../session.ts";
+import { cutNote, DISTURBED, outlineCharacters, renderOutline, treeArguments, withAncestors } from "./outline.ts";
+import { nodeNamer, withItem, withNode, withWindow } from "./target.ts";
+
+const SHORTEST_LINE = 40;
+
+async function listNodes(
+  scene: Scene,
+  walkFrom: (query: NodeQuery) => Promise<NodeWalk>,
+  { depth, filter, max_tokens }: { depth?: number; filter?: string; max_tokens?: number },
+): Promise<Reply> {
+  await scene.requireShown();
+  const characters = outlineCharacters(max_tokens);
+  const walk = await walkFrom({ depth, limit: filter ? undefined : Math.ceil(characters / SHORTEST_LINE) });
+  const parent = (node: SceneNode): SceneNode | undefined => node.parent;
+  const wanted = filter?.toLowerCase();
+  const matches = wanted
+    ? walk.nodes.filter(({ kind, address }) => `${kind.toLowerCase()} node ${address}`.includes(wanted))
+    : undefined;
+  const idOf = await nodeNamer(scene);
+  const outline = renderOutline(
+    matches ? withAncestors(walk.nodes, matches, parent) : walk.nodes,
+    {
+      parent,
+      line: (node) => `${node.kind} [${idOf(node)}] ${node.address}`,
+      childCount: (node) => (matches ? 0 : node.childCount),
+    },
+    characters,
+  );
+  const data = {
+    window: scene.app.ids.idOf((await scene.window()).key),
+    shown: outline.shown,
+    matches: matches?.length,
+    note: walk.nodes.length === 0 ? "It has no nodes: it is hidden, or has not been drawn yet." : undefined,
+    cut: cutNote(outline),
+    incomplete: walk.disturbed ? DISTURBED : undefined,
+  };
+  return { data, outline: outline.text };
+}
+
+export const listSceneGraphNodes = defineAppTool({
+  name: "gammaray_list_scenegraph_nodes",
+  description:
+    "The scene graph as a tree of node ids. root is a node or an item; filter matches the kind, such as Geometry or Clip.",
+  profile: "automation",
+  effect: "read",
+  needs: probeSession,
+  when: "running",
+  input: z.strictObject({ root: z.string().optional(), filter: z.string().optional(), ...treeArguments }),
+  async run({ root, window, ...options }, call) {
+    if (root === undefined) {
+      return withWindow(call, window, (scene) =>
+        listNodes(scene, (query) => walkNodes(scene, [0], { ...query, refresh: true }), options),
+      );
+    }
+    if (isNodeId(root))
+      return withNode(call, root, (scene, node) =>
+        listNodes(scene, (query) => nodesBelow(scene, node, query), options),
+      );
+    return withItem(call, { widget_id: root, window }, (scene, item) =>
+      listNodes(scene, (query) => nodesOfItem(scene, item, query), options),
+    );
+  },
+});

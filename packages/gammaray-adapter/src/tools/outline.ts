@@ -1,0 +1,74 @@
+// A tree as indented text, cut level by level to fit a reply.
+import { maxTokensArgument, replyCharacters } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+
+export const treeArguments = {
+  depth: z.int().min(0).optional(),
+  window: z.string().optional(),
+  max_tokens: maxTokensArgument,
+};
+
+/** Room for the reply's first block. */
+const HEADER_CHARACTERS = 600;
+
+export function outlineCharacters(maxTokens: number | undefined): number {
+  const characters = replyCharacters(maxTokens);
+  return characters - Math.min(HEADER_CHARACTERS, characters / 2);
+}
+
+export interface Branch<T> {
+  parent(node: T): T | undefined;
+  /** Called only for nodes that are about to be shown. */
+  line(node: T): string;
+  /** Including those that were not read. */
+  childCount(node: T): number;
+  compare?(a: T, b: T): number;
+}
+
+/** The nodes that match, and their ancestors, in the order given. */
+export function withAncestors<T>(nodes: readonly T[], matches: readonly T[], parent: (node: T) => T | undefined): T[] {
+  const kept = new Set<T>();
+  for (const match of matches) {
+    for (let node: T | undefined = match; node !== undefined && !kept.has(node); node = parent(node)) kept.add(node);
+  }
+  return nodes.filter((node) => kept.has(node));
+}
+
+/** `nodes` are level by level, the root first. A node with children that are not shown ends in `(+N)`. */
+export function renderOutline<T>(nodes: readonly T[], branch: Branch<T>, characters: number) {
+  const shown = new Map<T, { text: string; depth: number; children: T[] }>();
+  let used = 0;
+  let full = false;
+  for (const node of nodes) {
+    const above = branch.parent(node);
+    const parent = above === undefined ? undefined : shown.get(above);
+    if (!parent && shown.size > 0) continue;
+    const depth = parent ? parent.depth + 1 : 0;
+    const text = `${"  ".repeat(depth)}${branch.line(node)}`;
+    used += text.length + (branch.childCount(node) > 0 ? " (+10)\n".length : 1);
+    full = used > characters && shown.size > 0;
+    if (full) break;
+    shown.set(node, { text, depth, children: [] });
+    parent?.children.push(node);
+  }
+  const lines: string[] = [];
+  let hidden = 0;
+  for (const stack = nodes.slice(0, 1); stack.length > 0; ) {
+    const node = stack.pop();
+    const entry = node === undefined ? undefined : shown.get(node);
+    if (node === undefined || !entry) continue;
+    const missing = Math.max(0, branch.childCount(node) - entry.children.length);
+    hidden += missing;
+    lines.push(missing > 0 ? `${entry.text} (+${missing})` : entry.text);
+    for (const child of (branch.compare ? entry.children.sort(branch.compare) : entry.children).reverse())
+      stack.push(child);
+  }
+  return { text: lines.join("\n"), shown: lines.length, hidden, full };
+}
+
+export function cutNote({ hidden, full }: { hidden: number; full: boolean }): string | undefined {
+  if (hidden === 0 && !full) return undefined;
+  return "Not all is shown: (+N) marks N more children. Pass a line's id as root, or raise depth or max_tokens.";
+}
+
+export const DISTURBED = "The scene changed during the walk, so what came or moved meanwhile may be missing.";

@@ -31,7 +31,7 @@ const fed = new WeakSet<Application>();
  * Feeds Qt's messages into the application's log: those from before the probe started out of its stderr, and the
  * rest from the probe. Resolves when the log is up to date.
  */
-export function feedLog(app: Application, probe: Probe, anotherDriverLogs: () => boolean): Promise<void> {
+export function feedLog(app: Application, probe: Probe): Promise<void> {
   const background = { signal: probe.connection.closed, timeoutMs: MAX_WAIT_MS };
   let early = app.output.since().flatMap((line) => (line.stream === "stderr" && startupEntry(line)) || []);
   // After a reconnection the probe tells everything again.
@@ -43,7 +43,7 @@ export function feedLog(app: Application, probe: Probe, anotherDriverLogs: () =>
     const logged = new Set(repeats ? app.logs.since().map(({ message }) => message) : []);
     early = [];
     repeats = false;
-    if (!anotherDriverLogs()) for (const entry of news) if (!logged.has(entry.message)) app.log(entry);
+    for (const entry of news) if (!logged.has(entry.message)) app.log(entry);
   };
   // A read that fails is made up for by the next.
   const flush = (): Promise<void> => feed.flush(background).catch(() => undefined);

@@ -1,8 +1,6 @@
-import { type Application, MAX_WAIT_MS, type Need, type UiDriver, within } from "@qt-mcp-hub/protocol";
-import { createProbeDriver } from "./driver/index.ts";
+import { type Application, MAX_WAIT_MS, type Need, within } from "@qt-mcp-hub/protocol";
 import { feedLog } from "./logs.ts";
 import type { Connection } from "./probe/connection.ts";
-import { DRIVER_NAME } from "./probe/keys.ts";
 import { Probe } from "./probe/probe.ts";
 import { NodeIds } from "./scene/node-ids.ts";
 import { ShaderFiles } from "./scene/shaders.ts";
@@ -55,40 +53,24 @@ export const probeSession: Need<Session> = {
   remedy: "Start one with hub_launch, join a running one with hub_attach, or call gammaray_connect_probe.",
 };
 
-function hasOtherDriver(app: Application): boolean {
-  return app.drivers.some(({ name }) => name !== DRIVER_NAME);
-}
-
-/** Beside another driver, which has the widgets and may connect later, ours keeps to Qt Quick. */
-function keepDriver(app: Application, probe: Probe): void {
-  let current: { driver: UiDriver; quickOnly: boolean } | undefined;
-  const update = (): void => {
-    const quickOnly = hasOtherDriver(app);
-    if (current && (current.quickOnly || !quickOnly)) return;
-    const previous = current?.driver;
-    current = { driver: createProbeDriver(app, probe, { quickOnly }), quickOnly };
-    if (previous) app.removeDriver(previous);
-    app.addDriver(current.driver);
-  };
-  app.events.on("drivers", update);
-  update();
-  probe.connection.events.once("closed", () => {
-    app.events.off("drivers", update);
-    if (current) app.removeDriver(current.driver);
-  });
-}
-
-/** Makes a fresh connection the application's own. If that fails, the connection is closed. */
-export async function openSession(app: Application, connection: Connection, signal: AbortSignal): Promise<Session> {
+/**
+ * Makes a fresh connection the application's own. If that fails, the connection is closed. With `quickOnly`, another
+ * adapter has the application's widgets and its log.
+ */
+export async function openSession(
+  app: Application,
+  connection: Connection,
+  signal: AbortSignal,
+  quickOnly = app.drivers.length > 0,
+): Promise<Session> {
   connection.watchdog = (timeoutMs, expire) => app.watchdog(timeoutMs, expire);
   try {
     const probe = await Probe.start(connection, { signal, timeoutMs: MAX_WAIT_MS });
     const session = new Session(app, probe);
     app.onClose(() => session.disconnect());
-    await feedLog(app, probe, () => hasOtherDriver(app));
+    if (!quickOnly) await feedLog(app, probe);
     connection.closed.throwIfAborted();
     sessions.set(app, session);
-    keepDriver(app, probe);
     return session;
   } catch (error) {
     connection.close();

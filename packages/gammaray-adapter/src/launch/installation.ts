@@ -44,20 +44,18 @@ export function installedProbes(env: Environment): InstalledProbe[] {
   );
 }
 
-/** What a probe reads when it starts, however it got into the program. */
-export function probeSettings(url: string): Environment {
-  return {
-    GAMMARAY_ServerAddress: url,
-    // It records every event of the application for as long as it runs, and nothing here reads it.
-    GAMMARAY_DisabledPlugins: "gammaray_eventmonitor;gammaray_signalmonitor",
-  };
-}
-
 /** What to add to a program's environment so that it starts with the probe inside. */
-export function preloadEnvironment(probe: InstalledProbe, url: string, env: Environment): Environment {
+export function preloadEnvironment(
+  probe: InstalledProbe,
+  url: string,
+  env: Environment,
+  quickOnly = false,
+): Environment {
   const preload = process.platform === "darwin" ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
   return {
-    ...probeSettings(url),
+    GAMMARAY_ServerAddress: url,
+    // The first records every event for as long as the application runs; the second makes dialogs non-modal.
+    GAMMARAY_DisabledPlugins: `gammaray_eventmonitor${quickOnly ? ";gammaray_widgetinspector" : ""}`,
     [preload]: [env[preload], probe.path].filter(Boolean).join(":"),
     // Programs that the application starts would otherwise take over the socket.
     GAMMARAY_UNSET_PRELOAD: "1",

@@ -8,6 +8,8 @@ import { identifyProgram, type Program } from "./program.ts";
 import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
 
 const SLOWEST_RETRY_MS = 100;
+/** Set for a program that will have the Python bridge inside. */
+const PYTHON_BRIDGE_VARIABLE = "PYQT_MCP_RECORD_DIR";
 
 /** The probe to preload, or a sentence on why there is none. */
 async function chooseProbe(program: Program, plan: LaunchPlan, required: boolean): Promise<InstalledProbe | string> {
@@ -45,13 +47,14 @@ export async function prepareLaunch(
 
   const socket = join(app.directory, "probe");
   const url = `local://${socket}`;
-  Object.assign(plan.env, preloadEnvironment(probe, url, plan.env));
+  const quickOnly = program.kind === "python" && PYTHON_BRIDGE_VARIABLE in plan.env;
+  Object.assign(plan.env, preloadEnvironment(probe, url, plan.env, quickOnly));
   return {
     expected: required || program.kind === "python" || (program.kind === "native" && !program.wrapped),
     async connect(closed) {
       const connection = await dial(url, closed, SLOWEST_RETRY_MS);
       app.pid = connection.host.pid;
-      await openSession(app, connection, closed);
+      await openSession(app, connection, closed, quickOnly || app.drivers.length > 0);
     },
     stage: () =>
       existsSync(socket)

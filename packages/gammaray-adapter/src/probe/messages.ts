@@ -10,7 +10,8 @@ const LINE_ROLE = 260;
 /** By QtMsgType. */
 const LEVELS: readonly LogLevel[] = ["debug", "warning", "error", "critical", "info"];
 /** What the probe's own work makes Qt print. */
-const PROBE_NOISE = /^(Failed to connect to launcher|QPaintDevice::metrics)/;
+const PROBE_NOISE =
+  /^(Failed to connect to launcher|QPaintDevice::metrics|QObject::installEventFilter\(\): Cannot filter)/;
 
 function entryOf({ cells: [type, message, category, , file] }: Row): LogEntry {
   return {

@@ -116,7 +116,8 @@ export class ObjectTree {
   /** Selects the node's row. The answer is false if another row had taken its place. */
   select(batch: Batch, node: TreeNode): Answer<boolean> {
     const { path } = node;
-    batch.select(this.model, [path]);
+    // When rows shift the inspector lets go of its object, though the row stays selected.
+    batch.clearSelection(this.model).select(this.model, [path]);
     return this.confirm(batch, node);
   }
 

@@ -1,5 +1,5 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
-import type { Argument } from "../wire/arguments.ts";
+import { type Argument, arg } from "../wire/arguments.ts";
 import { type Cell, type Path, Role } from "../wire/cells.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
 import { type Answer, type Batch, chunks, grid } from "./batch.ts";
@@ -165,12 +165,18 @@ export class Properties {
   }
 
   /**
-   * Writes to the object that `readOne` left selected, which removes the property's binding. Strings convert to
-   * numbers, colours and enums; what cannot convert is ignored, so read it back.
+   * Writes a property, which removes its binding. Strings convert to numbers, colours and enums; what cannot convert
+   * is ignored, so read it back.
    */
   async write(subject: Subject, property: PropertyValue, value: Argument, operation: Operation): Promise<void> {
-    const index = { path: property.path, column: Column.value };
-    await this.connection.batch().setData(`${subject.base}.properties`, index, value).send(operation);
+    // Apart from the selection, so that it never reaches an object whose row has taken the subject's place.
+    await this.select(subject, operation);
+    // Unlike setting the model's data, this lets the probe see the objects that the write creates.
+    const args = [arg.string(property.name), arg.variant(value)];
+    await this.connection
+      .batch()
+      .call(`${subject.base}.propertiesExtension`, "setProperty", ...args)
+      .send(operation);
   }
 
   /** The result is undefined if the object's rows are not where the layout has them. */

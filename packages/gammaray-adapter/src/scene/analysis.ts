@@ -50,7 +50,7 @@ async function findSites(scene: Scene, items: readonly KnownNode[]): Promise<Sit
   for (const [index, item] of items.entries()) {
     const source = sourceOf(labels[index]?.created);
     const type = shortTypeName(item.info.typeName);
-    const site = sites.get(`${source} ${type}`) ?? {
+    const site: Site = sites.get(`${source} ${type}`) ?? {
       source,
       type,
       items: [],

@@ -1,6 +1,6 @@
 import { MASK } from "@qt-mcp-hub/protocol";
 import { type Batch, grid } from "../probe/batch.ts";
-import { readRows, rowsOf } from "../probe/models.ts";
+import { rowsOf } from "../probe/models.ts";
 import { fileOf, plainTitle } from "../probe/names.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { Column, jsonOf, type PropertyValues, propertiesOf } from "../probe/properties.ts";
@@ -58,18 +58,17 @@ export async function readBindings(
 ): Promise<Binding[]> {
   const { probe, quick, operation } = scene;
   await quick.prepare([item], operation);
-  await probe.properties.select(quick.subject(item), operation);
   const top: Binding = { property: "" };
   const all: Binding[] = [];
   let level: { binding: Binding; path: Path; rows: number }[] = [{ binding: top, path: [], rows: MAX_BINDINGS }];
   for (let depth = 0; depth <= DEPENDENCY_DEPTH && level.length > 0 && all.length < MAX_ROWS; depth++) {
-    const batch = probe.connection.batch();
-    const asked = level.map(({ binding, path, rows }) => {
-      const indexes = grid(path, 0, rows, [0, 1, 2, 3]);
-      const below = grid(path, 0, rows, [0]).map((index) => index.path);
-      return { binding, cells: batch.cells(MODEL, indexes), counts: batch.counts(MODEL, below) };
-    });
-    await batch.send(operation);
+    const ask = (batch: Batch) =>
+      level.map(({ binding, path, rows }) => {
+        const indexes = grid(path, 0, rows, [0, 1, 2, 3]);
+        const below = grid(path, 0, rows, [0]).map((index) => index.path);
+        return { binding, cells: batch.cells(MODEL, indexes), counts: batch.counts(MODEL, below) };
+      });
+    const [asked = []] = await probe.properties.inspect([quick.subject(item)], ask, operation);
     level = [];
     for (const { binding: parent, cells, counts } of asked) {
       for (const { path, cells: columns } of rowsOf(cells.value)) {
@@ -104,9 +103,10 @@ export async function readAnchors(scene: Scene, item: KnownNode): Promise<Record
   const [values] = await quick.read([item], ["anchors"], operation);
   const parent = values?.get("anchors")?.path;
   if (!parent) return undefined;
-  const query = { parent, columns: [Column.name, Column.value] };
-  const { rows } = await readRows(probe.connection, "QuickItem.properties", query, operation);
-  probe.connection.batch().monitor("QuickItem.properties", false).post();
+  const ask = (batch: Batch) =>
+    batch.cells("QuickItem.properties", grid(parent, 0, MAX_BINDINGS, [Column.name, Column.value]));
+  const [cells] = await probe.properties.inspect([quick.subject(item)], ask, operation);
+  const rows = rowsOf(cells?.value ?? []);
   const set = [...propertiesOf(rows).values()].filter(({ name, value, text }) =>
     ANCHOR_TARGETS.test(name) ? !/^(<none>|0x0\b|$)/.test(text) : typeof value === "number" && value !== 0,
   );

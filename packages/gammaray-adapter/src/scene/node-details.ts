@@ -47,7 +47,8 @@ function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; ch
   const check = (): void => {
     if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) throw staleNodeError();
   };
-  return { batch: detach(batch), check };
+  // The details stay. Left as the current node, one that is then freed would send 3.1 into an endless loop.
+  return { batch: detach(batch.clearSelection(ITEM_MODEL)), check };
 }
 
 async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {

@@ -1,4 +1,5 @@
 import { type Application, MAX_WAIT_MS, type Need, within } from "@qt-mcp-hub/protocol";
+import { offerDrivers } from "./driver/index.ts";
 import { feedLog } from "./logs.ts";
 import type { Connection } from "./probe/connection.ts";
 import { Probe } from "./probe/probe.ts";
@@ -71,6 +72,7 @@ export async function openSession(
     if (!quickOnly) await feedLog(app, probe);
     connection.closed.throwIfAborted();
     sessions.set(app, session);
+    connection.events.once("closed", offerDrivers(app, probe, { quickOnly }));
     return session;
   } catch (error) {
     connection.close();

@@ -134,6 +134,11 @@ export class Properties {
     return this.#layouts.get(className)?.has(name) ?? false;
   }
 
+  /** Whether it is a Q_PROPERTY of a class that was learnt, and not a dynamic property or the probe's addition. */
+  declares(className: string, name: string): boolean {
+    return this.#layouts.get(className)?.get(name)?.declared ?? false;
+  }
+
   /** Those of the named properties that each subject has; undefined for one that is gone. */
   async read<S extends Subject>(
     subjects: readonly S[],

@@ -1,0 +1,32 @@
+import { goneError } from "../../probe/keys.ts";
+import type { Toolkit } from "../toolkit.ts";
+import { listActions, triggerAction } from "./actions.ts";
+import { actOnModel, choose, listChoices, readModel } from "./choices.ts";
+import { changeWindow, finishEdit, focus, keys, pointer } from "./control.ts";
+import { layoutOf, sizing } from "./layouts.ts";
+import { lineageOf, query, windows } from "./query.ts";
+import { elementAt, reach } from "./reach.ts";
+import { quickOf } from "./stage.ts";
+import { targetOf } from "./target.ts";
+
+export function createQuickToolkit(): Toolkit {
+  const settled = new Set<string>();
+  return {
+    ...{ windows, elementAt, reach, pointer, focus, keys, finishEdit, changeWindow },
+    ...{ listChoices, choose, readModel, actOnModel, listActions, triggerAction, layoutOf, sizing },
+    async objectOf(look, key) {
+      const { object, part } = await targetOf(look, key);
+      return part.length === 0 ? object : undefined;
+    },
+    query: (look, wanted, fresh) => query(look, wanted, fresh, settled),
+    lineage: async (look, key) => lineageOf(look, await targetOf(look, key)),
+    async capture(look, key) {
+      if (!(await targetOf(look, key)).scene) throw goneError();
+      return (await quickOf(look).view.capture(look.operation)).image;
+    },
+    async acting(_, task) {
+      await task().finally(() => settled.clear());
+      return {};
+    },
+  };
+}

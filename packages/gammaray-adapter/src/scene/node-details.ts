@@ -36,10 +36,11 @@ const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles"
 function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; check(): void } {
   const path = soloPath(node);
   const batch = attach(scene, { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
-  batch.select(NODE_MODEL, item ? [[0], path] : [[0]]);
+  const isBelowTransform = item !== undefined && node.owner?.depth !== path.length;
+  batch.select(NODE_MODEL, isBelowTransform ? [[0], path] : [[0]]);
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };
-  if (item) batch.select(NODE_MODEL, [path], Selection.add);
+  if (isBelowTransform) batch.select(NODE_MODEL, [path], Selection.add);
   const cells = batch.cells(NODE_MODEL, [{ path, column: 0 }]);
   batch.mark(() => {
     alive.value = !item?.removed;
@@ -92,11 +93,14 @@ function askMaterial(batch: Batch): () => Material {
   const sources = batch.emitted(`${BASE}.material`, "gotShader");
   return () => ({
     properties: properties(),
-    shaders: stages.value.map(({ text }, row) => ({
-      // Shaders that were not loaded from a file have two rows with no names.
-      stage: text.replace("Stage", "").toLowerCase() || (row === 0 ? "vertex" : "fragment"),
-      source: textOf(sources.value[row]?.[0]),
-    })),
+    shaders: stages.value
+      .map(({ text }, row) => ({
+        // Shaders that were not loaded from a file have two rows with no names.
+        stage: text.replace("Stage", "").toLowerCase() || (row === 0 ? "vertex" : "fragment"),
+        source: textOf(sources.value[row]?.[0]),
+      }))
+      // The probe's order differs from run to run.
+      .sort((a, b) => Number(b.stage === "vertex") - Number(a.stage === "vertex")),
   });
 }
 

@@ -16,8 +16,8 @@ export interface SceneNode {
   time: number;
   /** The length of the path to the nearest transform node: itself or an ancestor. Each item's nodes begin with one. */
   transformDepth: number;
-  /** The key of the item that it belongs to, once that is known. */
-  owner?: string;
+  /** The item that it belongs to, once that is known, and the length of the path to that item's transform node. */
+  owner?: { key: string; depth: number };
 }
 
 const PREFIX = "qt://node/";
@@ -49,7 +49,7 @@ export class NodeIds {
     const isSame =
       earlier?.kind === node.kind &&
       earlier.path.length === node.path.length &&
-      (earlier.time > lastDeath || (node.owner !== undefined && node.owner === earlier.owner));
+      (earlier.time > lastDeath || (node.owner !== undefined && node.owner.key === earlier.owner?.key));
     const id = isSame ? earlierId : `${PREFIX}${++lastId}`;
     this.#byId.delete(id);
     this.#byId.set(id, {

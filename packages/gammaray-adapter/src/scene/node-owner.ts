@@ -48,7 +48,7 @@ function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
 
 /** The nodes of an item and its descendants. None if it is hidden. */
 export async function nodesOfItem(scene: Scene, item: KnownNode, query: NodeQuery): Promise<NodeWalk> {
-  const [owner] = await outlastProbation(scene, [item]);
+  const [key = ""] = await outlastProbation(scene, [item]);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (item.removed) throw goneError();
     const first = await askForTransform(scene, item);
@@ -60,7 +60,8 @@ export async function nodesOfItem(scene: Scene, item: KnownNode, query: NodeQuer
     const walk = await walkNodes(scene, first.path, query);
     const [top] = walk.nodes;
     if (!top || top.address !== second.address) continue;
-    for (const node of walk.nodes) if (node.transformDepth === top.path.length) node.owner = owner;
+    for (const node of walk.nodes)
+      if (node.transformDepth === top.path.length) node.owner = { key, depth: top.path.length };
     return walk;
   }
   throw new HubError("INVALID_STATE", "The scene around that item changes too fast to find its nodes. Try again.");
@@ -112,7 +113,7 @@ export async function findOwner(
   const { probe, quick, operation } = scene;
   if (node.path.length < CONTENT_DEPTH) return { node };
   if (node.owner !== undefined) {
-    const id = await probe.keys.resolve(node.owner, operation).catch(() => undefined);
+    const id = await probe.keys.resolve(node.owner.key, operation).catch(() => undefined);
     const item = id && (await quick.locate(id, operation));
     if (!item || scene.content.removed) throw staleNodeError();
     return { node, item };
@@ -137,7 +138,7 @@ export async function findOwner(
   // An item born since the node was listed has only taken over its address.
   const key = await probe.keys.keyOf({ ...item.info.id, seenAt: node.seenAt }, operation);
   if (!(await probe.keys.resolve(key, operation).catch(() => undefined))) throw staleNodeError();
-  node.owner = key;
+  node.owner = { key, depth: holder.depth };
   return { node, item };
 }
 

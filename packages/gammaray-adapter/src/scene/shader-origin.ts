@@ -5,7 +5,7 @@ import type { Scene } from "./scene.ts";
 import { pathOfUrl, QT_SHADERS } from "./shaders.ts";
 
 export interface ShaderOrigin {
-  /** The file; several if unsure, and none if unknown. */
+  /** The file; several if unsure, the likeliest first, and none if unknown. */
   files: string[];
   /** How it was found, or why it was not. */
   how: string;
@@ -27,25 +27,39 @@ async function shaderEffectOrigin(scene: Scene, { item }: OwnedNode, stage: stri
   return { files: [pathOfUrl(resolved)], how: `The ShaderEffect's ${name} property names it.` };
 }
 
+function stemOf(file: string): string {
+  return basename(file).replace(/(\.\w+)?\.qsb$/, "");
+}
+
 export async function shaderOrigin(
   scene: Scene,
   target: OwnedNode,
-  { stage, source }: Material["shaders"][number],
+  material: Material,
+  row: number,
 ): Promise<ShaderOrigin> {
+  const { stage = "", source = "" } = material.shaders[row] ?? {};
   if (source === "") {
     const origin = await shaderEffectOrigin(scene, target, stage);
     return origin ?? { files: [], how: "The material made this shader in code, so it has no file." };
   }
-  const files = await scene.session.shaderFiles.matching(source, scene.operation);
+  const { shaderFiles } = scene.session;
+  const files = await shaderFiles.matching(source, scene.operation);
   if (files.length === 0)
     return { files, how: "No .qsb resource matches what the probe sent; the file is probably on disk." };
-  const which = files.length === 1 ? "this resource and no other" : "each of these resources";
-  return { files, how: `What is left of the file in the probe's answer matches ${which}.` };
+  const how = "What is left of the file in the probe's answer matches";
+  if (files.length === 1) return { files, how: `${how} this resource and no other.` };
+  const partner = material.shaders.find((shader) => shader.stage !== stage)?.source ?? "";
+  const stems = (await shaderFiles.matching(partner, scene.operation)).map(stemOf);
+  const isNamesake = (file: string): number => Number(stems.includes(stemOf(file)));
+  return {
+    files: files.sort((a, b) => isNamesake(b) - isNamesake(a)),
+    how: `${how} each of the candidates. Those named like the material's other shader come first.`,
+  };
 }
 
 /** The probe does not name a material's class, so it goes by its fragment shader: `vertexcolor`, `distancefieldtext`. */
-export async function materialName(scene: Scene, target: OwnedNode, { shaders }: Material): Promise<string> {
-  const fragment = shaders.find(({ stage }) => stage === "fragment");
-  const [file] = fragment ? (await shaderOrigin(scene, target, fragment)).files : [];
-  return file === undefined ? "custom" : basename(file).replace(/(\.frag)?\.qsb$/, "");
+export async function materialName(scene: Scene, target: OwnedNode, material: Material): Promise<string> {
+  const row = material.shaders.findIndex(({ stage }) => stage === "fragment");
+  const [file] = (await shaderOrigin(scene, target, material, row)).files;
+  return file === undefined ? "custom" : stemOf(file);
 }

@@ -159,12 +159,14 @@ const materialShaders = defineAppTool({
   run: async (target, call) =>
     onNode(call, target, "materials", async (scene, owned) => {
       const shaders: Fields[] = [];
-      for (const [row, shader] of (await readMaterial(scene, owned)).shaders.entries()) {
-        const { files } = await shaderOrigin(scene, owned, shader);
+      const material = await readMaterial(scene, owned);
+      for (const [row, shader] of material.shaders.entries()) {
+        const { files } = await shaderOrigin(scene, owned, material, row);
         shaders.push({
           row,
           stage: shader.stage,
-          ...(files.length === 1 ? { file: files[0] } : { candidates: files }),
+          file: files[0],
+          candidates: files.length > 1 ? files : undefined,
         });
       }
       scene.session.lastMaterial = (await nodeNamer(scene))(owned.node);
@@ -194,13 +196,14 @@ const shaderSource = defineAppTool({
   async run({ row, ...named }, call) {
     const unnamed = (named.node_id ?? named.widget_id ?? named.locator) === undefined;
     return onNode(call, unnamed ? { node_id: call.target.lastMaterial } : named, "shaders", async (scene, owned) => {
-      const { shaders } = await readMaterial(scene, owned);
+      const material = await readMaterial(scene, owned);
+      const { shaders } = material;
       const shader = shaders[row];
       if (!shader) {
         const rows = shaders.map(({ stage }, index) => `${index} (${stage})`).join(", ");
         throw new HubError("NOT_FOUND", `The material has no shader in row ${row}. Its rows are ${rows}.`);
       }
-      const { files, how } = await shaderOrigin(scene, owned, shader);
+      const { files, how } = await shaderOrigin(scene, owned, material, row);
       const [file] = files;
       if (file === undefined) throw new HubError("UNSUPPORTED", `${how} Read it in the application's sources.`);
       const content = await scene.session.shaderFiles.content(file, call);

@@ -1,0 +1,33 @@
+// A long random run of the GammaRay tools on a scene that creates and destroys items every 16 ms.
+//
+//   scripts/lab [--testing] tsx scripts/stress/gammaray.ts [SEEDS] [CALLS] [FIRST_SEED]
+//
+// Seeds take turns: OpenGL as hub_launch starts it, the software renderer, and OpenGL with Qt's render thread.
+import { messageOf } from "@qt-mcp-hub/protocol";
+import { CHURN, randomRun } from "../../packages/gammaray-adapter/test/support/random-run.ts";
+import { HubClient } from "../lib/client.ts";
+
+const SETUPS = [
+  { name: "OpenGL", env: {} },
+  { name: "software", env: { QT_QPA_PLATFORM: "offscreen" } },
+  { name: "render thread", env: { QSG_RENDER_LOOP: "threaded" } },
+];
+const [seeds = 6, calls = 500, first = 0] = process.argv.slice(2).map(Number);
+
+const hub = await HubClient.start();
+try {
+  for (let seed = first; seed < first + seeds; seed++) {
+    const { name, env } = SETUPS[seed % SETUPS.length] ?? {};
+    const { app } = (await hub.call("hub_launch", { command: CHURN, display: "headless", env })).data;
+    try {
+      const { refused, disturbed } = await randomRun(hub, String(app), seed, calls);
+      console.log(`seed ${seed}, ${name}: survived ${calls} calls, ${refused} refused, ${disturbed} walks disturbed`);
+    } catch (error) {
+      console.log(`seed ${seed}, ${name}: FAILED. ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+    await hub.call("hub_stop", { app });
+  }
+} finally {
+  await hub.close();
+}

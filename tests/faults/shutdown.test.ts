@@ -27,11 +27,10 @@ test.each(["stdin", "SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])(
       hub.call("hub_launch", { command: "sh", args: ["-c", "trap '' TERM; sleep 600 & wait"], env, inspect: "none" }),
     ]);
     process.kill(stopped.data.pid, "SIGSTOP");
-    const { app } = (
-      await hub.call("debugger_start", { pid: outside.pid, wait_for_completion: true, timeout_ms: 50_000 })
-    ).data;
+    const { app } = (await hub.call("debugger_start", { pid: outside.pid })).data;
     // A breakpoint left in the code would kill it with SIGTRAP.
     await hub.call("debugger_add_breakpoint", { app, type: "function", function: "shareOf" });
+    await eventually(async () => expect((await hub.call("debugger_get_status", { app })).data.is_running).toBe(true));
     const started = descendants(hub.pid);
     expect(started.map(({ name }) => name)).toEqual(
       expect.arrayContaining(["Xvfb", "python3", "gdb", "bill", "sleep"]),

@@ -36,9 +36,8 @@ test("a wait ends when the application is interrupted", async () => {
 test("the debugger joins an application that is being driven, and a restart keeps its breakpoints", async () => {
   const { hub, app, pid } = await launchTrouble("cpp");
   const { id } = (await hub.call("qt_click", button("Count"))).data;
-  await hub.call("debugger_start", { app, ...WAIT });
+  await hub.call("debugger_start", { app });
   await hub.call("debugger_add_breakpoint", breakAt("countClick"));
-  if ((await hub.call("debugger_get_status")).data.is_paused) await hub.call("debugger_continue");
   expect((await hub.call("qt_click", { widget_id: id })).data.paused).toMatchObject({ function: "countClick" });
 
   const restarted = (await hub.call("hub_restart", { timeout_ms: 50_000 })).data;

@@ -58,3 +58,10 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** The steps of a launch or an attach, in order. A failure names the one that it reached. */
+export type LaunchStage = "resolve" | "prepare" | "start" | "connect" | "window";
+
+export function launchFailed(stage: LaunchStage, message: string, details: Fields = {}): HubError {
+  return new HubError("LAUNCH_FAILED", message, { ...details, stage });
+}

@@ -4,6 +4,7 @@ import {
   type Fields,
   HubError,
   isAlive,
+  launchFailed,
   messageOf,
   readProcessFile,
   TIMED_OUT,
@@ -12,7 +13,6 @@ import {
 import { type Applications, watchProcess } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { listWindows } from "../ui/index.ts";
-import { launchFailed } from "./failure.ts";
 import { inspectorsFor, type Waiting } from "./launcher.ts";
 
 async function addDrivers(app: Run, inspect: string, adapters: readonly Adapter[], signal: AbortSignal): Promise<void> {

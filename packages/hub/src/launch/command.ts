@@ -2,8 +2,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, extname, join, resolve } from "node:path";
-import { type Environment, findProgram, isExecutable } from "@qt-mcp-hub/protocol";
-import { launchFailed } from "./failure.ts";
+import { type Environment, findProgram, isExecutable, launchFailed } from "@qt-mcp-hub/protocol";
 
 const VENV_PYTHON = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
 /** Distributions keep Qt's tools off PATH, where `qml` may be a chooser that picks Qt 5 or nothing. */

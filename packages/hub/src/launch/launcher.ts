@@ -11,6 +11,8 @@ import {
   isAlive,
   type LaunchPlan,
   type LaunchRequest,
+  type LaunchStage,
+  launchFailed,
   messageOf,
   Slot,
   TIMED_OUT,
@@ -21,7 +23,6 @@ import type { Run } from "../apps/run.ts";
 import { describeEnd, describeExit, describePause, endOfStderr } from "../apps/story.ts";
 import { resolveCommand, resolveFolder } from "./command.ts";
 import { chooseDisplay, type Display } from "./display.ts";
-import { launchFailed, type Stage } from "./failure.ts";
 import { type Processes, sendSignal } from "./processes.ts";
 import { connectInspections, firstWindows } from "./readiness.ts";
 
@@ -47,7 +48,7 @@ export interface Launched {
 
 /** What a launch has found out so far. */
 interface Progress {
-  stage: Stage;
+  stage: LaunchStage;
   inspections: Inspection[];
   notes: string[];
 }
@@ -142,7 +143,7 @@ export class Launcher {
     waiting: Waiting,
   ): Promise<Fields> {
     const { signal } = waiting;
-    const enter = (stage: Stage, message: string): void => {
+    const enter = (stage: LaunchStage, message: string): void => {
       signal.throwIfAborted();
       progress.stage = stage;
       waiting.progress(message);

@@ -45,6 +45,8 @@ def start_from_other_thread(records: str) -> None:
         def customEvent(self, _event: Any) -> None:
             _start(QtCore.QCoreApplication.instance(), records)
 
+        custom_event = customEvent
+
     starter = Starter()
     _starters.append(starter)
     starter.moveToThread(QObject.thread(app))

@@ -50,6 +50,8 @@ class Dispatcher(QObject):
         self.killTimer(timer)
         self._scheduled.pop(timer)()
 
+    timer_event = timerEvent
+
     def _later(self, seconds: float, action: Callable[[], None]) -> None:
         self._scheduled[self.startTimer(round(seconds * 1000), Qt.TimerType.PreciseTimer)] = action
 

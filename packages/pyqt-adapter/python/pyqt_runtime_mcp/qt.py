@@ -2,7 +2,8 @@
 
 Applications shadow Qt's methods freely (`self.layout = ...`, `self.width = 640`), so the bridge calls methods that
 are not virtual through their class: `QWidget.width(widget)`. PyQt gives containers a length, so it also compares
-with None and never tests a Qt object's truth.
+with None and never tests a Qt object's truth. Its overrides also have a snake_case name, which is the one that
+PySide6 looks for in an application that uses that feature.
 """
 
 from __future__ import annotations
@@ -48,6 +49,13 @@ address_of: Callable[[Any], int] = (
 
 def is_alive(wrapper: Any) -> bool:
     return wrapper is not None and (_wrappers.isValid(wrapper) if PYSIDE else not _wrappers.isdeleted(wrapper))
+
+
+def on_destroyed(target: Any, slot: Callable[..., None]) -> None:
+    if PYSIDE:
+        QObject.connect(target, QtCore.SIGNAL("destroyed()"), slot)
+    else:
+        QObject.destroyed.__get__(target, QObject).connect(slot)
 
 
 def borrowed(widget: Any) -> Any:

@@ -9,7 +9,7 @@ from ..qt import QApplication, QObject, QPoint, QRect, QtWidgets, QWidget
 from .kinds import class_name_of, kind_of, title_of
 from .registry import key_of
 from .text import bounded, without_markup
-from .tree import Survey, lineage, rect_json
+from .tree import Survey, lineage, parent_of, rect_json
 
 _SELF_LABELLED = frozenset({"label", "button", "generic", "scrollbar"})
 
@@ -62,7 +62,7 @@ class Element:
 
     def describe(self, survey: Survey) -> Json:
         place = survey.place(self.surface())
-        rect = self.rect().translated(place.rect.topLeft())
+        rect = place.to_window(self.rect())
         parent = self.parent(survey)
         shown = self.is_shown()
         return compact(
@@ -83,7 +83,7 @@ class WidgetElement(Element):
         super().__init__(widget)
         self._kind = kind_of(type(widget))
         self.role = self._kind.role
-        if self.role == "generic" and QWidget.isWindow(widget):
+        if self.role == "generic" and parent_of(widget) is None:
             self.role = "dialog" if isinstance(widget, QtWidgets.QDialog) else "window"
         elif self.role == "label" and _is_picture(widget):
             self.role = "image"

@@ -8,11 +8,12 @@ from typing import Any
 from ..dispatcher import Steps
 from ..errors import BridgeError, gone
 from ..methods import method
-from ..qt import QApplication, Qt, QtCore, QtGui, QWidget, is_alive, modifiers_from, number_of
+from ..qt import QApplication, Qt, QtCore, QtGui, QtWidgets, QWidget, is_alive, modifiers_from, number_of
 from .element import WidgetElement
+from .pointer import release_modifiers
 from .reach import require_available
 from .resolve import element_of, window_by_key
-from .tree import window_of
+from .tree import lineage, window_of
 from .windows import activate
 
 RETURN = number_of(Qt.Key.Key_Return)
@@ -21,13 +22,14 @@ _CONTROL_KEYS = {"\n": (RETURN, "\r"), "\r": (RETURN, "\r"), "\t": (number_of(Qt
 
 
 def stroke(window: Any, key: int, modifiers: int, text: str) -> Steps:
-    """The release has no modifiers, since Qt would report them as held until the next event."""
-    for kind, held in ((QtCore.QEvent.Type.KeyPress, modifiers), (QtCore.QEvent.Type.KeyRelease, 0)):
+    for kind in (QtCore.QEvent.Type.KeyPress, QtCore.QEvent.Type.KeyRelease):
         popup = QApplication.activePopupWidget()
         receiver = window if popup is None else popup
         handle = QWidget.windowHandle(receiver) if is_alive(receiver) else None
         if handle is not None:
-            yield partial(QApplication.sendEvent, handle, QtGui.QKeyEvent(kind, key, modifiers_from(held), text))
+            yield partial(QApplication.sendEvent, handle, QtGui.QKeyEvent(kind, key, modifiers_from(modifiers), text))
+    if modifiers:
+        release_modifiers()
 
 
 def _prepare(window: Any) -> Steps:
@@ -43,7 +45,9 @@ def focus(*, key: str) -> Steps:
     element = element_of(key)
     require_available(element)
     # First, so that activation does not give the focus to another widget on the way.
-    yield partial(QWidget.setFocus, element.widget, Qt.FocusReason.OtherFocusReason)
+    views = [each for each in lineage(element.widget)[1:] if isinstance(each, QtWidgets.QGraphicsView)]
+    for widget in (*reversed(views), element.widget):
+        yield partial(QWidget.setFocus, widget, Qt.FocusReason.OtherFocusReason)
     yield from activate(window_of(element.widget))
     yield element_of(key).make_current
 

@@ -46,15 +46,17 @@ def _nested(outer: Any) -> list[Any]:
 def _describe(outer: Any, widgets: list[Any]) -> Json:
     # It never calls itemAt: PySide6 keeps that wrapper after Qt has freed the item, and later takes another object
     # at the same address for it.
-    items: list[Json] = [{} for _ in range(outer.count())]
-    for member in (*widgets, *_nested(outer)):
-        index = outer.indexOf(member)
-        if 0 <= index < len(items):
-            items[index] = (
-                {"key": key_of(member)} if isinstance(member, QWidget) else {"layout": _describe(member, widgets)}
-            )
-    for index, item in enumerate(items):
-        item.update(_position(outer, index))
+    members = {outer.indexOf(member): member for member in (*widgets, *_nested(outer))}
+    # The rest are spacers. Qt 5 prints a warning when a main window's layout is asked for its count.
+    has_spacers = isinstance(outer, (W.QBoxLayout, W.QGridLayout, W.QFormLayout))
+    items = []
+    for index in range(outer.count()) if has_spacers else sorted(members.keys() - {-1}):
+        member, item = members.get(index), _position(outer, index)
+        if isinstance(member, QWidget):
+            item["key"] = key_of(member)
+        elif member is not None:
+            item["layout"] = _describe(member, widgets)
+        items.append(item)
     return compact(
         class_name=class_name_of(outer),
         margins=to_json(W.QLayout.contentsMargins(outer)),

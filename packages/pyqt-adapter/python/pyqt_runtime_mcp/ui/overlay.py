@@ -37,11 +37,13 @@ class _Overlay(QWidget):
                 _draw(painter, key, caption, survey)
         painter.end()
 
+    paint_event = paintEvent
+
 
 def _draw(painter: Any, key: str, caption: str, survey: Survey) -> None:
     element = element_of(key)
     place = survey.place(element.surface())
-    rect = element.rect().translated(place.rect.topLeft()).intersected(place.clip)
+    rect = place.to_window(element.rect()).intersected(place.clip)
     if rect.isEmpty() or not element.is_shown():
         return
     colour = QtGui.QColor(_COLOURS[place.depth % len(_COLOURS)])

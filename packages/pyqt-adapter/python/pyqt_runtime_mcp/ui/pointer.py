@@ -72,16 +72,21 @@ class Mouse:
             QtGui.QWheelEvent(local, screen, QPoint(), delta, NO_BUTTON, self._modifiers, phase, False)
         )
 
-    def let_go_of_keys(self) -> Steps:
-        """Qt reports the modifiers of the last event as held until another comes."""
-        if self._modifiers != modifiers_from(0):
-            self._modifiers = modifiers_from(0)
-            yield from self.move()
-
     def under(self) -> tuple[Any, Any]:
         """The widget under it, and the point there."""
         widget = widget_at(self.window, QWidget.mapFromGlobal(self.window, self.screen))
         return widget, QWidget.mapFromGlobal(widget, self.screen)
+
+
+def release_modifiers() -> None:
+    """Qt reports modifiers as held until the next press, so a widget of no consequence gets a tap of Ctrl."""
+    if QApplication.keyboardModifiers() != modifiers_from(0):
+        nobody = QWidget()
+        # A Ctrl key's event inverts that modifier.
+        for kind in (Type.KeyPress, Type.KeyRelease):
+            QApplication.sendEvent(
+                nobody, QtGui.QKeyEvent(kind, Qt.Key.Key_Control, Qt.KeyboardModifier.ControlModifier)
+            )
 
 
 def _approach(element: Element, position: Point | None, modifiers: int, *, to_press: bool) -> Steps:
@@ -123,11 +128,11 @@ def click_on(
         yield from mouse.release()
     if with_menu is not None:
         yield from with_menu.send_if_missing()
-    yield from mouse.let_go_of_keys()
+    release_modifiers()
 
 
 class _ContextMenuWatch(QtCore.QObject):
-    """Qt 6.9 and later make the context menu event only for a click that came from the platform."""
+    """Recent versions of Qt make the context menu event only for a click that came from the platform."""
 
     def __init__(self, mouse: Mouse) -> None:
         super().__init__()
@@ -139,6 +144,8 @@ class _ContextMenuWatch(QtCore.QObject):
     def eventFilter(self, _watched: Any, event: Any) -> bool:
         self._seen = self._seen or event.type() == Type.ContextMenu
         return False
+
+    event_filter = eventFilter
 
     def send_if_missing(self) -> Steps:
         if not is_alive(self._widget):
@@ -162,13 +169,14 @@ def hover(*, key: str, position: Point | None = None, modifiers: int = 0) -> Ste
     if is_alive(mouse.window):
         widget, point = mouse.under()
         yield partial(QApplication.sendEvent, widget, QtGui.QHelpEvent(Type.ToolTip, point, mouse.screen))
+    release_modifiers()
 
 
 @method
 def wheel(*, key: str, delta: Point, position: Point | None = None, modifiers: int = 0) -> Steps:
     mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=False)
     yield from mouse.wheel(QPoint(int(delta["x"]), int(delta["y"])))
-    yield from mouse.let_go_of_keys()
+    release_modifiers()
 
 
 @method
@@ -198,7 +206,7 @@ def drag(
     yield _DRAG_PAUSE_SECONDS
     yield from mouse.release()
     yield _DRAG_PAUSE_SECONDS
-    yield from mouse.let_go_of_keys()
+    release_modifiers()
 
 
 def _drop_point(target: Element, position: Point | None) -> Any:

@@ -16,7 +16,7 @@ from .model_access import View
 from .resolve import OWNERS_OF_PARTS, element_at_point, element_of, parts_of, window_by_key
 from .scene_parts import ITEMS_LISTED, Graphic
 from .text import contains
-from .tree import Survey, buddy_of, top_levels
+from .tree import Survey, all_top_levels, buddy_of, is_off_screen, is_within, top_levels
 from .view_parts import indexes, search_items
 
 _TEXT_FIELDS = ("text", "label", "placeholder", "tooltip", "accessible_name")
@@ -93,12 +93,15 @@ def query(
 
 def _widgets_under(top: Element | None) -> list[Any]:
     """Parents first, in an order that is the same in every run."""
+    roots = [each for each in all_top_levels() if QWidget.parentWidget(each) is None]
     if top is not None:
-        return [top.widget, *QObject.findChildren(top.widget, QWidget)]
+        roots = [
+            top.widget,
+            *(each for each in roots if each is not top.widget and is_off_screen(each) and is_within(each, top.widget)),
+        ]
     widgets = []
-    for window in top_levels():
-        if QWidget.parentWidget(window) is None:
-            widgets += [window, *QObject.findChildren(window, QWidget)]
+    for root in roots:
+        widgets += [root, *QObject.findChildren(root, QWidget)]
     return widgets
 
 
@@ -199,7 +202,6 @@ class _Levels:
             steps, host = steps + 1, host.parent(self._survey) or WidgetElement(host.widget)
         place = self._survey.place(host.widget)
         if top is None:
-            unseen = QWidget.testAttribute(place.window, Qt.WidgetAttribute.WA_DontShowOnScreen)
-            return None if unseen else place.depth + steps
+            return None if is_off_screen(place.window) else place.depth + steps
         start = self._survey.place(top.widget)
         return place.depth - start.depth + steps if place.window is start.window else None

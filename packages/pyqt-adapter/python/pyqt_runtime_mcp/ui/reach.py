@@ -71,7 +71,7 @@ def aim(element: Element, position: Point | None, needs_enabled: bool = True) ->
     _scroll_to(element, position)
     survey = Survey()
     place = survey.place(element.surface())
-    area = _target_area(element, position).translated(place.rect.topLeft()).intersected(place.clip)
+    area = place.to_window(_target_area(element, position)).intersected(place.clip)
     if area.isEmpty():
         return Aim(obstacle="offscreen")
     points = [area.topLeft() + QPoint(int(area.width() * x), int(area.height() * y)) for x, y in _SPOTS]
@@ -114,17 +114,25 @@ def _accepts(element: Element, hit: Any) -> bool:
     return is_within(hit, element.surface()) or is_within(element.surface(), hit)
 
 
+def _scroll_scene(view: Any, point: Any) -> None:
+    shown = Survey().place(QtWidgets.QGraphicsView.viewport(view)).rect
+    if not shown.contains(point):
+        QtWidgets.QGraphicsView.centerOn(view, QtWidgets.QGraphicsView.mapToScene(view, point - shown.topLeft()))
+
+
 def _scroll_to(element: Element, position: Point | None) -> None:
     element.reveal()
     surface = element.surface()
-    for area in lineage(surface)[1:]:
+    for area in lineage(element.widget)[1:]:
+        if isinstance(area, QtWidgets.QGraphicsView):
+            _scroll_scene(area, Survey().place(surface).to_window(_target_area(element, position)).center())
         if not isinstance(area, QtWidgets.QScrollArea):
             continue
         content = QtWidgets.QScrollArea.widget(area)
         if content is None or not is_within(surface, content):
             continue
         target = _target_area(element, position)
-        target = target.translated(QWidget.mapTo(surface, content, QPoint(0, 0)))
+        target = Survey().place(surface).to_window(target).translated(-Survey().place(content).rect.topLeft())
         shown = QWidget.rect(QtWidgets.QScrollArea.viewport(area)).translated(-QWidget.pos(content))
         if not (shown.contains(target.center()) or target.contains(shown)):
             centre = target.center()

@@ -6,16 +6,16 @@ import itertools
 import os
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Callable
 
 from ..errors import gone
-from ..qt import QApplication, QObject, QWidget, address_of, has_widgets, is_alive
+from ..qt import QApplication, QWidget, address_of, has_widgets, is_alive, on_destroyed
 
 # A program that replaces itself with exec keeps its pid, but must not repeat its keys.
 _PREFIX = f"pyqt:{os.urandom(3).hex()}."
 _numbers = itertools.count(1)
 _keys: dict[int, str] = {}
-_entries: dict[str, tuple[int, weakref.ref[Any]]] = {}
+_entries: dict[str, tuple[int, weakref.ref[Any], object]] = {}
 
 
 def next_number() -> int:
@@ -24,30 +24,22 @@ def next_number() -> int:
 
 def key_of(target: Any) -> str:
     address = address_of(target)
-    key = _keys.get(address)
-    if key is not None and not _was_replaced(key, target):
-        return key
-    key = _keys[address] = f"{_PREFIX}{next_number()}"
-    _entries[key] = (address, weakref.ref(target))
-    QObject.destroyed.__get__(target, QObject).connect(_forgetter(address))
-    return key
+    if address not in _keys:
+        key = _keys[address] = f"{_PREFIX}{next_number()}"
+        forget = _forgetter(address, key)
+        # An application's disconnect() of all signals drops the slot, and the destruction would then go unseen.
+        _entries[key] = (address, weakref.ref(target), weakref.ref(forget, _forgetter(address, key)))
+        on_destroyed(target, forget)
+    return _keys[address]
 
 
-def _was_replaced(key: str, target: Any) -> bool:
-    """An application's `disconnect()` of all signals also takes away the one that reports the destruction."""
-    known = _entries[key][1]()
-    if known is None or known is target or is_alive(known):
-        return False
-    del _entries[key]
-    return True
-
-
-def _forgetter(address: int) -> Any:
+def _forgetter(address: int, key: str) -> Callable[[object], None]:
     # It may run while the interpreter shuts down, when globals are gone.
     keys, entries = _keys, _entries
 
-    def forget(_target: object = None) -> None:
-        entries.pop(keys.pop(address, ""), None)
+    def forget(_sender: object = None) -> None:
+        if entries.pop(key, None) is not None:
+            del keys[address]
 
     return forget
 
@@ -55,7 +47,7 @@ def _forgetter(address: int) -> Any:
 def object_of(key: str) -> Any:
     if key not in _entries:
         raise gone()
-    address, reference = _entries[key]
+    address, reference, _ = _entries[key]
     target = reference()
     if target is None:
         # PyQt drops the wrapper of an object that C++ made while the object lives on.

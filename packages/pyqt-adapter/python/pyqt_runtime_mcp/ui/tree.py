@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..errors import Json
-from ..qt import QApplication, QObject, QPoint, QRect, Qt, QtWidgets, QWidget, borrowed, has_widgets
+from ..qt import QApplication, QObject, Qt, QtGui, QtWidgets, QWidget, borrowed, has_widgets
 from .kinds import class_name_of
 
 OVERLAY_NAME = "pyqt_runtime_mcp_overlay"
@@ -34,6 +34,11 @@ class Place(NamedTuple):
     depth: int
     # It is in a control that is one element, whatever draws it.
     sealed: bool
+    # For a widget inside a QGraphicsScene, which may be zoomed: from its coordinates to the window's.
+    transform: Any = None
+
+    def to_window(self, rect: Any) -> Any:
+        return rect.translated(self.rect.topLeft()) if self.transform is None else self.transform.mapRect(rect)
 
 
 class Survey:
@@ -51,12 +56,15 @@ class Survey:
         return known[1]
 
     def _locate(self, widget: Any) -> Place:
-        if QWidget.isWindow(widget):
-            rect = QRect(QPoint(0, 0), QWidget.size(widget))
+        parent = parent_of(widget)
+        if parent is None:
+            rect = QWidget.rect(widget)
             return Place(widget, rect, rect, None, True, 0, False)
-        parent = QWidget.parentWidget(widget)
         above = self.place(parent)
-        rect = QWidget.geometry(widget).translated(above.rect.topLeft())
+        transform = _transform_of(widget, parent, above)
+        rect = (
+            above.to_window(QWidget.geometry(widget)) if transform is None else transform.mapRect(QWidget.rect(widget))
+        )
         sealed = above.sealed or isinstance(parent, (_HEADER, *_COMPOSITES))
         plumbing = (
             isinstance(widget, _HEADER) or QObject.objectName(widget) in _PLUMBING_NAMES or _is_viewport(widget, parent)
@@ -69,6 +77,7 @@ class Survey:
             listed=not (sealed or plumbing),
             depth=above.depth + above.listed,
             sealed=sealed,
+            transform=transform,
         )
 
     def element_widget(self, widget: Any) -> Any:
@@ -105,6 +114,30 @@ class Survey:
         return self._buddies[id(window)]
 
 
+def _transform_of(widget: Any, parent: Any, above: Place) -> Any:
+    if QWidget.isWindow(widget):
+        view = QtWidgets.QGraphicsView.viewportTransform(QWidget.parentWidget(parent))
+        corner = QtGui.QTransform.fromTranslate(above.rect.x(), above.rect.y())
+        return QtWidgets.QGraphicsItem.deviceTransform(QWidget.graphicsProxyWidget(widget), view) * corner
+    if above.transform is None:
+        return None
+    return QtGui.QTransform.fromTranslate(QWidget.x(widget), QWidget.y(widget)) * above.transform
+
+
+def parent_of(widget: Any) -> Any:
+    """None for a window. A widget that a scene shows is no window to a person: its parent is the view's viewport."""
+    if not QWidget.isWindow(widget):
+        return QWidget.parentWidget(widget)
+    proxy = QWidget.graphicsProxyWidget(widget) if is_off_screen(widget) else None
+    scene = None if proxy is None else QtWidgets.QGraphicsItem.scene(proxy)
+    views = [] if scene is None else sorted(QtWidgets.QGraphicsScene.views(scene), key=QWidget.isHidden)
+    return QtWidgets.QGraphicsView.viewport(views[0]) if views else None
+
+
+def is_off_screen(window: Any) -> bool:
+    return bool(QWidget.testAttribute(window, Qt.WidgetAttribute.WA_DontShowOnScreen))
+
+
 def _is_viewport(widget: Any, parent: Any) -> bool:
     area = QtWidgets.QAbstractScrollArea
     return isinstance(parent, area) and area.viewport(parent) is widget
@@ -117,8 +150,8 @@ def buddy_of(label: Any) -> Any:
 def lineage(widget: Any) -> list[Any]:
     """The widget and its ancestors, up to its window."""
     chain = [widget]
-    while not QWidget.isWindow(chain[-1]):
-        chain.append(QWidget.parentWidget(chain[-1]))
+    while (parent := parent_of(chain[-1])) is not None:
+        chain.append(parent)
     return chain
 
 
@@ -127,21 +160,20 @@ def window_of(widget: Any) -> Any:
 
 
 def is_within(widget: Any, ancestor: Any) -> bool:
-    return widget is ancestor or bool(QWidget.isAncestorOf(ancestor, widget))
+    return any(each is ancestor for each in lineage(widget))
 
 
 def top_levels() -> list[Any]:
-    """In an order that is the same in every run, which Qt's own is not."""
-    windows = QApplication.topLevelWidgets() if has_widgets() else []
-    return sorted(
-        (each for each in windows if not QWidget.testAttribute(each, Qt.WidgetAttribute.WA_DontShowOnScreen)),
-        key=lambda each: (
-            not QWidget.isVisible(each),
-            class_name_of(each),
-            QObject.objectName(each),
-            QWidget.windowTitle(each),
-        ),
-    )
+    return [each for each in all_top_levels() if not is_off_screen(each)]
+
+
+def all_top_levels() -> list[Any]:
+    """With those inside scenes, and in an order that is the same in every run, which Qt's own is not."""
+
+    def rank(each: Any) -> tuple[bool, str, str, str]:
+        return not QWidget.isVisible(each), class_name_of(each), QObject.objectName(each), QWidget.windowTitle(each)
+
+    return sorted(QApplication.topLevelWidgets() if has_widgets() else [], key=rank)
 
 
 def rect_json(rect: Any) -> Json:

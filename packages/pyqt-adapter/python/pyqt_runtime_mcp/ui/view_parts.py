@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ..errors import Json, gone
-from ..qt import QObject, QPoint, Qt, QtCore, QtWidgets, QWidget, has_flag
+from ..qt import QObject, QPoint, Qt, QtCore, QtWidgets, QWidget, has_flag, on_destroyed
 from .element import Element, WidgetElement
 from .model_access import View, checked_of, columns_of, display, has_children, text_of, walk_rows
 from .registry import key_of, next_number
@@ -71,7 +71,7 @@ class _Indexes:
                     self._forget(number)
 
             model.layoutChanged.connect(forget_all)
-            model.destroyed.connect(lambda *_: self._watched.discard(key))
+            on_destroyed(model, lambda *_: self._watched.discard(key))
         return key
 
 

@@ -1,0 +1,163 @@
+import { describe, expect, test } from "vitest";
+import { scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
+import {
+  BINDINGS,
+  INSTALL,
+  launchStage,
+  OFFSCREEN,
+  PATIENTLY,
+  runPython,
+  sharedStage,
+  startStage,
+  tinyProgram,
+} from "./support.ts";
+
+const RAISES = `
+  def broken():
+      raise ValueError("bad input é")
+  show(button("Raise", broken))`;
+const EXCEPTION = {
+  type: "exception",
+  message: "ValueError: bad input é",
+  traceback: expect.stringContaining("in broken"),
+};
+
+describe.each(BINDINGS)("on %s", (binding) => {
+  test("a program prints the same, and ends the same, with the bridge as without", async () => {
+    const temp = scratchFolder();
+    const after = `
+      import logging, os, threading
+      if os.environ["BRIDGE"]:
+          ${INSTALL}
+      logging.getLogger("lonely").warning("last resort")
+      logging.basicConfig(level=logging.INFO, format="%(levelname)s %(funcName)s %(message)s")
+      logging.info("configured late")
+      logging.debug("filtered")
+      QtCore.qWarning("from Qt")
+      QtCore.qSetMessagePattern("<%{type}> %{if-warning}!%{endif}%{message}")
+      QtCore.qWarning("patterned")
+      worker = threading.Thread(target=int, args=["x"], name="worker")
+      worker.start()
+      worker.join()
+      print(logging.getLogger().level, len(logging.getLogger().handlers), flush=True)
+      QtCore.QTimer.singleShot(0, lambda: 1 / 0)
+      QtCore.QTimer.singleShot(0, app.quit)
+      app.exec()`;
+    const run = (BRIDGE: string) => runPython(tinyProgram(binding, { after }), { BRIDGE }, temp);
+    const plain = await run("");
+    expect(plain).toMatchObject({
+      stderr: expect.stringMatching(/last resort[^]*<warning> !patterned[^]*ZeroDivisionError/),
+      status: binding === "PySide6" ? 0 : "SIGABRT",
+    });
+    expect(await run("1")).toEqual(plain);
+  });
+
+  describe("logs and exceptions", () => {
+    const { hub, build, run, get, call } = sharedStage(binding, { env: OFFSCREEN });
+    const logs = async (filter: object) => (await hub().call("qt_get_logs", filter)).text;
+
+    test("one log has Qt's messages and Python's records, less those that the application filters out", async () => {
+      await build(`
+        import logging
+        quiet = logging.getLogger("quiet")
+        quiet.propagate = False
+        quiet.error("kept %d", 1)
+        quiet.debug("kept never")
+        QtCore.qWarning("kept 2")`);
+      expect((await logs({ contains: "kept" })).match(/kept \w+/g)).toEqual(["kept 1", "kept 2"]);
+      expect((await logs({ contains: "kept", source: "qt" })).match(/kept \w+/g)).toEqual(["kept 2"]);
+    });
+
+    test("a message handler that the application installs later gets each message once, and so does the log", async () => {
+      await build(`
+        def handler(kind, context, message):
+            seen.append(message)
+            earlier(kind, context, message)
+        earlier = QtCore.qInstallMessageHandler(handler)`);
+      await call("qt_list_windows");
+      await run(`QtCore.qWarning("chained"); QtCore.qInstallMessageHandler(earlier); QtCore.qWarning("restored")`);
+      expect(await get("seen")).toEqual(["chained"]);
+      expect((await logs({ source: "qt" })).match(/chained|restored/g)).toEqual(["chained", "restored"]);
+    });
+
+    test("a flood keeps the latest records, says that some were lost, and pushes out no exception", async () => {
+      await build(`
+        import logging, threading
+        worker = threading.Thread(target=int, args=["before the flood"])
+        worker.start()
+        worker.join()
+        flood = logging.getLogger("flood")
+        flood.addHandler(logging.NullHandler())
+        for n in range(1000):
+            flood.error("%d %s", n, "x" * 2000)
+        flood.error("the last")`);
+      expect(await logs({ limit: 1 })).toContain("the last");
+      expect(await logs({ contains: "overwritten" })).toMatch(/\d+ earlier log records/);
+      expect(await call("qt_get_exceptions", { limit: 1 })).toMatchObject({
+        exceptions: [{ message: expect.stringContaining("before the flood") }],
+      });
+    });
+
+    test("an exception comes back with its action, and still reaches the application's own hook", async () => {
+      await build(`${RAISES}
+  sys.excepthook = lambda kind, error, frames: seen.append(kind.__name__)
+  class Touchy(QLabel):
+      def mousePressEvent(self, event):
+          broken()
+  window.layout().addWidget(Touchy("Touchy"))
+  window.layout().addWidget(button("Later", lambda: QTimer.singleShot(0, broken)))`);
+      for (const text of ["Raise", "Touchy", "Later"]) {
+        const { events } = await call("qt_click", { locator: { text } });
+        expect(
+          events.filter(({ type }: { type: string }) => type === "exception"),
+          text,
+        ).toEqual([EXCEPTION]);
+      }
+      expect(await get("seen")).toEqual(["ValueError", "ValueError", "ValueError"]);
+    });
+  });
+
+  describe("the end of a launched program", () => {
+    const hub = sharedHub({ env: OFFSCREEN });
+
+    test("an exception comes back with its action whether or not the binding aborts", async () => {
+      const { stage, app } = await launchStage(hub(), binding);
+      await stage.build(RAISES);
+      const { data } = await hub().attempt("qt_click", { app, widget_id: "raise" });
+      expect(data.events).toContainEqual(EXCEPTION);
+      expect(data).toMatchObject(
+        binding === "PySide6" ? { ok: true } : { error: { code: "APPLICATION_EXITED", signal: "SIGABRT" } },
+      );
+      expect((await hub().call("qt_get_exceptions", { app })).data).toMatchObject({
+        total: 1,
+        exceptions: [{ type: "ValueError" }],
+      });
+    });
+
+    test("sys.exit in a slot is a clean exit and no exception", async () => {
+      const { stage, app } = await launchStage(hub(), binding);
+      await stage.build(`show(button("Exit", lambda: sys.exit(0)))`);
+      expect((await hub().call("qt_click", { app, widget_id: "exit" })).data).toMatchObject({
+        exited: { exit_code: 0 },
+      });
+      expect((await hub().call("qt_get_exceptions", { app })).data.total).toBe(0);
+    });
+  });
+});
+
+describe("a program that no hub launched", () => {
+  const hub = sharedHub();
+
+  test("leaves its last log record and exception even when it is killed at once", async () => {
+    const { stage } = await startStage(hub().temp, "PyQt6");
+    await stage.build(`${RAISES}
+  import logging, os
+  sys.excepthook = lambda *_: (logging.error("last words"), os.kill(os.getpid(), 9))`);
+    const { data } = await hub().attempt("qt_click", { widget_id: "raise" });
+    expect(data.error).toMatchObject({
+      code: "APPLICATION_EXITED",
+      last_lines: expect.arrayContaining(["last words"]),
+    });
+    expect(data.events).toContainEqual(EXCEPTION);
+  });
+});

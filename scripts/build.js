@@ -1,4 +1,4 @@
-// Bundles the four programs into dist/, and copies what each package lists under "assets" beside them.
+// Bundles the four programs and the inspector page into dist/, and copies what each package lists under "assets" beside them.
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -37,6 +37,15 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
+  logLevel: "warning",
+});
+await build({
+  absWorkingDir: join(root, "packages/hub/page"),
+  entryPoints: ["page.ts", "page.css", "index.html"],
+  outdir: join(dist, "inspector"),
+  bundle: true,
+  minify: true,
+  loader: { ".html": "copy" },
   logLevel: "warning",
 });
 for (const program of Object.values(bin)) chmodSync(join(root, program), 0o755);

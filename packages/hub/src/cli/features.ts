@@ -1,16 +1,23 @@
 import type { Adapter, Option } from "@qt-mcp-hub/protocol";
 import type { Core } from "../core.ts";
+import { HTTP_OPTIONS } from "../http/index.ts";
+import { INSPECTOR_OPTIONS, inspectorTools } from "../inspector/index.ts";
+import { installCommand } from "../install/index.ts";
 import { lifecycleTools } from "../tools/lifecycle.ts";
 import { uiTools } from "../ui/index.ts";
 import { doctorCommand } from "./doctor.ts";
 import { HUB_OPTIONS } from "./options.ts";
 
 export function ownOptions(): readonly Option[] {
-  return HUB_OPTIONS;
+  return [...HTTP_OPTIONS, ...INSPECTOR_OPTIONS, ...HUB_OPTIONS];
 }
 
 /** The hub's own tools and commands, in the shape of adapters so that one registry and one toolset serve all. */
 export function ownFeatures(core: Core, adapters: readonly Adapter[], hasUi: boolean): Adapter[] {
-  const hub: Adapter = { name: "hub", tools: lifecycleTools(core, adapters), commands: [doctorCommand(core)] };
+  const hub: Adapter = {
+    name: "hub",
+    tools: [...lifecycleTools(core, adapters), ...inspectorTools(core)],
+    commands: [doctorCommand(core), installCommand(core)],
+  };
   return hasUi ? [hub, { name: "qt", tools: uiTools }] : [hub];
 }

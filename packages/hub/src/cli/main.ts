@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
 import { Core } from "../core.ts";
+import { openInspector } from "../inspector/index.ts";
 import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
 import { createMcpServer } from "../server/mcp.ts";
 import { ownFeatures, ownOptions } from "./features.ts";
@@ -60,6 +61,7 @@ async function serve(core: Core): Promise<number> {
   process.stderr.on("error", () => undefined);
   setImmediate(() => core.workspace.sweep());
   const ended = endingSignal();
+  if (core.option("inspector") === "true") announce(core, `The inspector is at ${await openInspector(core)}`);
   const port = core.option("http");
   if (port === undefined) await Promise.race([serveStdio(core), ended]);
   else {

@@ -1,0 +1,60 @@
+import { within } from "@qt-mcp-hub/protocol";
+import { EventEmitter } from "eventemitter3";
+import type { CallRecord, Pipeline } from "../server/pipeline.ts";
+import { shorten } from "../ui/locate/text.ts";
+import { CALLS_SHOWN, type CallSummary } from "./messages.ts";
+import { redact } from "./redact.ts";
+
+const LONGEST_TOOL_NAME = 80;
+const LONGEST_MESSAGE = 500;
+
+/** The latest calls since the inspector was opened. It keeps nothing that it would not show. */
+export class Timeline {
+  readonly events = new EventEmitter<{ changed: []; idle: [] }>();
+  readonly #calls = new Map<number, CallSummary>();
+  readonly #running = new Set<number>();
+
+  constructor(pipeline: Pipeline["events"]) {
+    pipeline.on("started", (record) => {
+      this.#running.add(record.id);
+      this.#record(record);
+    });
+    pipeline.on("finished", (record) => {
+      this.#running.delete(record.id);
+      this.#record(record);
+      if (this.#running.size === 0) this.events.emit("idle");
+    });
+  }
+
+  get calls(): CallSummary[] {
+    return [...this.#calls.values()];
+  }
+
+  /** Resolves when no call runs, or when the time is up, since a long wait should be watched too. */
+  async idle(timeoutMs: number, signal: AbortSignal): Promise<void> {
+    if (this.#running.size === 0) return;
+    await within(timeoutMs, signal, (scope) => {
+      return new Promise<void>((resolve) => {
+        this.events.on("idle", resolve);
+        scope.addEventListener("abort", () => this.events.off("idle", resolve));
+      });
+    });
+  }
+
+  #record({ id, tool, args, app, startedAt, durationMs, error }: CallRecord): void {
+    const { summary, withheld } = redact(tool, args);
+    const call: CallSummary = {
+      id,
+      tool: shorten(tool, LONGEST_TOOL_NAME),
+      app,
+      args: summary,
+      startedAt,
+      durationMs,
+      error: error && { code: error.code, message: withheld ? undefined : shorten(error.message, LONGEST_MESSAGE) },
+    };
+    this.#calls.set(id, call);
+    const [oldest = id] = this.#calls.keys();
+    if (this.#calls.size > CALLS_SHOWN) this.#calls.delete(oldest);
+    this.events.emit("changed");
+  }
+}

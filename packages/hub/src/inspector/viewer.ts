@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Application } from "@qt-mcp-hub/protocol";
+import type { RawData, WebSocket } from "ws";
+import { z } from "zod";
+import type { Core } from "../core.ts";
+import type { AppSummary, CallSummary, Choice, Request, Update } from "./messages.ts";
+import { LineReader, summarizeApplication } from "./summaries.ts";
+import type { Timeline } from "./timeline.ts";
+import { type Screen, Watch } from "./watch.ts";
+
+/** Changes within this time go into one update. */
+const GATHER_MS = 30;
+const POLICY_VIOLATION = 1008;
+const APP_EVENTS = ["paused", "resumed", "exited", "drivers", "log", "output", "exception"] as const;
+
+const name = z.string().optional();
+const requestSchema: z.ZodType<Request> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("shown") }),
+  z.object({ type: z.literal("choose"), app: name, window: name, element: name, hidden: z.boolean().optional() }),
+]);
+
+function parseRequest(data: RawData): Request | undefined {
+  try {
+    return requestSchema.parse(JSON.parse(data.toString()));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * One open page. Only one update is ever on its way, and the next is made from the state at that later time, so a
+ * slow page misses frames and makes nothing pile up.
+ */
+export class Viewer implements Screen {
+  choice: Choice = {};
+  #watch: Watch | undefined;
+  #lines: LineReader | undefined;
+  #unsent: Update = {};
+  #apps: AppSummary[] | undefined;
+  readonly #callsSent = new WeakSet<CallSummary>();
+  #awaitingPage = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly core: Core,
+    private readonly timeline: Timeline,
+    private readonly socket: WebSocket,
+  ) {}
+
+  get ready(): boolean {
+    return !this.#awaitingPage && !this.choice.hidden;
+  }
+
+  start(): void {
+    const { core, timeline, socket } = this;
+    const soon = (): void => this.#sendSoon();
+    const listen = (app: Application): void => {
+      for (const event of APP_EVENTS) app.events.on(event, soon);
+      soon();
+    };
+    core.applications().forEach(listen);
+    core.apps.events.on("added", listen).on("removed", soon);
+    timeline.events.on("changed", soon);
+    socket.on("message", (data) => this.#receive(data));
+    socket.on("close", () => {
+      for (const app of core.applications()) for (const event of APP_EVENTS) app.events.off(event, soon);
+      core.apps.events.off("added", listen).off("removed", soon);
+      timeline.events.off("changed", soon);
+      this.#watch?.stop();
+    });
+    soon();
+  }
+
+  post(update: Update): void {
+    Object.assign(this.#unsent, update);
+    this.#sendSoon();
+  }
+
+  #receive(data: RawData): void {
+    const request = parseRequest(data);
+    if (!request) {
+      this.socket.close(POLICY_VIOLATION, "The message is not understood.");
+      return;
+    }
+    if (request.type === "shown") this.#awaitingPage = false;
+    else this.choice = request;
+    this.#sendSoon();
+  }
+
+  #sendSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      if (this.socket.readyState !== this.socket.OPEN) return;
+      this.#follow();
+      this.#watch?.advance();
+      if (!this.#awaitingPage) this.#send();
+    }, GATHER_MS);
+  }
+
+  /** Watches the chosen application, else the one that the agent last used, else the newest. */
+  #follow(): void {
+    const apps = this.core.applications();
+    const named = (id: string | undefined): Application | undefined => apps.find((app) => app.id === id);
+    const app =
+      named(this.choice.app) ??
+      named(this.timeline.calls.findLast((call) => named(call.app))?.app) ??
+      apps.findLast(({ exit }) => !exit) ??
+      apps.at(-1);
+    if (app === this.#watch?.app) return;
+    this.#watch?.stop();
+    this.#unsent = { watching: { app: app?.id } };
+    this.choice = { app: this.choice.app, hidden: this.choice.hidden };
+    this.#lines = app && new LineReader(app);
+    this.#watch = app && new Watch(app, this, this.timeline);
+  }
+
+  #send(): void {
+    const update = this.#unsent;
+    const apps = this.core.applications().map(summarizeApplication);
+    const calls = this.timeline.calls.filter((call) => !this.#callsSent.has(call));
+    const lines = this.#lines?.read() ?? [];
+    if (!isDeepStrictEqual(apps, this.#apps)) update.apps = apps;
+    if (calls.length > 0) update.calls = calls;
+    if (lines.length > 0) update.lines = lines;
+    if (Object.keys(update).length === 0) return;
+    this.#unsent = {};
+    this.#apps = apps;
+    for (const call of calls) this.#callsSent.add(call);
+    this.#awaitingPage = true;
+    this.socket.send(JSON.stringify(update));
+  }
+}

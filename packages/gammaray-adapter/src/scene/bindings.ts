@@ -13,6 +13,8 @@ export interface Binding {
   value?: unknown;
   /** Absent for a plain value. */
   source?: string;
+  /** As the QML file has it, for a binding that the probe cannot see. An assignment may have replaced it since. */
+  expression?: string;
   loop?: true;
   depends_on?: Binding[];
   /** Dependencies that are left out. */
@@ -49,19 +51,18 @@ export function passwordMask(scene: Scene): (value: unknown) => Promise<unknown>
   };
 }
 
-/** An item's bindings, or those of some properties, each with what it depends on. */
+/** The bindings that the probe sees on an item, or on some of its properties, each with what it depends on. */
 export async function readBindings(
   scene: Scene,
   item: KnownNode,
   only: readonly string[] | undefined,
-  mask: (value: unknown) => Promise<unknown>,
 ): Promise<Binding[]> {
   const { probe, quick, operation } = scene;
   await quick.prepare([item], operation);
   const top: Binding = { property: "" };
-  const all: Binding[] = [];
+  let total = 0;
   let level: { binding: Binding; path: Path; rows: number }[] = [{ binding: top, path: [], rows: MAX_BINDINGS }];
-  for (let depth = 0; depth <= DEPENDENCY_DEPTH && level.length > 0 && all.length < MAX_ROWS; depth++) {
+  for (let depth = 0; depth <= DEPENDENCY_DEPTH && level.length > 0 && total < MAX_ROWS; depth++) {
     const ask = (batch: Batch) =>
       level.map(({ binding, path, rows }) => {
         const indexes = grid(path, 0, rows, [0, 1, 2, 3]);
@@ -78,21 +79,17 @@ export async function readBindings(
         const count = Math.max(0, counts.value[path.at(-1) ?? 0]?.rows ?? 0);
         const binding: Binding = {
           property,
-          value: value && (jsonOf({ value: value.roles.get(0), text: value.text }) ?? undefined),
+          value: value?.roles.has(0) ? jsonOf({ value: value.roles.get(0), text: plainTitle(value.text) }) : undefined,
           source: place?.text ? fileOf(place.text).replace(/(:\d+):\d+$/, "$1") : undefined,
           loop: chain?.text === "∞" || undefined,
           more: count || undefined,
         };
         parent.depends_on = [...(parent.depends_on ?? []), binding];
         parent.more = (parent.more ?? 1) - 1 || undefined;
-        all.push(binding);
+        total++;
         if (count > 0) level.push({ binding, path, rows: Math.min(count, MAX_DEPENDENCIES) });
       }
     }
-  }
-  for (const binding of all) {
-    const { value } = binding;
-    binding.value = value === "" ? undefined : await mask(typeof value === "string" ? plainTitle(value) : value);
   }
   return top.depends_on ?? [];
 }

@@ -5,6 +5,8 @@ import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts"
 import type { Probe } from "../probe/probe.ts";
 import { QUICK_INSPECTOR, type QuickInspector } from "../probe/quick.ts";
 import type { Session } from "../session.ts";
+import type { Value } from "../wire/values.ts";
+import type { ViewFrame } from "../wire/view-frame.ts";
 import { type QuickWindow, readWindow } from "./windows.ts";
 
 /** How replies name an item. */
@@ -16,6 +18,8 @@ export interface ItemReference {
 }
 
 const ALL_RENDER_MODES = 31;
+/** Content items, which are new nodes each time that their window is selected. */
+const settled = new WeakSet<KnownNode>();
 
 /** The selected Qt Quick window, for the length of one call that holds the connection's lock. */
 export class Scene {
@@ -41,12 +45,26 @@ export class Scene {
     return window;
   }
 
-  /** A window that does not draw has no frames, and may have freed its scene graph. */
+  /** Makes sure of a current scene graph. A window that does not draw has no frames, and may have freed its nodes. */
   async requireShown(): Promise<void> {
     const { shown, key } = await this.window();
-    if (shown) return;
-    const id = this.app.ids.idOf(key);
-    throw new HubError("INVALID_STATE", `Window ${id} is hidden or minimized, so it draws nothing. Show it first.`);
+    if (!shown) {
+      const id = this.app.ids.idOf(key);
+      throw new HubError("INVALID_STATE", `Window ${id} is hidden or minimized, so it draws nothing. Show it first.`);
+    }
+    if (settled.has(this.content)) return;
+    await this.awaitRebuild();
+    settled.add(this.content);
+  }
+
+  /**
+   * From 3.2 on, selecting a window or a render mode makes the probe rebuild the scene graph. It takes note in one
+   * frame and rebuilds in the next, and the third shows the result.
+   */
+  async awaitRebuild(): Promise<ViewFrame<Value>> {
+    await this.quick.view.capture(this.operation);
+    await this.quick.view.capture(this.operation);
+    return this.quick.view.capture(this.operation);
   }
 
   async usesOpenGl(): Promise<boolean> {

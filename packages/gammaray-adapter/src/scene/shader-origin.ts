@@ -1,8 +1,9 @@
 import { basename } from "node:path";
+import { pathOfUrl } from "../probe/files.ts";
 import type { Material } from "./node-details.ts";
 import type { OwnedNode } from "./node-owner.ts";
 import type { Scene } from "./scene.ts";
-import { pathOfUrl, QT_SHADERS } from "./shaders.ts";
+import { QT_SHADERS } from "./shaders.ts";
 
 export interface ShaderOrigin {
   /** The file; several if unsure, the likeliest first, and none if unknown. */

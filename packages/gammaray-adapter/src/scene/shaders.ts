@@ -4,11 +4,9 @@ import { inflateSync } from "node:zlib";
 import type { Operation } from "@qt-mcp-hub/protocol";
 import { grid } from "../probe/batch.ts";
 import type { Connection } from "../probe/connection.ts";
-import { fileOf } from "../probe/names.ts";
-import { arg } from "../wire/arguments.ts";
+import { download } from "../probe/files.ts";
 import { type Path, textOf } from "../wire/cells.ts";
 
-const BROWSER = "ResourceBrowserInterface";
 const MODEL = "ResourceModel";
 const PATH_ROLE = 257;
 export const QT_SHADERS = ":/qt-project.org/scenegraph/shaders_ng/";
@@ -35,11 +33,6 @@ export function glslVariants(file: Buffer): Map<string, string> {
     if (version !== undefined && !source.includes("_qt_order")) variants.set(version, source);
   }
   return variants;
-}
-
-/** The resource path, or else the file, of a QML URL. */
-export function pathOfUrl(url: string): string {
-  return fileOf(url).replace(/^qrc:\/*/, ":/");
 }
 
 /** The shader files among an application's resources. */
@@ -70,14 +63,8 @@ export class ShaderFiles {
 
   async #fetch(paths: readonly string[], operation: Operation): Promise<void> {
     const missing = paths.filter((path) => !this.#files.has(path));
-    if (missing.length === 0) return;
-    const batch = this.connection.batch();
-    for (const path of missing) batch.call(BROWSER, "downloadResource", arg.string(path), arg.string(path));
-    const downloads = batch.emitted(BROWSER, "resourceDownloaded");
-    await batch.send(operation);
-    for (const [path, content] of downloads.value) {
-      if (Buffer.isBuffer(content))
-        this.#files.set(textOf(path), { content, fingerprint: fingerprint(content.toString("latin1")) });
+    for (const [path, content] of await download(this.connection, missing, operation)) {
+      this.#files.set(path, { content, fingerprint: fingerprint(content.toString("latin1")) });
     }
   }
 

@@ -3,7 +3,15 @@ import { z } from "zod";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { jsonOf } from "../probe/properties.ts";
 import { analyzeScene } from "../scene/analysis.ts";
-import { holdsPassword, passwordMask, readAnchors, readBindings, readQmlOrigin } from "../scene/bindings.ts";
+import {
+  type Binding,
+  holdsPassword,
+  passwordMask,
+  readAnchors,
+  readBindings,
+  readQmlOrigin,
+} from "../scene/bindings.ts";
+import { DeclaredBindings, UNSEEN_BINDINGS } from "../scene/declared-bindings.ts";
 import { findProblems } from "../scene/problems.ts";
 import type { Scene } from "../scene/scene.ts";
 import { explainVisibility, rounded } from "../scene/visibility.ts";
@@ -11,6 +19,26 @@ import { probeSession } from "../session.ts";
 import { withItem, withWindow } from "./target.ts";
 
 type Mask = ReturnType<typeof passwordMask>;
+
+/** An item's bindings, or those of some properties: the probe's, and those that only the source tells. */
+async function bindingsOf(
+  scene: Scene,
+  item: KnownNode,
+  only: readonly string[] | undefined,
+  mask: Mask,
+): Promise<Binding[]> {
+  const seen = await readBindings(scene, item, only);
+  const unseen = UNSEEN_BINDINGS.filter(
+    (name) => (only?.includes(name) ?? true) && !seen.some(({ property }) => property.split(".").at(-1) === name),
+  );
+  const bindings = [...(await new DeclaredBindings(scene).of(item, unseen)), ...seen];
+  const all = [...bindings];
+  for (const binding of all) {
+    binding.value = await mask(binding.value);
+    all.push(...(binding.depends_on ?? []));
+  }
+  return bindings;
+}
 
 async function explainProperty(scene: Scene, item: KnownNode, name: string, mask: Mask): Promise<Fields> {
   const { probe, quick, operation } = scene;
@@ -22,11 +50,11 @@ async function explainProperty(scene: Scene, item: KnownNode, name: string, mask
     throw new HubError("NOT_FOUND", `The item has no property ${JSON.stringify(name)}.`, { similar: near });
   }
   const isSecret = holdsPassword(values) && /^(selected|display|preedit)?text$/i.test(name);
-  const bindings = await readBindings(scene, item, [name], mask);
+  const bindings = await bindingsOf(scene, item, [name], mask);
   const note =
     bindings.length > 0
       ? undefined
-      : "It has no binding: it is a default or a constant, or was set by anchors, a layout or an assignment.";
+      : "No binding was found: it is a default or a constant, or was set by anchors, a layout, a state or an assignment.";
   return {
     property: { name, type: property.type, value: isSecret ? MASK : await mask(jsonOf(property)), note },
     bindings,
@@ -37,12 +65,12 @@ async function explain(scene: Scene, item: KnownNode, name: string | undefined):
   const mask = passwordMask(scene);
   const values =
     name === undefined
-      ? { bindings: await readBindings(scene, item, undefined, mask) }
+      ? { bindings: await bindingsOf(scene, item, undefined, mask) }
       : await explainProperty(scene, item, name, mask);
   const { bounds, causes } = await explainVisibility(scene, item);
   const told: Fields[] = [];
   for (const { by, properties, ...cause } of causes) {
-    const bindings = by && !by.removed ? await readBindings(scene, by, properties, mask) : [];
+    const bindings = by && !by.removed ? await bindingsOf(scene, by, properties, mask) : [];
     told.push({
       ...cause,
       by: by && (await scene.reference(by)),

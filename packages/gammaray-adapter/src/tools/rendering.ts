@@ -33,18 +33,17 @@ function request(batch: Batch, mode: Mode): Batch {
   return batch.call(QUICK_INSPECTOR, "setCustomRenderMode", value);
 }
 
-/** The probe applies a mode after the next frame, by rebuilding the scene graph. One that ignores modes does not. */
-async function switchMode({ probe, quick, session, operation }: Scene, mode: Mode) {
+async function switchMode(scene: Scene, mode: Mode) {
+  const { probe, session, operation } = scene;
   const { connection } = probe;
   session.undo.set("render mode", () => request(connection.batch(), "normal").post());
   await request(releaseSceneGraph(connection.batch()), mode).send(operation);
-  await quick.view.capture(operation);
-  const frame = await quick.view.capture(operation);
+  const frame = await scene.awaitRebuild();
   if (mode === "normal") session.undo.delete("render mode");
   return frame;
 }
 
-/** Rebuilding the scene graph gives the probe's model of it a window again. */
+/** A probe that applies a mode rebuilds the scene graph, which gives the probe's model of it a window again. */
 async function wasRebuilt(scene: Scene): Promise<boolean> {
   const batch = attach(scene, {});
   const counts = batch.counts(NODE_MODEL, [[]]);

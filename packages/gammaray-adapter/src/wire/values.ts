@@ -16,6 +16,7 @@ export interface SourceLocation {
   url: string;
   /** From 1; 0 if unknown. */
   line: number;
+  column: number;
 }
 
 export type Value =
@@ -103,8 +104,8 @@ function readObjectId(reader: Reader): Value {
 function readLocation(reader: Reader): Value {
   const url = reader.bytes().toString();
   const line = Math.max(0, reader.i32() + 1);
-  reader.i32();
-  return url === "" ? undefined : { type: "location", url, line };
+  const column = Math.max(0, reader.i32() + 1);
+  return url === "" ? undefined : { type: "location", url, line, column };
 }
 
 function readPattern(reader: Reader): Value {

@@ -61,7 +61,7 @@ test("a native stop in Python shows the Python frames, and the bridge goes on af
 
 test("a native stop in QML shows the JavaScript frames", async () => {
   const { hub } = await launchTrouble("qml", { debug: true }, { args: ["--allow-inferior-calls"] });
-  await hub.call("debugger_add_breakpoint", breakAt("QtObject::md5"));
+  await hub.call("debugger_add_breakpoint", { ...breakAt("QtObject::md5"), one_shot: true });
   const { paused } = (await hub.call("qt_click", button("Count"))).data;
   expect(paused.qml_frames[0]).toMatchObject({ function: "countClick", line: 9 });
   await hub.call("debugger_continue");

@@ -15,11 +15,10 @@ import { frame, framesOf, header } from "./raw-client.ts";
 import { FUZZ_RUNS, PATIENTLY } from "./support.ts";
 
 const operation = (signal = new AbortController().signal) => ({ signal, timeoutMs: 2_000 });
-const answer = (request: any, socket: Socket) =>
-  socket.write(frame({ id: request.id, ok: true, result: request.method }));
+const answer = (request, socket: Socket) => socket.write(frame({ id: request.id, ok: true, result: request.method }));
 
-async function scripted(onRequest: (request: any, socket: Socket) => unknown = answer) {
-  const requests: any[] = [];
+async function scripted(onRequest: (request, socket: Socket) => unknown = answer) {
+  const requests = [];
   const sockets: Socket[] = [];
   const server = createServer(async (socket) => {
     sockets.push(socket.on("error", () => undefined));

@@ -107,7 +107,7 @@ test.each(BINDINGS)(
       readFileSync(`/proc/${pid}/net/tcp`, "utf8").match(
         new RegExp(`:${port.toString(16).toUpperCase()} \\w+:\\w+ 01`, "g"),
       );
-    await hub.call("debugger_add_breakpoint", { type: "function", function_name: "getpriority" });
+    await hub.call("debugger_add_breakpoint", { type: "function", function: "getpriority" });
     const before = connections();
     const text = `stop! ${"and go on ".repeat(10)}`;
     expect((await hub.call("qt_type_text", { widget_id: "line", text })).data).toMatchObject({

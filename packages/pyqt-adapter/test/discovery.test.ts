@@ -17,8 +17,7 @@ import {
 
 const EXEC = [process.execPath, programPath(), "exec", "--"];
 const NOT_CONNECTED = { code: "APPLICATION_NOT_CONNECTED" };
-const pidsOf = async (hub: TestHub) =>
-  ((await hub.call("hub_status")).data.applications as any[]).map(({ pid }) => pid);
+const pidsOf = async (hub: TestHub) => (await hub.call("hub_status")).data.applications.map(({ pid }) => pid);
 
 test("a running hub finds several programs under exec, each with its own record and token", async () => {
   const hub = await startHub();
@@ -27,11 +26,11 @@ test("a running hub finds several programs under exec, each with its own record 
     BINDINGS.map((binding) => startStage(hub.temp, binding, { prelude: "", runner: EXEC })),
   );
   expect(new Set(stages.map(({ record }) => record().token)).size).toBe(3);
-  const { code, candidates } = (await hub.fail("qt_list_windows")) as any;
+  const { code, candidates } = await hub.fail("qt_list_windows");
   expect(code).toBe("AMBIGUOUS");
   for (const { stage, pid } of stages) {
     await stage.build(`show(button("Press"))`);
-    await hub.call("qt_click", { app: candidates.find((each: any) => each.pid === pid).app, widget_id: "press" });
+    await hub.call("qt_click", { app: candidates.find((each) => each.pid === pid).app, widget_id: "press" });
     expect(await stage.get("seen")).toEqual(["Press"]);
   }
 });
@@ -114,8 +113,7 @@ describe("hub_attach through gdb", () => {
   test("says why it cannot", async () => {
     const hub = await startHub({ env: { PATH: scratchFolder() } });
     const { pid } = await startStage(hub.temp, "PyQt6", { prelude: "" });
-    const reason = async (target: number) =>
-      ((await hub.fail("hub_attach", { pid: target, inspect: "pyqt" })) as any).message;
+    const reason = async (target: number) => (await hub.fail("hub_attach", { pid: target, inspect: "pyqt" })).message;
     expect(await reason(pid)).toContain("needs gdb");
     expect(await reason(process.pid)).toContain("has not loaded PyQt or PySide");
   });

@@ -75,7 +75,7 @@ describe.each(BINDINGS)("with no edit, on %s", (binding) => {
       .poll(async () => (await hub().attempt("qt_locate", { app, locator: { text: "Go" } })).isError, PATIENTLY)
       .toBe(false);
     await press(app);
-    expect(await hub().fail("qt_get_widget", { app, widget_id: (windows as any)[0].id })).toMatchObject({
+    expect(await hub().fail("qt_get_widget", { app, widget_id: windows[0].id })).toMatchObject({
       code: "WIDGET_NOT_FOUND",
     });
   });
@@ -151,9 +151,7 @@ test("a second Qt process of a launched program becomes an application of its ow
     app.exec()`;
   const { app } = await drive({ command: writeScript(tinyProgram("PyQt6", { after })) });
   const others = async () =>
-    ((await hub().call("hub_status")).data.applications as any[]).filter(
-      (each) => each.app !== app && each.state === "running",
-    );
+    (await hub().call("hub_status")).data.applications.filter((each) => each.app !== app && each.state === "running");
   await expect.poll(others, PATIENTLY).toHaveLength(1);
   const [child] = await others();
   await press(child.app);

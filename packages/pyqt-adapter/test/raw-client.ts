@@ -14,7 +14,7 @@ export function frame(content: unknown) {
   return Buffer.concat([header(payload.length), payload]);
 }
 
-export async function* framesOf(socket: Socket): AsyncGenerator<any> {
+export async function* framesOf(socket: Socket) {
   let buffered = Buffer.alloc(0);
   try {
     for await (const chunk of socket) {

@@ -87,8 +87,7 @@ export function sharedStage(binding: string, launch: object = {}) {
   beforeAll(async () => {
     ({ stage } = await launchStage(hub(), binding, launch));
   });
-  const call = async (name: string, args: object = {}): Promise<Record<string, any>> =>
-    (await hub().call(name, args)).data;
+  const call = async (name: string, args: object = {}) => (await hub().call(name, args)).data;
   return {
     hub,
     call,

@@ -16,6 +16,7 @@ from .binding import choose_binding
 
 BINDING = choose_binding()
 PYSIDE = BINDING == "PySide6"
+_MODIFIER_BITS = 0x7E000000
 
 QtCore: Any = import_module(f"{BINDING}.QtCore")
 QtGui: Any = import_module(f"{BINDING}.QtGui")
@@ -75,7 +76,7 @@ def has_flag(flags: Any, flag: Any) -> bool:
 
 
 def modifiers_from(bits: int) -> Any:
-    return (Qt.KeyboardModifiers if BINDING == "PyQt5" else Qt.KeyboardModifier)(bits)
+    return (Qt.KeyboardModifiers if BINDING == "PyQt5" else Qt.KeyboardModifier)(bits & _MODIFIER_BITS)
 
 
 def has_widgets() -> bool:

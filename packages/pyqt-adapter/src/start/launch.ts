@@ -4,10 +4,10 @@ import {
   type Application,
   type Declined,
   type Hub,
-  HubError,
   type Inspection,
   isAlive,
   type LaunchPlan,
+  launchFailed,
   MAX_WAIT_MS,
 } from "@qt-mcp-hub/protocol";
 import { bridges } from "../bridges.ts";
@@ -38,7 +38,7 @@ async function follow(app: Application, folder: string, previous?: BridgeRecord)
     const records = (previous ? [previous.pid] : pidsIn(folder, "json")).map((pid) => readRecord(folder, pid));
     const found = records.find((each) => each && each.token !== previous?.token && isAlive(each.pid));
     const failure = found || previous ? undefined : failureIn(folder);
-    if (failure) throw new HubError("LAUNCH_FAILED", failure);
+    if (failure) throw launchFailed("connect", failure);
     return found;
   });
   const bridge = joinBridge(app, record, () => follow(app, folder, record).catch(() => undefined));

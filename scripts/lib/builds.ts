@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import type { LaunchRequest } from "@qt-mcp-hub/protocol";
+import { PROJECT } from "./client.ts";
+import { compile } from "./compile.ts";
+
+type Launch = () => Promise<LaunchRequest>;
+
+function source(path: string): string {
+  return join(PROJECT, "tests/conformance/apps", path);
+}
+
+function python(binding: string): Launch {
+  return async () => ({ command: source("python/conformance.py"), args: [binding], inspect: "pyqt" });
+}
+
+/** The arguments of `hub_launch` for each build of the conformance application. */
+export const BUILDS = {
+  PyQt5: python("PyQt5"),
+  PyQt6: python("PyQt6"),
+  PySide6: python("PySide6"),
+  "C++ widgets": async () => ({ command: await compile(source("cpp/conformance.cpp"), { packages: ["Qt6Widgets"] }) }),
+  QML: async () => ({ command: source("qml/conformance.qml") }),
+} satisfies Record<string, Launch>;
+
+export type Build = keyof typeof BUILDS;

@@ -17,7 +17,7 @@ import {
 
 const EXEC = [process.execPath, programPath(), "exec", "--"];
 const NOT_CONNECTED = { code: "APPLICATION_NOT_CONNECTED" };
-const pidsOf = async (hub: TestHub) => (await hub.call("hub_status")).data.applications.map(({ pid }) => pid);
+const pidsOf = async (hub: TestHub) => (await hub.call("hub_status")).data.apps.map(({ pid }) => pid);
 
 test("a running hub finds several programs under exec, each with its own record and token", async () => {
   const hub = await startHub();
@@ -90,8 +90,7 @@ test("a program that was let go runs on, stays let go, and is joined again witho
 });
 
 describe("hub_attach through gdb", () => {
-  const BUSY =
-    "import builtins; builtins.spin = QTimer(); spin.timeout.connect(lambda: sum(n for n in range(200_000))); spin.start(0)";
+  const BUSY = "spin = QTimer(app); spin.timeout.connect(lambda: sum(n for n in range(200_000))); spin.start(0)";
   const cases = [...BINDINGS.map((binding) => [binding, "idle", ""]), ["PyQt6", "running Python", BUSY]];
 
   test.each(cases)("reaches %s while %s, and leaves it running", async (binding = "", _state, prelude) => {

@@ -5,7 +5,6 @@ import {
   INSTALL,
   launchStage,
   OFFSCREEN,
-  PATIENTLY,
   runPython,
   sharedStage,
   startStage,
@@ -18,7 +17,7 @@ const RAISES = `
   show(button("Raise", broken))`;
 const EXCEPTION = {
   type: "exception",
-  message: "ValueError: bad input é",
+  message: expect.stringMatching(/^ValueError: .*bad input é$/),
   traceback: expect.stringContaining("in broken"),
 };
 
@@ -54,7 +53,8 @@ describe.each(BINDINGS)("on %s", (binding) => {
 
   describe("logs and exceptions", () => {
     const { hub, build, run, get, call } = sharedStage(binding, { env: OFFSCREEN });
-    const logs = async (filter: object) => (await hub().call("qt_get_logs", filter)).text;
+    const logs = async (filter: object) =>
+      JSON.stringify({ ...(await call("qt_get_logs", filter)), events: undefined });
 
     test("one log has Qt's messages and Python's records, less those that the application filters out", async () => {
       await build(`

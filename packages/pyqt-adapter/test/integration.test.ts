@@ -1,10 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
-import { createServer } from "node:net";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
+import { describe, expect, test } from "vitest";
+import { inProject, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
 import { RawClient } from "./raw-client.ts";
 import {
   BINDINGS,
@@ -34,8 +33,7 @@ describe.each(BINDINGS)("an application on %s that installs the bridge", (bindin
   });
 
   test("can start, stop and start PyQtMCPBridge, whose schema version has two fallbacks", async () => {
-    const prelude =
-      "from pyqt_runtime_mcp import PyQtMCPBridge; import builtins; builtins.bridge = PyQtMCPBridge(app); bridge.start()";
+    const prelude = "from pyqt_runtime_mcp import PyQtMCPBridge; bridge = PyQtMCPBridge(app); bridge.start()";
     const { stage, record, recordPath } = await startStage(scratchFolder(), binding, { prelude });
     const [first, client] = [record(), await RawClient.open(record())];
     await stage.run("app.setApplicationVersion('1.5')");
@@ -146,6 +144,14 @@ test("a forked child that ends takes neither the record nor the connection with 
     os.waitpid(child, 0)`);
   expect(await client.result("ping")).toEqual({});
   expect(await (await RawClient.open(record())).result("ping")).toEqual({});
+});
+
+test("the client in the protocol's documentation works", async () => {
+  const temp = scratchFolder();
+  const { stage } = await startStage(temp, "PyQt6");
+  await stage.run("window.setWindowTitle('Notes')");
+  const [, client = ""] = /```python\n(.*?)```/s.exec(readFileSync(inProject("docs/bridge-protocol.md"), "utf8")) ?? [];
+  expect(await runPython(client, {}, temp)).toMatchObject({ stdout: "['Notes']\n" });
 });
 
 test("bridge-path names a package that pip installs with no dependencies", async () => {

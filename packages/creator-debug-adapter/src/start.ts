@@ -32,6 +32,7 @@ export interface StartRequest {
 export interface Started {
   session: Session;
   operation: DebugOperation;
+  note?: string;
 }
 
 interface Opening {
@@ -164,7 +165,7 @@ async function open(sessions: Sessions, opening: Opening, signal: AbortSignal): 
     signal.throwIfAborted();
     app.pid ??= backend.pid;
     for (const { id } of taken) await waiting.remove(id);
-    return { session, operation };
+    return { session, operation, note: backend.remark };
   } catch (error) {
     // What waited still waits, so this run must not hand it on as well.
     await session.close(false);

@@ -103,7 +103,8 @@ export async function end(child: ChildProcess) {
 
 /** A process that ends with the test. */
 export async function background(program: string, args: string[] = []) {
-  const child = spawn(program, args, { stdio: "ignore" });
+  // gdbserver can interrupt only the leader of a process group.
+  const child = spawn(program, args, { stdio: "ignore", detached: true });
   onTestFinished(() => end(child));
   await once(child, "spawn");
   return Object.assign(child, { id: child.pid ?? 0 });

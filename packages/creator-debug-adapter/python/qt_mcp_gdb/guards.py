@@ -17,6 +17,13 @@ class NoShell(gdb.Function):
         raise gdb.GdbError("$_shell is not available.")
 
 
+def allow_writes(state: str) -> None:
+    gdb.execute(f"set may-write-memory {state}")
+    # Older versions do not let this change while there is a process.
+    with contextlib.suppress(gdb.error):
+        gdb.execute(f"set may-write-registers {state}")
+
+
 @contextlib.contextmanager
 def reading_only() -> Iterator[None]:
     """Keeps expressions from writing. A call needs writes, so with calls allowed it only must not hit a breakpoint."""
@@ -30,11 +37,11 @@ def reading_only() -> Iterator[None]:
             for point in enabled:
                 point.enabled = True
         return
-    gdb.execute("set may-write-memory off")
+    allow_writes("off")
     try:
         yield
     finally:
-        gdb.execute("set may-write-memory on")
+        allow_writes("on")
 
 
 def end_children(_event: object) -> None:

@@ -36,7 +36,7 @@ QT5_TYPE_NAMES = {
     **{17: "QUrl", 25: "QPoint", 26: "QPointF", 28: "QVariantHash", 38: "float", 39: "QObject*"},
 }
 # By Qt's major version and layout revision, on 64 bits: the extra data in QObjectPrivate, and the name in that.
-OBJECT_NAME_OFFSETS = {(6, 22): (80, 96), (5, 17): (48, 40)}
+OBJECT_NAME_OFFSETS = {(6, 22): (80, 96), (5, 18): (48, 40)}
 
 OBJECT_POINTER = "QObject*"
 
@@ -138,16 +138,7 @@ def object_view(address: int, members: list[Child]) -> View:
     return record_view(title, children + members)
 
 
-def object_pointer(_shape: Shape, address: int) -> View:
-    target = word(address)
-    if target == 0:
-        return View("0x0")
-    view = object_view(target, [])
-    return view._replace(value=hex(target), display=f"{hex(target)} {view.value}")
-
-
 DECODERS: dict[str, Decoder] = {
     "QUrl": url,
-    OBJECT_POINTER: object_pointer,
     **{name + suffix: geometry for name in GEOMETRY for suffix in ("", "F")},
 }

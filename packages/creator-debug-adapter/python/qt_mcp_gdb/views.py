@@ -9,10 +9,9 @@ from itertools import islice
 import gdb
 
 from . import qt_containers, qt_values, standard
-from .memory import BadLayout, c_string, is_readable
-from .model import TEXT_LIMIT, Child, Node, View, bare, bytes_view, items_view, node_of, record_view
+from .memory import BadLayout, c_string, dynamic_class, is_readable, word
+from .model import TEXT_LIMIT, Child, Decoder, Node, Shape, View, bare, bytes_view, items_view, node_of, record_view
 
-DECODERS = {**standard.DECODERS, **qt_containers.DECODERS, **qt_values.DECODERS}
 UNDECODABLE = (BadLayout, gdb.error, RuntimeError, TypeError, ArithmeticError)
 RAW = "Shown raw: it is not initialised, or its layout is unknown."
 RECORDS = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
@@ -40,14 +39,14 @@ def decode(node: Node) -> View:
     template = shape.name.partition("<")[0]
     # A nested type, such as a container's iterator, is not the container.
     is_whole = template == shape.name or (shape.name.endswith(">") and not has_nested_name(shape.name))
-    if address is None or not is_whole or (template not in DECODERS and template != "QVariant"):
+    if address is None or not is_whole or template not in DECODERS:
         return (
             View(f"<{shape.name}>", note="The program's debug information lacks this type.")
             if value is None
             else plain(value)
         )
     try:
-        view = variant(address) if template == "QVariant" else DECODERS[template](shape, address)
+        view = DECODERS[template](shape, address)
         next(iter(view.children(0)), None)
         return view
     except UNDECODABLE:
@@ -65,7 +64,7 @@ def has_nested_name(name: str) -> bool:
     return False
 
 
-def variant(address: int) -> View:
+def variant(_shape: Shape, address: int) -> View:
     content = qt_values.variant_content(address)
     if content is None:
         return View("<invalid>")
@@ -107,12 +106,28 @@ def pointer(value: gdb.Value) -> View:
         return bytes_view(data[:TEXT_LIMIT], 0)._replace(note=note)
     if bare(target).code not in RECORDS:
         return record_view(hex(address), [Child("*", node_of(pointee))])
+    if may_be_object(target) and qt_values.is_object(address):
+        return object_at(address)
     with contextlib.suppress(gdb.error):
         derived = value.cast(value.dynamic_type).dereference()
         pointee = derived if bare(derived.type).fields() else pointee
     view = view_of(node_of(pointee))
     summary = "" if view.value == "{...}" else f" {view.display or view.value}"
     return view._replace(value=hex(address), display=hex(address) + summary, data=None)
+
+
+def object_at(address: int) -> View:
+    """A pointer's QObject as its own class, which gdb cannot find out from a base that has no debug information."""
+    try:
+        own = members(gdb.Value(address).cast(gdb.lookup_type(dynamic_class(address)).pointer()).dereference())
+    except gdb.error:
+        own = []
+    view = qt_values.object_view(address, own)
+    return view._replace(value=hex(address), display=f"{hex(address)} {view.value}")
+
+
+def object_pointer(_shape: Shape, address: int) -> View:
+    return object_at(word(address)) if word(address) else View("0x0")
 
 
 def array(value: gdb.Value) -> View:
@@ -190,3 +205,12 @@ def label_of(child: Child, parent: View) -> str:
     if child.label is not None:
         return f"{brief(child.label)}: "
     return "" if parent.indexed else f"{child.name or child.key} = "
+
+
+DECODERS: dict[str, Decoder] = {
+    **standard.DECODERS,
+    **qt_containers.DECODERS,
+    **qt_values.DECODERS,
+    "QVariant": variant,
+    qt_values.OBJECT_POINTER: object_pointer,
+}

@@ -83,6 +83,12 @@ export class GdbBackend implements Backend {
     return this.execution.pid;
   }
 
+  /** What the caller should know about the files that were loaded. */
+  get remark(): string | undefined {
+    const file = /No debugging symbols found in (.*)\)/.exec(this.gdb.greeting)?.[1];
+    return file && `${file} has no debug information, so its lines and variables are unknown. Build it with -g.`;
+  }
+
   /** Learns what was settled while the target was connected, before there was a back end to listen. */
   async prepare(): Promise<void> {
     const [group] = tuplesOf(await this.#mi.send("-list-thread-groups"), "groups");

@@ -7,6 +7,7 @@ import type { Target } from "./targets.ts";
 
 /** Large programs take long to load, and the caller's host waits for a minute. */
 const CONNECT_TIMEOUT_MS = 40_000;
+const DISCONNECT_TIMEOUT_MS = 1_000;
 const LAST_LINES = 8;
 
 export type GdbSetup = Pick<GdbRequest, "hub" | "settings" | "kit">;
@@ -18,6 +19,8 @@ export async function openGdb(setup: GdbSetup, target: Target, signal: AbortSign
   try {
     const backend = await within(CONNECT_TIMEOUT_MS, signal, async () => {
       const gdb = await greet(mi, program);
+      const unloadable = /^.*not in executable format.*/m.exec(gdb.greeting);
+      if (unloadable !== null) throw new GdbError(`${unloadable[0]}.`);
       const kind = await target.connect(mi);
       const opened = new GdbBackend(setup.hub, gdb, target, await describe(gdb, target, kind));
       await opened.prepare();
@@ -27,6 +30,9 @@ export async function openGdb(setup: GdbSetup, target: Target, signal: AbortSign
     throw new GdbError(`There was no answer within ${CONNECT_TIMEOUT_MS} ms.`);
   } catch (error) {
     const failure = signal.aborted ? error : startFailure(error, target, mi.log());
+    // Leaving while connected would end the program on the device.
+    if (environment.remote_channel)
+      await within(DISCONNECT_TIMEOUT_MS, undefined, () => mi.send("-target-disconnect").catch(() => undefined));
     await setup.hub.terminate(mi.child);
     throw failure;
   }
@@ -37,7 +43,7 @@ export function startFailure(error: unknown, { stage, environment }: Target, log
   const advice = environment.remote_channel
     ? " Check that a GDB server for this executable listens there, and has no other debugger."
     : "";
-  const message = `Failed while ${stage}: ${messageOf(error)}${advice}`;
+  const message = `Failed while ${stage}: ${messageOf(error).replace(/\.?$/, ".")}${advice}`;
   return new HubError("LAUNCH_FAILED", message, {
     stage,
     stderr:

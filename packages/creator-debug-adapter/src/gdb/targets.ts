@@ -12,6 +12,9 @@ import { confineReads } from "./memory.ts";
 import { GdbError, ignoreRefusal, type MiClient } from "./mi-client.ts";
 import { tuplesOf } from "./mi-parser.ts";
 
+const OTHER_ARCHITECTURE =
+  /not compatible with reported|rejected target-supplied|unknown architecture|remote 'g' packet/i;
+
 export interface Target {
   /** For the error of a failed start. */
   stage: string;
@@ -170,10 +173,13 @@ export function remoteTarget({ executable, args, channel, extended, kit, policy 
       const early = confines(policy, declared ?? (elf.hosted ? "process" : "unknown"));
       if (early) await confineReads(mi, policy.ranges, elf.readOnly);
       if (extended) await mi.console(`set remote exec-file ${remotePath}`);
-      const { printed } = await mi.ask(`-target-select ${extended ? "extended-remote" : "remote"} tcp:${channel}`);
-      if (/not compatible with reported target|rejected target-supplied|unknown architecture/i.test(printed)) {
-        throw new GdbError(`The target is not ${elf.architecture}, or this gdb does not know that architecture.`);
+      const [outcome] = await Promise.allSettled([
+        mi.send(`-target-select ${extended ? "extended-remote" : "remote"} tcp:${channel}`),
+      ]);
+      if (OTHER_ARCHITECTURE.test(mi.log())) {
+        throw new GdbError(`The target is not ${elf.architecture}, or this gdb does not know its architecture.`);
       }
+      if (outcome.status === "rejected") throw outcome.reason;
       const threads = tuplesOf(await mi.send("-thread-info"), "threads");
       // A probe's server has its target from the start, where gdbserver --multi waits to be told what to run.
       if (threads.length > 0) this.firstCommand = "-exec-continue";

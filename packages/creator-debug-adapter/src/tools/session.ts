@@ -38,10 +38,10 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
       checkStart(request);
       call.progress("starting the debugger");
       const inCreator = creator.configured && !(request.app || request.pid || request.core);
-      const { session, operation } = await (inCreator
+      const { session, operation, note } = await (inCreator
         ? creator.start(request, call.signal)
         : startGdb(sessions, request, call.signal));
-      return reportOn(operation, { wait_for_completion, timeout_ms }, call, { pid: session.app.pid });
+      return reportOn(operation, { wait_for_completion, timeout_ms }, call, { pid: session.app.pid, note });
     },
   });
 

@@ -1,6 +1,15 @@
-import { type AppCall, defineAppTool, type Fields, HubError, type Reply, type Tool } from "@qt-mcp-hub/protocol";
+import {
+  type AppCall,
+  defineAppTool,
+  type Fields,
+  HubError,
+  messageOf,
+  type Reply,
+  type Tool,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Place, Variables } from "../backend.ts";
+import { confines, permissionFor } from "../memory-policy.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkExpression, checkLine } from "../untrusted.ts";
@@ -15,6 +24,7 @@ import {
 
 const CHILDREN_A_PAGE = 50;
 const DISPLAY_FORMATS = [0, 5, 7, 12, 22, 23, 24, 25];
+const UNREADABLE = /Cannot access memory|cannot be read/;
 const NO_CHILDREN = { offset: 0, limit: 0 };
 
 async function atStop(
@@ -22,10 +32,21 @@ async function atStop(
   timeoutMs: number,
   load: (variables: Variables, place: Place) => Promise<Fields>,
 ): Promise<Reply> {
-  const { variables, valueCaveat: caveat } = session.backend;
-  return {
-    data: await session.read(timeoutMs, signal, async (place) => ({ ...(await load(variables, place)), caveat })),
-  };
+  const { variables, valueCaveat, environment } = session.backend;
+  const { policy } = session.setup;
+  // To gdb, memory outside the policy's ranges is simply unreadable.
+  const rule = confines(policy, environment.target_kind)
+    ? permissionFor(policy, environment.target_kind).permission_reason
+    : undefined;
+  try {
+    const data = await session.read(timeoutMs, signal, (place) => load(variables, place));
+    return {
+      data: { ...data, caveat: valueCaveat ?? (rule && UNREADABLE.test(JSON.stringify(data)) ? rule : undefined) },
+    };
+  } catch (error) {
+    if (rule === undefined || !UNREADABLE.test(messageOf(error))) throw error;
+    throw new HubError("PERMISSION_DENIED", `${messageOf(error)}. ${rule}`);
+  }
 }
 
 export function variableTools(sessions: Sessions): Tool[] {

@@ -1,7 +1,7 @@
 import { decodePng } from "@qt-mcp-hub/protocol";
 import { expect } from "vitest";
+import type { Build } from "../../scripts/lib/builds.ts";
 import type { TestHub } from "../support/hub.ts";
-import type { Build } from "./builds.ts";
 
 /** Generous, since it is reached only when a test fails. */
 const PATIENCE = { timeout_ms: 30_000 };

@@ -1,7 +1,7 @@
 // The one suite that every build must pass. Its cases share one running application.
 import { afterEach, beforeAll, describe, expect, test } from "vitest";
+import { BUILDS, type Build } from "../../scripts/lib/builds.ts";
 import { sharedHub } from "../support/hub.ts";
-import { BUILDS, type Build } from "./builds.ts";
 import { automation } from "./cases/automation.ts";
 import { captures } from "./cases/captures.ts";
 import { diagnostics } from "./cases/diagnostics.ts";

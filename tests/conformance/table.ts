@@ -1,8 +1,8 @@
 // The table of tool × runtime in the manual is the suite's result. UPDATE_RUNTIMES=1 writes it.
 import { readFileSync, writeFileSync } from "node:fs";
 import { uiTools } from "../../packages/hub/src/ui/index.ts";
+import { BUILDS, type Build } from "../../scripts/lib/builds.ts";
 import { inProject } from "../support/hub.ts";
-import { BUILDS, type Build } from "./builds.ts";
 import type { Session } from "./session.ts";
 
 const PAGE = inProject("docs/runtimes.md");

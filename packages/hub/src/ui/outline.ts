@@ -53,15 +53,12 @@ export async function walk(look: Look, roots: readonly string[] | undefined, vis
 }
 
 /** Depth first. `describe` answers undefined for an element whose children take its place. */
-export function linesOf(
-  tree: Tree,
-  describe: (element: UiElement, children: UiElement[]) => string | undefined,
-): Line[] {
+export function linesOf(tree: Tree, describe: (element: UiElement) => string | undefined): Line[] {
   const lines: Line[] = [];
   const pending = tree.roots.map((element) => ({ element, depth: 0 })).reverse();
   for (let next = pending.pop(); next; next = pending.pop()) {
     const children = tree.childrenOf(next.element);
-    const text = describe(next.element, children);
+    const text = describe(next.element);
     if (text !== undefined) lines.push({ ...next, text });
     const depth = next.depth + (text === undefined ? 0 : 1);
     for (const element of children.reverse()) pending.push({ element, depth });
@@ -71,15 +68,17 @@ export function linesOf(
 
 const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label"];
 /** Qt's own plain widgets and items, which a person does not see as things. */
-const PLAIN = /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|Frame|\w*Separator)$/;
+const PLAIN =
+  /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
 
-function worthALine(element: UiElement, children: readonly UiElement[], isPage: boolean): boolean {
+function worthALine(element: UiElement, holdsLines: boolean, isPage: boolean): boolean {
   const { role, text, tooltip, accessibleName, objectName, className, parentKey } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
   const named = objectName !== undefined && !objectName.startsWith("qt_");
   if (role === "stack" || isPage) return named;
-  return children.length === 0 && (named || (role === "generic" && !PLAIN.test(className)));
+  if (element.rect && (element.rect.width <= 0 || element.rect.height <= 0)) return false;
+  return !holdsLines && (named || (role === "generic" && !PLAIN.test(className)));
 }
 
 /** What a person sees: no containers that only arrange, and each label on the line of its field. */
@@ -105,11 +104,15 @@ export async function visibleLines(look: Look, roots: readonly string[] | undefi
     while (parentKey && away.has(parentKey)) parentKey = parents.get(parentKey);
     return parentKey === element.parentKey ? element : { ...element, parentKey };
   });
-  const lines = linesOf(treeOf(adopted, order), (element, children) =>
-    !folded.has(element.key) && worthALine(element, children, stacks.has(element.parentKey ?? ""))
-      ? summarize(element)
-      : undefined,
-  );
+  const holders = new Set<string | undefined>();
+  const kept = new Set<string>();
+  // Children first: a container is a thing of its own only if nothing in it is.
+  for (const element of adopted.toReversed()) {
+    const { key, parentKey } = element;
+    if (!folded.has(key) && worthALine(element, holders.has(key), stacks.has(parentKey ?? ""))) kept.add(key);
+    if (kept.has(key) || holders.has(key)) holders.add(parentKey);
+  }
+  const lines = linesOf(treeOf(adopted, order), (element) => (kept.has(element.key) ? summarize(element) : undefined));
   return { lines, offscreen: away.size || undefined, incomplete };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { BUILDS } from "../../../../tests/conformance/builds.ts";
+import { BUILDS } from "../../../../scripts/lib/builds.ts";
 import { sharedHub, startHub } from "../../../../tests/support/hub.ts";
 
 describe("wrong arguments", () => {

@@ -14,7 +14,7 @@ export function menuPathOf(text: string): string[] {
   return text.split(/\s+>\s+/);
 }
 
-function fullTitle({ menuPath, text = "" }: UiAction): string {
+export function fullTitle({ menuPath, text = "" }: UiAction): string {
   return [...menuPath, text].join(" > ");
 }
 
@@ -109,7 +109,7 @@ async function matchActions(call: StepCall, args: ActionTarget & { text?: string
   return { all, matches, name: text ?? object_name ?? tooltip ?? text_contains };
 }
 
-async function findAction(call: StepCall, args: ActionTarget & { text?: string }): Promise<UiAction | Pending> {
+export async function findAction(call: StepCall, args: ActionTarget & { text?: string }): Promise<UiAction | Pending> {
   const found = await matchActions(call, args);
   if (found instanceof Pending) return found;
   const { all, matches, name } = found;

@@ -45,14 +45,14 @@ describe.each(BINDINGS)("on %s", (binding) => {
     const run = (BRIDGE: string) => runPython(tinyProgram(binding, { after }), { BRIDGE }, temp);
     const plain = await run("");
     expect(plain).toMatchObject({
-      stderr: expect.stringMatching(/last resort[^]*<warning> !patterned[^]*ZeroDivisionError/),
+      stderr: expect.stringMatching(/last resort.*<warning> !patterned.*ZeroDivisionError/s),
       status: binding === "PySide6" ? 0 : "SIGABRT",
     });
     expect(await run("1")).toEqual(plain);
   });
 
   describe("logs and exceptions", () => {
-    const { hub, build, run, get, call } = sharedStage(binding, { env: OFFSCREEN });
+    const { build, run, get, call } = sharedStage(binding, { env: OFFSCREEN });
     const logs = async (filter: object) =>
       JSON.stringify({ ...(await call("qt_get_logs", filter)), events: undefined });
 

@@ -8,6 +8,7 @@ import {
   HubError,
   NO_LONGER_NEEDED,
   type Reply,
+  readProcessFile,
   UnresponsiveError,
   within,
 } from "@qt-mcp-hub/protocol";
@@ -24,6 +25,10 @@ async function explainFreeze(
   adapters: readonly Adapter[],
   call: Call & { deadline: number },
 ): Promise<HubError> {
+  if (app.pid !== undefined && /^State:\s+T/m.test(readProcessFile(app.pid, "status") ?? "")) {
+    const message = `${app.id} does not answer: SIGSTOP or job control has stopped it. Run kill -CONT ${app.pid}.`;
+    return new HubError(error.code, message, error.details);
+  }
   const details = { ...error.details };
   // In turn: a debugger that takes the native stack also stops the thread that would tell the Python stack.
   await within(Math.min(FREEZE_DIAGNOSIS_MS, call.deadline - Date.now() - 500), call.signal, async (signal) => {

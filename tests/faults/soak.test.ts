@@ -1,0 +1,24 @@
+// Counts only. Memory is for the long form, scripts/stress/soak.ts.
+import { expect, test } from "vitest";
+import { BUILDS } from "../../scripts/lib/builds.ts";
+import { soakCalls, soakLogs, soakRestarts } from "../../scripts/stress/soak-run.ts";
+
+function expectFlat(samples) {
+  // A leak grows with every sample, whereas something that is open for a moment shows in one.
+  for (const count of ["hubDescriptors", "appDescriptors", "listeners"]) {
+    const values = samples.map((sample) => sample[count]);
+    expect(Math.min(...values.slice(-2)), `${count}: ${values}`).toBeLessThanOrEqual(Math.max(...values.slice(0, 2)));
+  }
+}
+
+test.each(["PyQt6", "QML"])("calls on %s leave no descriptor or listener", async (build) => {
+  expectFlat(await soakCalls(await BUILDS[build](), 500));
+});
+
+test.each(["PyQt6", "C++ widgets"])("restarts of %s leave no descriptor or listener", async (build) => {
+  expectFlat(await soakRestarts(await BUILDS[build](), 5));
+});
+
+test.each(["py", "qml"])("a .%s application that logs without pause can be driven", async (runtime) => {
+  expectFlat(await soakLogs(runtime, 10));
+});

@@ -2,7 +2,8 @@
 //
 //   scripts/lab [--testing] tsx scripts/stress/gammaray.ts [SEEDS] [CALLS] [FIRST_SEED]
 //
-// Seeds take turns: OpenGL as hub_launch starts it, the software renderer, and OpenGL with Qt's render thread.
+// Seeds take turns: OpenGL as hub_launch starts it, the software renderer, Qt's render thread, and that thread with
+// the heap as it is in an application that was attached to.
 import { messageOf } from "@qt-mcp-hub/protocol";
 import { CHURN, randomRun } from "../../packages/gammaray-adapter/test/support/random-run.ts";
 import { HubClient } from "../lib/client.ts";
@@ -11,8 +12,9 @@ const SETUPS = [
   { name: "OpenGL", env: {} },
   { name: "software", env: { QT_QPA_PLATFORM: "offscreen" } },
   { name: "render thread", env: { QSG_RENDER_LOOP: "threaded" } },
+  { name: "render thread, default heap", env: { QSG_RENDER_LOOP: "threaded", GLIBC_TUNABLES: "" } },
 ];
-const [seeds = 6, calls = 500, first = 0] = process.argv.slice(2).map(Number);
+const [seeds = 8, calls = 500, first = 0] = process.argv.slice(2).map(Number);
 
 const hub = await HubClient.start();
 try {

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Environment, findProgram } from "@qt-mcp-hub/protocol";
+import { HEAP_SETTING } from "../probe/scene-graph-guard.ts";
 
 export interface InstalledProbe {
   /** The library to preload. */
@@ -62,5 +63,6 @@ export function preloadEnvironment(
     GAMMARAY_UNSET_DYLD: "1",
     // The probe reads the scene graph from the GUI thread, so no other thread may change it.
     QSG_RENDER_LOOP: env.QSG_RENDER_LOOP ?? "basic",
+    GLIBC_TUNABLES: env.GLIBC_TUNABLES ?? HEAP_SETTING,
   };
 }

@@ -55,6 +55,7 @@ const HORIZONTAL = 1;
 export class Batch {
   readonly #writer = new Writer();
   readonly #steps: Step[] = [];
+  readonly #monitoredToEnd = new Set<string>();
 
   constructor(private readonly link: Link) {}
 
@@ -91,6 +92,13 @@ export class Batch {
     const address = this.link.address(name);
     writeFrame(this.#writer, ENDPOINT, on ? Message.monitor : Message.unmonitor, (writer) => writer.u16(address));
     return this;
+  }
+
+  /** Monitors a model from here to the end of the batch. */
+  monitorToEnd(name: string): this {
+    if (this.#monitoredToEnd.has(name)) return this;
+    this.#monitoredToEnd.add(name);
+    return this.monitor(name);
   }
 
   /** Has no result. A wrong name or argument type only prints a warning in the application. */
@@ -193,14 +201,17 @@ export class Batch {
   /** Resolves when the probe has handled all of it. An empty batch is a plain barrier. */
   send(operation: Operation): Promise<void> {
     operation.signal.throwIfAborted();
-    this.#step({});
-    return this.link.exchange(this.#writer.finish(), this.#steps, operation);
+    return this.link.exchange(this.#finish(), this.#steps, operation);
   }
 
   /** Sends without waiting, as for tidying up after a call that was cancelled. */
   post(): void {
-    this.#step({});
-    this.link.exchange(this.#writer.finish(), this.#steps).catch(() => undefined);
+    this.link.exchange(this.#finish(), this.#steps).catch(() => undefined);
+  }
+
+  #finish(): Buffer {
+    for (const name of this.#monitoredToEnd) this.monitor(name, false);
+    return this.#step({}).#writer.finish();
   }
 }
 

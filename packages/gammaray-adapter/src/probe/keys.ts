@@ -81,6 +81,12 @@ export class ObjectKeys {
     return this.#list.findChild(this.#list.root, address, operation);
   }
 
+  /** The number of the frame that announced an object which has a key; 0 if it is older than the first key. */
+  bornAt(address: bigint): number {
+    const occupant = this.#list.known(address);
+    return (occupant && this.#bornAt.get(occupant)) ?? 0;
+  }
+
   /** When an object was last destroyed, by `performance.now()`. */
   get lastDeath(): number {
     return this.#lastDeath;
@@ -94,8 +100,7 @@ export class ObjectKeys {
   }
 
   #keyOf(id: ObjectId): string {
-    const occupant = this.#list.known(id.address);
-    const replaced = occupant !== undefined && (this.#bornAt.get(occupant) ?? 0) > id.seenAt;
+    const replaced = this.bornAt(id.address) > id.seenAt;
     const existing = this.#byAddress.get(id.address);
     if (existing && !replaced) return existing.key;
     const entry = { key: `${DRIVER_NAME}:${++lastKey}`, id, issued: performance.now() };

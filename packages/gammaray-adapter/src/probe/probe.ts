@@ -4,7 +4,8 @@ import { ObjectKeys } from "./keys.ts";
 import type { MessageFeed } from "./messages.ts";
 import { ObjectInspector } from "./objects.ts";
 import { Properties } from "./properties.ts";
-import { ITEM_MODEL, NODE_MODEL, QUICK_INSPECTOR, QUICK_VIEW, QuickInspector } from "./quick.ts";
+import { ITEM_MODEL, QUICK_VIEW, QuickInspector } from "./quick.ts";
+import { NODE_MODEL, QUICK_INSPECTOR } from "./scene-graph-guard.ts";
 
 /** A connected probe with its inspectors. None of them takes the connection's lock: their callers do. */
 export class Probe {

@@ -10,10 +10,9 @@ import { isKnown, type KnownNode, ObjectTree, type TreeNode } from "./object-tre
 import type { ObjectInspector } from "./objects.ts";
 import type { Properties, PropertyValues, Subject } from "./properties.ts";
 import { RemoteView } from "./remote-view.ts";
+import { SceneGraphGuard } from "./scene-graph-guard.ts";
 
-export const QUICK_INSPECTOR = "QuickInspectorInterface/1.0";
 export const ITEM_MODEL = "QuickItemModel";
-export const NODE_MODEL = "QuickSceneGraphModel";
 /** The last object that the Qt Quick plugin registers before it can be used. */
 export const QUICK_VIEW = "QuickRemoteView";
 
@@ -22,14 +21,6 @@ export const ItemFlag = { invisible: 1, zeroSize: 2, outOfView: 8, focus: 16, ac
 
 const ITEMS_PER_WRITE = 500;
 const ATTEMPTS = 8;
-
-/**
- * The probe's model of the scene graph follows every frame with raw pointers, and crashes the application when
- * nodes come and go. This empties it, makes it forget its window and detaches the proxy in front of it.
- */
-export function releaseSceneGraph(batch: Batch): Batch {
-  return batch.monitor(NODE_MODEL).monitor(NODE_MODEL, false).call(QUICK_INSPECTOR, "aboutToCleanSceneGraph");
-}
 
 /** Selects by id, which is safe for an object that is gone. Every tool of the probe searches its model for it. */
 export function selectById(batch: Batch, id: { address: bigint }): Batch {
@@ -41,6 +32,7 @@ export class QuickInspector {
   /** Its one top-level row is the window's content item. */
   readonly items: ObjectTree;
   readonly view: RemoteView;
+  readonly guard: SceneGraphGuard;
   #window: { address: bigint; root: TreeNode } | undefined;
   readonly #prepared = new WeakSet<TreeNode>();
 
@@ -51,7 +43,8 @@ export class QuickInspector {
   ) {
     this.items = new ObjectTree(connection, ITEM_MODEL);
     this.view = new RemoteView(connection, QUICK_VIEW);
-    releaseSceneGraph(connection.batch()).post();
+    this.guard = new SceneGraphGuard(connection, this.items);
+    this.guard.release(connection.batch()).post();
   }
 
   /** Hidden ones too, in no particular order. Read their properties through the object inspector. */
@@ -85,7 +78,8 @@ export class QuickInspector {
 
   /** `selectById` for any object, with the scene graph kept out of it. */
   async selectObject(id: { address: bigint }, operation: Operation): Promise<void> {
-    await releaseSceneGraph(selectById(releaseSceneGraph(this.connection.batch()), id)).send(operation);
+    await this.guard.learn(operation);
+    await this.guard.release(selectById(this.guard.release(this.connection.batch()), id)).send(operation);
   }
 
   /** Finds an item and selects its window. Undefined for an object that is gone, is no item or is in no window. */
@@ -98,9 +92,9 @@ export class QuickInspector {
     if (!window) return undefined;
     await this.selectWindow(window, operation);
     for (let attempt = 0; attempt < ATTEMPTS && !this.items.known(id.address); attempt++) {
-      const batch = releaseSceneGraph(this.connection.batch()).clearSelection(ITEM_MODEL);
+      const batch = this.guard.shield(this.connection.batch()).clearSelection(ITEM_MODEL);
       const selected = batch.selectedBy(ITEM_MODEL, () => selectById(batch, id));
-      await releaseSceneGraph(batch).send(operation);
+      await this.guard.release(batch).send(operation);
       const [path] = selected.value;
       if (!path) break;
       await this.items.reach(path, operation);
@@ -114,8 +108,7 @@ export class QuickInspector {
       base: "QuickItem",
       className: item.info.className,
       gone: () => item.removed,
-      // The probe gives its scene graph model a window again after a change of window or render mode.
-      select: (batch) => this.items.select(batch.call(QUICK_INSPECTOR, "aboutToCleanSceneGraph"), item),
+      select: (batch) => this.items.select(this.guard.shield(batch), item),
     };
   }
 

@@ -92,8 +92,12 @@ async function measure(scene: Scene, site: Site, item: KnownNode): Promise<void>
       materials.push(await materialName(scene, target, node.material));
     }
   } catch (error) {
-    // It went while it was being measured.
-    if (error instanceof HubError && ["NOT_FOUND", "WIDGET_NOT_FOUND", "INVALID_STATE"].includes(error.code)) return;
+    // It went while it was being measured, or is not safe to select.
+    if (
+      error instanceof HubError &&
+      ["NOT_FOUND", "WIDGET_NOT_FOUND", "INVALID_STATE", "UNSUPPORTED"].includes(error.code)
+    )
+      return;
     throw error;
   }
   site.measured.set(item, cost);

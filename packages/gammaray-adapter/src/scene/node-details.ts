@@ -3,14 +3,15 @@ import { cropImage, HubError, type RgbaImage } from "@qt-mcp-hub/protocol";
 import { type Batch, grid, Selection } from "../probe/batch.ts";
 import { rowsOf } from "../probe/models.ts";
 import { type PropertyValues, propertiesOf } from "../probe/properties.ts";
-import { ITEM_MODEL, NODE_MODEL, selectById } from "../probe/quick.ts";
+import { ITEM_MODEL, selectById } from "../probe/quick.ts";
 import { RemoteView } from "../probe/remote-view.ts";
+import { HEAP_SETTING, NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import { arg } from "../wire/arguments.ts";
 import { textOf } from "../wire/cells.ts";
 import { valueAs } from "../wire/values.ts";
 import { staleNodeError } from "./node-ids.ts";
 import { type OwnedNode, outlastProbation } from "./node-owner.ts";
-import { attach, detach, soloPath } from "./node-walk.ts";
+import { soloPath } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 
 const BASE = "QuickSceneGraph";
@@ -35,21 +36,34 @@ const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles"
  */
 function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; check(): void } {
   const path = soloPath(node);
-  const batch = attach(scene, { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
   const isBelowTransform = item !== undefined && node.owner?.depth !== path.length;
+  const isText = node.owner?.depth !== node.transformDepth;
+  if (isBelowTransform && !scene.quick.guard.maySelectNode(scene.probe.keys.bornAt(item.info.id.address), isText)) {
+    throw new HubError(
+      "UNSUPPORTED",
+      `This application has destroyed items, after which the probe can crash on a newer node. Use hub_launch, or start it with GLIBC_TUNABLES=${HEAP_SETTING}.`,
+    );
+  }
+  const batch = scene.quick.guard.attach({ refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
   batch.select(NODE_MODEL, isBelowTransform ? [[0], path] : [[0]]);
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };
   if (isBelowTransform) batch.select(NODE_MODEL, [path], Selection.add);
-  const cells = batch.cells(NODE_MODEL, [{ path, column: 0 }]);
+  const cells = batch.cells(
+    NODE_MODEL,
+    [path, path.slice(0, -1)].map((row) => ({ path: row, column: 0 })),
+  );
+  const details = batch.cells(`${BASE}.properties`, grid([], 0, 1, [1]));
   batch.mark(() => {
     alive.value = !item?.removed;
   });
   const check = (): void => {
     if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) throw staleNodeError();
+    // The first property is the node's parent. The probe keeps the earlier details if it takes the node for freed.
+    if (item && details.value[0]?.text !== cells.value[1]?.text) throw staleNodeError();
   };
   // The details stay. Left as the current node, one that is then freed would send 3.1 into an endless loop.
-  return { batch: detach(batch.clearSelection(ITEM_MODEL)), check };
+  return { batch: scene.quick.guard.detach(batch.clearSelection(ITEM_MODEL)), check };
 }
 
 async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {
@@ -115,14 +129,14 @@ export async function readMaterial(scene: Scene, target: OwnedNode): Promise<Mat
  * selection that is known to have worked. The answer counts only if the node is still there afterwards.
  */
 async function readGeometry<T>(scene: Scene, node: OwnedNode["node"], ask: (batch: Batch) => T): Promise<T> {
-  const batch = attach(scene, {});
+  const batch = scene.quick.guard.attach({});
   const answer = ask(batch);
   const inPlace = batch.cells(NODE_MODEL, [{ path: node.path, column: 0 }]);
-  await detach(batch).send(scene.operation);
+  await scene.quick.guard.detach(batch).send(scene.operation);
   if (inPlace.value[0]?.text === node.address) return answer;
-  const search = attach(scene, { only: node.address });
+  const search = scene.quick.guard.attach({ only: node.address });
   const found = search.cells(NODE_MODEL, [{ path: soloPath(node), column: 0 }]);
-  await detach(search).send(scene.operation);
+  await scene.quick.guard.detach(search).send(scene.operation);
   if (found.value[0]?.text !== node.address) throw staleNodeError();
   return answer;
 }

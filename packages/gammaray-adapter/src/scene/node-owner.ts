@@ -7,10 +7,11 @@ import { abortable, HubError } from "@qt-mcp-hub/protocol";
 import { chunks } from "../probe/batch.ts";
 import { goneError } from "../probe/keys.ts";
 import { isKnown, type KnownNode } from "../probe/object-tree.ts";
-import { ITEM_MODEL, NODE_MODEL } from "../probe/quick.ts";
+import { ITEM_MODEL } from "../probe/quick.ts";
+import { NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import type { Path } from "../wire/cells.ts";
 import { type SceneNode, staleNodeError } from "./node-ids.ts";
-import { ATOMIC_WRITE_BYTES, attach, detach, type NodeQuery, type NodeWalk, soloPath, walkNodes } from "./node-walk.ts";
+import { ATOMIC_WRITE_BYTES, type NodeQuery, type NodeWalk, soloPath, walkNodes } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 
 /**
@@ -36,12 +37,13 @@ export async function outlastProbation(scene: Scene, items: readonly KnownNode[]
 
 /** Selecting an item makes the probe select its transform node. */
 function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
-  const batch = attach(scene, { refresh: true }).clearSelection(ITEM_MODEL);
+  const batch = scene.quick.guard.attach({ refresh: true }).clearSelection(ITEM_MODEL);
   const { path } = item;
   const selected = batch.selectedBy(NODE_MODEL, () => batch.select(ITEM_MODEL, [path]));
   const confirmed = scene.quick.items.confirm(batch, item);
   const cell = batch.cells(NODE_MODEL, expected ? [{ path: expected, column: 0 }] : []);
-  return detach(batch)
+  return scene.quick.guard
+    .detach(batch)
     .send(scene.operation)
     .then(() => ({ confirmed: confirmed.value, path: selected.value[0], address: cell.value[0]?.text }));
 }
@@ -77,14 +79,14 @@ async function childHolding(scene: Scene, parent: KnownNode, node: SceneNode) {
     const missed: typeof open = [];
     for (const part of chunks(open, perWrite)) {
       // With only this node shown, no other item's transform node can be selected.
-      const batch = attach(scene, { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
+      const batch = scene.quick.guard.attach({ refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
       const asked = part
         .filter((child) => !child.removed)
         .map((child) => {
           const selected = batch.selectedBy(NODE_MODEL, () => batch.select(ITEM_MODEL, [child.path]));
           return { child, selected, confirmed: items.confirm(batch, child) };
         });
-      await detach(batch).send(scene.operation);
+      await scene.quick.guard.detach(batch).send(scene.operation);
       for (const { child, selected, confirmed } of asked) {
         const [path] = selected.value;
         if (!confirmed.value) missed.push(child);

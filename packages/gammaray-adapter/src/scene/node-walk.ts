@@ -1,7 +1,6 @@
 // Reads the probe's model of the scene graph, which may be attached only within one write.
-import { type Batch, chunks } from "../probe/batch.ts";
-import { NODE_MODEL, QUICK_INSPECTOR, releaseSceneGraph } from "../probe/quick.ts";
-import { arg } from "../wire/arguments.ts";
+import { chunks } from "../probe/batch.ts";
+import { type Attachment, NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import type { Path } from "../wire/cells.ts";
 import type { SceneNode } from "./node-ids.ts";
 import type { Scene } from "./scene.ts";
@@ -9,26 +8,6 @@ import type { Scene } from "./scene.ts";
 /** The kernel hands a write of this size to the probe in one piece, so no frame is drawn in the middle of it. */
 export const ATOMIC_WRITE_BYTES = 28_000;
 const WRITES_IN_FLIGHT = 2;
-
-export interface Attachment {
-  /** Has the probe copy the scene graph anew. Otherwise it must have done so since the last selection of an item. */
-  refresh?: boolean;
-  /** Hides all but this node, what is below it and its ancestors, each of which is then row 0. */
-  only?: string;
-}
-
-/** Starts a batch in which the model can be used. It must end with `detach`. */
-export function attach(scene: Scene, { refresh, only }: Attachment): Batch {
-  const batch = scene.probe.connection.batch();
-  if (refresh) releaseSceneGraph(batch).call(QUICK_INSPECTOR, "sceneGraphCleanedUp");
-  return batch
-    .configure(NODE_MODEL, "filterRegularExpression", arg.pattern(only ? `^${only}$` : ""))
-    .monitor(NODE_MODEL);
-}
-
-export function detach(batch: Batch): Batch {
-  return batch.monitor(NODE_MODEL, false).configure(NODE_MODEL, "filterRegularExpression", arg.pattern(""));
-}
 
 /** Where a node is when only it is shown. */
 export function soloPath(node: SceneNode): Path {
@@ -58,14 +37,14 @@ async function readPlaces(scene: Scene, places: readonly Place[], attachment: At
   const counts = new Map<string, number>();
   const paths = [...parents, ...places].map(({ path }) => path);
   const indexes = [...paths.map((path) => ({ path, column: 0 })), ...places.map(({ path }) => ({ path, column: 1 }))];
-  const batch = attach(scene, attachment);
+  const batch = scene.quick.guard.attach(attachment);
   let seenAt = 0;
   batch.cells(NODE_MODEL, indexes, ({ path, column, text }) => texts.set(`${path}/${column}`, text));
   batch.counts(NODE_MODEL, paths, ({ path, rows }) => {
     counts.set(`${path}`, rows);
     seenAt = scene.probe.connection.sequence;
   });
-  await detach(batch).send(scene.operation);
+  await scene.quick.guard.detach(batch).send(scene.operation);
 
   const moved = new Set(parents.filter(({ path, address }) => texts.get(`${path}/0`) !== address));
   const time = performance.now();

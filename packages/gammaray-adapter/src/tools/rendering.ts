@@ -3,8 +3,8 @@ import { z } from "zod";
 import { hasThreadNamed } from "../launch/running.ts";
 import type { Batch } from "../probe/batch.ts";
 import { shortTypeName } from "../probe/names.ts";
-import { NODE_MODEL, QUICK_INSPECTOR, releaseSceneGraph } from "../probe/quick.ts";
-import { attach, detach } from "../scene/node-walk.ts";
+import { ITEM_MODEL } from "../probe/quick.ts";
+import { NODE_MODEL, QUICK_INSPECTOR } from "../probe/scene-graph-guard.ts";
 import type { Scene } from "../scene/scene.ts";
 import { rectText } from "../scene/visibility.ts";
 import { readWindows } from "../scene/windows.ts";
@@ -37,18 +37,26 @@ async function switchMode(scene: Scene, mode: Mode) {
   const { probe, session, operation } = scene;
   const { connection } = probe;
   session.undo.set("render mode", () => request(connection.batch(), "normal").post());
-  await request(releaseSceneGraph(connection.batch()), mode).send(operation);
+  await request(connection.batch(), mode).send(operation);
   const frame = await scene.awaitRebuild();
+  scene.quick.guard.noteRebuild();
   if (mode === "normal") session.undo.delete("render mode");
   return frame;
 }
 
-/** A probe that applies a mode rebuilds the scene graph, which gives the probe's model of it a window again. */
-async function wasRebuilt(scene: Scene): Promise<boolean> {
-  const batch = attach(scene, {});
-  const counts = batch.counts(NODE_MODEL, [[]]);
-  await detach(batch).send(scene.operation);
-  return counts.value[0]?.rows === 1;
+/** A probe that applies a mode rebuilds the scene graph, and so drops the details of the selected node. */
+async function watchForRebuild({ probe, quick: { guard }, operation }: Scene): Promise<() => Promise<boolean>> {
+  const selecting = guard
+    .attach({ refresh: true })
+    .clearSelection(ITEM_MODEL)
+    .select(NODE_MODEL, [[0]]);
+  await guard.detach(selecting).send(operation);
+  return async () => {
+    const batch = probe.connection.batch();
+    const counts = batch.counts("QuickSceneGraph.properties", [[]]);
+    await batch.send(operation);
+    return counts.value[0]?.rows === 0;
+  };
 }
 
 function drawOutline({ data, width, height, scale }: RgbaImage, rect: Rect): void {
@@ -81,9 +89,10 @@ async function setMode(call: ProbeCall, scene: Scene, mode: Mode): Promise<Reply
   const isQts = mode !== "normal" && mode !== "traces";
   if (isQts) await scene.requireOpenGl(`the ${mode} mode`);
   const before = (await scene.quick.view.capture(call)).image;
+  const wasRebuilt = await watchForRebuild(scene);
   const { image, controls } =
     mode === "traces" ? await trace(scene) : { ...(await switchMode(scene, mode)), controls: undefined };
-  if (isQts && !(await wasRebuilt(scene))) {
+  if (isQts && !(await wasRebuilt())) {
     await switchMode(scene, "normal");
     const variable = `QSG_VISUALIZE=${mode === "clipping" ? "clip" : mode}`;
     throw new HubError(

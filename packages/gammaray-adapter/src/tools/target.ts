@@ -2,7 +2,7 @@
 import { type AppCall, type ElementTarget, type Fields, HubError } from "@qt-mcp-hub/protocol";
 import { DRIVER_NAME, goneError } from "../probe/keys.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
-import { ITEM_MODEL, type QuickInspector, releaseSceneGraph } from "../probe/quick.ts";
+import { ITEM_MODEL, type QuickInspector } from "../probe/quick.ts";
 import type { SceneNode } from "../scene/node-ids.ts";
 import { staleNodeError } from "../scene/node-ids.ts";
 import { lineage, Scene } from "../scene/scene.ts";
@@ -29,7 +29,7 @@ export function withQuick<T>(call: ProbeCall, task: (quick: QuickInspector) => P
     try {
       return await task(quick);
     } finally {
-      if (!connection.closed.aborted) releaseSceneGraph(connection.batch()).clearSelection(ITEM_MODEL).post();
+      if (!connection.closed.aborted) quick.guard.release(connection.batch()).clearSelection(ITEM_MODEL).post();
     }
   });
 }

@@ -1,0 +1,116 @@
+import type { Operation } from "@qt-mcp-hub/protocol";
+import { arg } from "../wire/arguments.ts";
+import type { Batch } from "./batch.ts";
+import type { Connection } from "./connection.ts";
+import { readRows } from "./models.ts";
+import type { ObjectTree } from "./object-tree.ts";
+
+export const QUICK_INSPECTOR = "QuickInspectorInterface/1.0";
+export const NODE_MODEL = "QuickSceneGraphModel";
+
+/** Makes glibc keep freed small blocks for requests of the same size, so that only a transform node replaces one. */
+export const HEAP_SETTING = "glibc.malloc.tcache_count=65535";
+
+const ENVIRONMENT = "EnvironmentModel";
+const NO_NODE = "^$";
+
+export interface Attachment {
+  /** Has the probe copy the scene graph anew. Otherwise it must have done so since the last selection of an item. */
+  refresh?: boolean;
+  /** Hides all but this node, what is below it and its ancestors, each of which is then row 0. */
+  only?: string;
+}
+
+/**
+ * Keeps the probe's model of the scene graph from crashing the application. That model follows every frame with raw
+ * pointers. The proxy in front of it crashes when nodes come and go, so it is attached only within one write; and
+ * selecting an item selects a node that may be freed, so outside `attach` the proxy shows none.
+ *
+ * With Qt's basic render loop the model is also kept without a window, which makes selections cheap. With a render
+ * thread that would crash it, since the notice of a frame can still be on its way.
+ */
+export class SceneGraphGuard {
+  #learnt = false;
+  #basicLoop = false;
+  #keepsHeapApart = false;
+  /** The numbers of the frames at which an item first left the scene, and the scene graph was last rebuilt. */
+  #firstLoss: number | undefined;
+  #lastRebuild = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    items: ObjectTree,
+  ) {
+    items.events.on("reset", () => this.noteRebuild());
+    items.events.once("removed", () => {
+      this.#firstLoss = connection.sequence;
+    });
+  }
+
+  /** Reads from the application's environment how it was started. Call it before the first window is selected. */
+  async learn(operation: Operation): Promise<void> {
+    const { connection } = this;
+    if (this.#learnt || !connection.has(ENVIRONMENT)) return;
+    const { rows: names } = await readRows(connection, ENVIRONMENT, { columns: [0] }, operation);
+    const variable = async (name: string): Promise<string> => {
+      const offset = names.findIndex(({ cells }) => cells[0]?.text === name);
+      if (offset < 0) return "";
+      const { rows } = await readRows(connection, ENVIRONMENT, { columns: [1], offset, limit: 1 }, operation);
+      return rows[0]?.cells[1]?.text ?? "";
+    };
+    this.#basicLoop = (await variable("QSG_RENDER_LOOP")) === "basic";
+    this.#keepsHeapApart = (await variable("GLIBC_TUNABLES")).includes(HEAP_SETTING);
+    this.#learnt = true;
+  }
+
+  noteRebuild(): void {
+    this.#lastRebuild = this.connection.sequence;
+  }
+
+  /**
+   * The probe remembers for ever which item each transform node belonged to. If a node now lies where that of a
+   * destroyed item did, selecting it makes the probe use that item. This tells whether a node is safe from that, by
+   * the number of the frame that announced its item; text gets new nodes at any time.
+   */
+  maySelectNode(itemBornAt: number, isText: boolean): boolean {
+    if (this.#keepsHeapApart || this.#firstLoss === undefined) return true;
+    return !isText && Math.max(itemBornAt, this.#lastRebuild) < this.#firstLoss;
+  }
+
+  /** Call it before each selection of an item by its row. */
+  shield(batch: Batch): Batch {
+    if (this.#basicLoop) return this.#forget(batch);
+    // Detached, the proxy would make the application print a warning for each selection.
+    return batch.monitorToEnd(NODE_MODEL);
+  }
+
+  /** Call it when done with nodes, and after selecting by id, which makes the probe attach the proxy by itself. */
+  release(batch: Batch): Batch {
+    this.detach(batch.monitor(NODE_MODEL));
+    return this.#basicLoop ? this.#forget(batch) : this.#refresh(batch);
+  }
+
+  /** Starts a batch in which the model can be used. It must end with `detach`. */
+  attach({ refresh, only }: Attachment): Batch {
+    const batch = this.connection.batch();
+    if (refresh) this.#refresh(batch);
+    return this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
+  }
+
+  detach(batch: Batch): Batch {
+    return this.#show(batch.monitor(NODE_MODEL, false), NO_NODE);
+  }
+
+  #show(batch: Batch, pattern: string): Batch {
+    return batch.configure(NODE_MODEL, "filterRegularExpression", arg.pattern(pattern));
+  }
+
+  #refresh(batch: Batch): Batch {
+    return this.#forget(batch).call(QUICK_INSPECTOR, "sceneGraphCleanedUp");
+  }
+
+  /** Empties the model, takes its window and drops the selected node's details. */
+  #forget(batch: Batch): Batch {
+    return batch.call(QUICK_INSPECTOR, "aboutToCleanSceneGraph");
+  }
+}

@@ -38,7 +38,7 @@ export function menus(ui: Session) {
 
   test("a menu is opened, listed and clicked", async () => {
     const { outline } = await ui.call("qt_open_menu", { text: "File" });
-    expect(outline).toMatch(/^menuitem "New".*\nmenuitem "Recent".*\nmenuitem "Export".* disabled/);
+    expect(outline).toMatch(/^menuitem "New".*\nmenuitem "Recent".* submenu .*\nmenuitem "Export".* disabled/);
     await ui.call("qt_click", entry("New"));
     await ui.status("new");
     await closed();

@@ -11,6 +11,11 @@ export function shownText({ text, password }: UiElement, length = COMPACT_TEXT):
   return password ? MASK : shorten(text, length);
 }
 
+/** The names that Qt gives to the insides of its controls tell a reader nothing. */
+export function isQtOwn(objectName: string | undefined): boolean {
+  return objectName?.startsWith("qt_") ?? false;
+}
+
 function quoted(text: string): string {
   return JSON.stringify(shorten(text, LINE_TEXT));
 }
@@ -36,13 +41,14 @@ export function summarize(element: UiElement, kind: "role" | "class" = "role"): 
   return [
     kind === "class" || role === "generic" ? className : role,
     text && quoted(text),
-    objectName && `#${objectName}`,
+    !isQtOwn(objectName) && objectName && `#${objectName}`,
     label && `label=${quoted(label)}`,
     !text && placeholder && `placeholder=${quoted(placeholder)}`,
     nameless && accessibleName && `accessible_name=${quoted(accessibleName)}`,
     nameless && !accessibleName && tooltip && `tooltip=${quoted(tooltip)}`,
     value !== undefined && String(value) !== text && `value=${value}`,
     checked === "mixed" ? "mixed" : checked && "checked",
+    checked === false && role !== "checkbox" && role !== "radio" && "unchecked",
     element.selected && "selected",
     element.expanded !== undefined && (element.expanded ? "expanded" : "collapsed"),
     element.readOnly && "read_only",

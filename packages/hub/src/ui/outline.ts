@@ -1,7 +1,7 @@
 // Trees of elements as lines.
 
 import type { Application, Role, UiElement } from "@qt-mcp-hub/protocol";
-import { summarize } from "./describe.ts";
+import { isQtOwn, summarize } from "./describe.ts";
 import { rounded, sizeText } from "./geometry.ts";
 import { pairLabels, withLabels } from "./locate/labels.ts";
 import { groupBy, readingOrder, windowOrder } from "./locate/order.ts";
@@ -75,7 +75,7 @@ function worthALine(element: UiElement, holdsLines: boolean, isPage: boolean): b
   const { role, text, tooltip, accessibleName, objectName, className, parentKey } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
-  const named = objectName !== undefined && !objectName.startsWith("qt_");
+  const named = objectName !== undefined && !isQtOwn(objectName);
   if (role === "stack" || isPage) return named;
   if (element.rect && (element.rect.width <= 0 || element.rect.height <= 0)) return false;
   return !holdsLines && (named || (role === "generic" && !PLAIN.test(className)));

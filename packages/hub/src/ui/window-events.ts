@@ -2,7 +2,7 @@ import type { Application, Fields, Operation, UiWindow } from "@qt-mcp-hub/proto
 import { describeWindow } from "./describe.ts";
 import { windowOrder } from "./locate/order.ts";
 import { lookAt } from "./locate/resolve.ts";
-import type { Look } from "./locate/scope.ts";
+import { type Look, noteRaised } from "./locate/scope.ts";
 
 /** The windows that the caller has been told are open. */
 const announced = new WeakMap<Application, Map<string, UiWindow>>();
@@ -42,6 +42,7 @@ export async function announceWindows(look: Look): Promise<void> {
   for (const window of before.values()) if (!now.has(window.key)) notify("window_closed", window);
   for (const window of now.values()) {
     if (before.has(window.key)) continue;
+    if (window.kind !== "popup") noteRaised(app, window.key);
     notify("window_opened", window, { object_name: window.objectName, modal: window.modal || undefined });
   }
 }

@@ -44,6 +44,19 @@ describe("awkward controls", () => {
     });
   });
 
+  test("text with line breaks counts as an edit of the document", async () => {
+    expect(await data("qt_set_text", { widget_id: "document", text: "a\n\tb\n" })).toMatchObject({ ok: true });
+    await status("modified True");
+  });
+
+  test("a dialog that opens is the front window, though nothing activates it", async () => {
+    await data("qt_click", { locator: { text: "Options" } });
+    expect(await data("qt_key_press", { key: "Escape" })).toMatchObject({
+      element: 'dialog "Modeless"',
+      events: [{ type: "window_closed" }],
+    });
+  });
+
   test("combo boxes: editable, with a text twice, with a disabled entry", async () => {
     expect(await data("qt_set_text", { widget_id: "editable", text: "Own" })).toMatchObject({ ok: true, text: "Own" });
     expect((await fail("qt_set_text", { widget_id: "twice", text: "Same" })).message).toContain("qt_select_combobox");

@@ -77,9 +77,16 @@ export function severalWindows({ app }: Look, windows: readonly UiElement[]): Hu
   });
 }
 
+const raised = new WeakMap<Application, string>();
+
+/** A window manager would activate a window that opens or is used. A headless display has none. */
+export function noteRaised(app: Application, windowKey: string): void {
+  raised.set(app, windowKey);
+}
+
 /**
- * The window that a person is looking at: the modal one, the active one, or the only main one. With `popups`, an
- * open menu comes first, as it does for the keyboard.
+ * The window that a person is looking at: the modal one, the last one opened or used, the active one, or the only
+ * main one. With `popups`, an open menu comes first, as it does for the keyboard.
  */
 export async function frontWindow(look: Look, { popups = false } = {}): Promise<UiWindow | Pending> {
   const open = windowOrder(await look.target.windows(false, look));
@@ -95,6 +102,7 @@ export async function frontWindow(look: Look, { popups = false } = {}): Promise<
   const choices = [
     eligible,
     modal.length > 1 ? await unblocked() : [],
+    eligible.filter((window) => window.key === raised.get(look.app)),
     eligible.filter((window) => window.active),
     eligible.filter((window) => window.kind === "main"),
   ];

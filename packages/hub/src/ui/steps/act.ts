@@ -12,6 +12,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { actedOn, mention, nameOf } from "../describe.ts";
 import { resolve } from "../locate/resolve.ts";
+import { noteRaised } from "../locate/scope.ts";
 import { DEFAULT_ACTION_TIMEOUT_MS, Pending, timeoutArgument, unlessGone, until } from "../waiting.ts";
 import type { StepCall } from "./step.ts";
 
@@ -75,6 +76,7 @@ export function act<T>(call: StepCall, target: ActionTarget, action: Action<T>):
 /** Call it just before input, so that the reply names the element even if the input stops the application. */
 export async function announce(call: StepCall, element: UiElement): Promise<void> {
   await call.resolved(element);
+  noteRaised(call.app, element.windowKey);
   call.interim({ ...actedOn(call.app, element), ok: undefined });
 }
 

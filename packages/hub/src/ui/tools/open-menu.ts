@@ -1,12 +1,11 @@
 // Menus are opened as a person opens them, since many are filled only then.
-import { HubError, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import { HubError, type Reply, type Role, type UiAction, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { actedOn, mention, summarize } from "../describe.ts";
 import { readingOrder } from "../locate/order.ts";
 import { namesElement, resolve } from "../locate/resolve.ts";
 import { bestMatches, sameText } from "../locate/text.ts";
-import { linesOf, render, treeOf } from "../outline.ts";
-import { pageOf } from "../paging.ts";
+import { fitting } from "../paging.ts";
 import { type ActionTarget, act, actionArguments, SETTLE_MS } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type StepCall } from "../steps/step.ts";
@@ -15,28 +14,30 @@ import { menuPathOf } from "./actions.ts";
 
 const OPENED_BY_LEFT_CLICK: readonly Role[] = ["menuitem", "button"];
 
+type Opener = () => Promise<UiElement | Pending>;
+
 async function shown(call: StepCall, role: Role, root?: string): Promise<UiElement[]> {
   return (await call.target.query({ root, roles: [role], visible: true }, call)).elements;
 }
 
 /** An open menu would take the next click for a dismissal. */
 async function closeMenus(call: StepCall): Promise<void> {
-  for (let open = await shown(call, "menu"); open[0]; ) {
+  const read = () => shown(call, "menu");
+  for (let open = await read(); open[0]; ) {
     const { length } = open;
     const { windowKey } = open.at(-1) ?? open[0];
     await call.app.inOrder(() => call.target.pressKey(windowKey, parseKey("Escape"), call));
-    open = await confirm(
-      call,
-      SETTLE_MS,
-      () => shown(call, "menu"),
-      (now) => now.length < length,
-    );
+    open = await confirm(call, SETTLE_MS, read, (now) => now.length < length);
     if (open.length >= length) return;
   }
 }
 
+function leadsToMenu(actions: readonly UiAction[], { text = "" }: UiElement): boolean {
+  return actions.some((action) => (action.submenu && action.text === text) || action.menuPath.includes(text));
+}
+
 /** Clicks the opener, and waits for the menu that it shows. */
-async function openWith(call: StepCall, args: ActionTarget, find: () => Promise<UiElement | Pending>) {
+async function openWith(call: StepCall, args: ActionTarget, find: Opener): Promise<UiElement> {
   const before = (await shown(call, "menu")).map((menu) => menu.key);
   const opener = await act(call, args, {
     input: "pointer",
@@ -44,8 +45,7 @@ async function openWith(call: StepCall, args: ActionTarget, find: () => Promise<
     async perform(element) {
       // Clicking an entry that has no menu would run its command.
       const actions = element.role === "menuitem" ? await call.target.actions.list(undefined, call) : [];
-      const same = actions.filter((action) => sameText(action.text, element.text ?? ""));
-      if (same.length > 0 && !same.some((action) => action.submenu || action.menuPath.includes(action.text ?? ""))) {
+      if (actions.some((action) => action.text === element.text) && !leadsToMenu(actions, element)) {
         throw new HubError("INVALID_ARGUMENT", `${mention(call.app, element)} has no menu. Click it instead.`);
       }
       call.interim({ ...actedOn(call.app, element), ok: undefined });
@@ -69,21 +69,35 @@ async function entryIn(call: StepCall, menu: UiElement, title: string): Promise<
 }
 
 /** The titles from the menu bar on, for a menu that was named by its last ones. */
-async function completed(call: StepCall, titles: readonly string[]): Promise<string[]> {
+async function fromMenuBar(call: StepCall, titles: string[]): Promise<string[]> {
+  const isFirst = (title?: string): boolean => sameText(title, titles[0] ?? "");
   const paths = (await call.target.actions.list(undefined, call)).map((action) => action.menuPath);
-  const first = titles[0] ?? "";
-  if (paths.some((path) => sameText(path[0], first))) return [...titles];
-  const through = paths.find((path) => path.some((title) => sameText(title, first))) ?? [];
-  return [
-    ...through.slice(
-      0,
-      Math.max(
-        0,
-        through.findIndex((title) => sameText(title, first)),
-      ),
-    ),
-    ...titles,
-  ];
+  const through = paths.find((path) => isFirst(path[0])) ?? paths.find((path) => path.some(isFirst));
+  return through ? [...through.slice(0, through.findIndex(isFirst)), ...titles] : titles;
+}
+
+/** What to click first, and the titles of the entries to follow from there. */
+async function routeTo(call: StepCall, args: ActionTarget, named: UiElement | undefined, titles: string[]) {
+  const standsForTitle = named?.role === "menu" || (named?.role === "menuitem" && !named.visible);
+  if (named && !standsForTitle) return { first: async () => named, titles };
+  if (named && !named.text) {
+    throw new HubError("INVALID_ARGUMENT", `${mention(call.app, named)} has no title. Name the element that shows it.`);
+  }
+  const [text, ...rest] = await fromMenuBar(call, named?.text ? [named.text, ...titles] : titles);
+  const first: Opener = () =>
+    resolve(call, { locator: { role: "menuitem", text, visible: true }, window: args.window });
+  return { first, titles: rest };
+}
+
+async function listEntries(call: StepCall, menu: UiElement): Promise<Reply> {
+  const entries = readingOrder(await shown(call, "menuitem", menu.key));
+  const actions = await call.target.actions.list(undefined, call);
+  const line = (entry: UiElement): string =>
+    `${summarize(entry)}${leadsToMenu(actions, entry) ? " submenu" : ""} ${call.app.ids.idOf(entry.key)}`;
+  const lines = fitting(entries, line);
+  const truncated = lines.length < entries.length ? "qt_find_widgets with this id as root has the rest." : undefined;
+  const data = { ...actedOn(call.app, menu), entries: entries.length, truncated };
+  return { data, outline: lines.join("\n") };
 }
 
 export const openMenu = defineStep({
@@ -104,38 +118,15 @@ export const openMenu = defineStep({
     const timeout = args.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS;
     const named = namesElement(args) ? await until(call, timeout, () => resolve(call, args)) : undefined;
     if (named) await call.resolved(named);
-    const titles = args.text === undefined ? [] : menuPathOf(args.text);
-    const byTitle = !named || named.role === "menu" || named.role === "menuitem";
-    if (named && byTitle) {
-      if (!named.text) {
-        throw new HubError(
-          "INVALID_ARGUMENT",
-          `${mention(call.app, named)} has no title. Name the element that shows it.`,
-        );
-      }
-      titles.unshift(named.text);
-    }
+    const { first, titles } = await routeTo(call, args, named, args.text === undefined ? [] : menuPathOf(args.text));
     const inOpenMenu =
-      named?.role === "menuitem" &&
-      named.visible &&
-      (await shown(call, "menu")).some(({ key }) => key === named.parentKey);
+      named?.role === "menuitem" && (await shown(call, "menu")).some(({ key }) => key === named.parentKey);
     if (!inOpenMenu) await closeMenus(call);
-
-    const direct = named && (!byTitle || (named.role === "menuitem" && named.visible));
-    const path = direct ? titles.slice(byTitle ? 1 : 0) : await completed(call, titles);
-    const top = direct ? undefined : path.shift();
-    const locator = { role: "menuitem", text: top, visible: true } as const;
-    let menu = await openWith(call, args, async () =>
-      direct ? named : resolve(call, { locator, window: args.window }),
-    );
-    for (const title of path) {
+    let menu = await openWith(call, args, first);
+    for (const title of titles) {
       const parent = menu;
       menu = await openWith(call, args, () => entryIn(call, parent, title));
     }
-    const lines = linesOf(treeOf(readingOrder(await shown(call, "menuitem", menu.key))), (entry) => summarize(entry));
-    const page = pageOf(lines, (line) => render(call.app, line), {});
-    const truncated = page.shown.length < lines.length ? "More entries: use qt_get_ui_snapshot." : undefined;
-    const data = { ...actedOn(call.app, menu), entries: lines.length, truncated };
-    return { data, outline: page.shown.join("\n"), covers: ["window_opened"] };
+    return listEntries(call, menu);
   },
 });

@@ -11,12 +11,24 @@ import { Pending, unlessGone } from "../waiting.ts";
 
 const TAKES_TEXT: readonly Role[] = ["textbox", "combobox", "spinbox", "generic"];
 const CONTENT = ["plainText", "text"];
-/** Longer text is set in one piece, as a paste would be. */
+/** Longer text is set in one piece, since each key is a round of event handling. */
 const TYPED_UP_TO = 500;
 
 export function readOnlyRefusal(call: StepCall, element: UiElement): Pending {
   const message = `${mention(call.app, element)} is read-only.`;
   return Pending.because(new HubError("NOT_ACTIONABLE", message, { reason: "read_only" }));
+}
+
+/** Setting the text marks a document as saved, so a key is typed and taken back to make it an edit. */
+async function setAtOnce(call: StepCall, element: UiElement, property: string, text: string): Promise<InputResult> {
+  const ui = call.target;
+  const content = async (): Promise<unknown> => (await firstProperty(call, element.key, [property]))?.value;
+  await ui.setProperty(element.key, property, text, call);
+  if (element.password) return {};
+  const before = await content();
+  for (const key of ["Ctrl+End", "End"]) await ui.pressKey(element.windowKey, parseKey(key), call);
+  const result = await ui.typeText(element.windowKey, " ", call);
+  return (await content()) === before ? result : ui.pressKey(element.windowKey, parseKey("Backspace"), call);
 }
 
 async function replaceText(call: StepCall, element: UiElement, text: string): Promise<InputResult> {
@@ -25,7 +37,7 @@ async function replaceText(call: StepCall, element: UiElement, text: string): Pr
   // Typed line breaks and tabs would submit a form, move the focus or be indented.
   if (text.length > TYPED_UP_TO || /[\n\t]/.test(text)) {
     const content = await firstProperty(call, element.key, CONTENT);
-    if (content?.writable) return ui.setProperty(element.key, content.name, text, call).then(() => ({}));
+    if (content?.writable) return setAtOnce(call, element, content.name, text);
   }
   await ui.pressKey(element.windowKey, parseKey("Ctrl+A"), call);
   if (text === "") return ui.pressKey(element.windowKey, parseKey("Backspace"), call);

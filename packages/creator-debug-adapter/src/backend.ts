@@ -179,7 +179,9 @@ export interface Backend {
   /** Throws if there is no such thread or frame. */
   select(place: Place): Promise<void>;
 
-  threads(): Promise<Thread[]>;
+  threadIds(): Promise<string[]>;
+  /** Those of the ids that exist. Each costs a look at its registers. */
+  threads(ids: readonly string[]): Promise<Thread[]>;
   stack(thread: string, page: Page): Promise<Frame[]>;
   /** The QML and Python frames that led to the native ones, or why they cannot be had. */
   scriptStacks(thread: string): Promise<Fields>;

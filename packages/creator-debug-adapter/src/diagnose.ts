@@ -1,4 +1,4 @@
-import { type Finding, findProgram, messageOf, ptraceObstacle, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { type Finding, findProgram, messageOf, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { greet, spawnGdb } from "./gdb/process.ts";
 import { NO_KIT, readKits } from "./kits.ts";
 import type { Sessions } from "./sessions.ts";
@@ -6,7 +6,6 @@ import type { Sessions } from "./sessions.ts";
 const GDB_TIMEOUT_MS = 20_000;
 
 export async function diagnose(sessions: Sessions): Promise<Finding[]> {
-  const obstacle = ptraceObstacle();
   const multiarch = findProgram("gdb-multiarch");
   return [
     ...(await checkGdb(sessions)),
@@ -18,9 +17,6 @@ export async function diagnose(sessions: Sessions): Promise<Finding[]> {
           fix: "Install gdb-multiarch, or name your toolchain's gdb in a kit.",
         }
       : { subject: "gdb-multiarch", status: "ok", detail: multiarch },
-    obstacle === undefined
-      ? { subject: "ptrace", status: "ok", detail: "The kernel's settings allow attaching to your own processes." }
-      : { subject: "ptrace", status: "warning", detail: "Attaching to a running process is refused.", fix: obstacle },
     ...(await checkKits(sessions.settings.kitFile)),
   ];
 }

@@ -9,7 +9,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const POLL_MS = 10;
+const POLL_MS = 5;
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
@@ -53,14 +53,14 @@ export class CreatorIde {
     return JSON.stringify(result.structuredContent ?? result.content);
   }
 
-  async until(name: string, expected: string): Promise<void> {
-    while (!(await this.call(name)).includes(expected)) await pause(POLL_MS);
+  async until(name: string, holds: (answer: string) => boolean): Promise<void> {
+    while (!holds(await this.call(name))) await pause(POLL_MS);
   }
 
   /** Once for each IDE: a second session started this way crashes Qt Creator 20. */
   async debug(executable: string): Promise<void> {
     await once(run(this.folder, ["-client", "-debug", executable]), "exit");
-    await this.until("debugger_get_status", '"hasSession":true');
+    await this.until("debugger_get_status", (answer) => answer.includes('"hasSession":true'));
   }
 
   async close(): Promise<void> {

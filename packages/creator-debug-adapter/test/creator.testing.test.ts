@@ -46,7 +46,7 @@ describe("with a person at the IDE", () => {
 
   test("any tool joins the session that the person starts, also under --read-only", async () => {
     await ide.debug(await counterProgram());
-    await ide.until("debugger_get_status", `"line":${at("work").line}`);
+    await ide.until("debugger_get_status", (answer) => answer.includes(`"line":${at("work").line}`));
     expect(await d.locals()).toMatchObject({ round: "2" });
     const watcher = await startHub(debuggerServer([...args, "--read-only"]));
     expect(await new Debugger(watcher).locals()).toMatchObject({ round: "2" });
@@ -57,7 +57,7 @@ describe("with a person at the IDE", () => {
   test("the person's steps and selections are seen", async () => {
     const { stop_id } = (await d.call("get_status")).context;
     await ide.call("debugger_step_over");
-    await ide.until("debugger_get_status", `"line":${at("call").line}`);
+    await ide.until("debugger_get_status", (answer) => answer.includes(`"line":${at("call").line}`));
     expect(await d.call("get_status")).toMatchObject({
       current_position: at("call"),
       context: { stop_id: stop_id + 1 },

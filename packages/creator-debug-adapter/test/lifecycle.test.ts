@@ -207,7 +207,7 @@ describe("bad input", () => {
     const own = await startHub(debuggerServer([], { PATH: scratchFolder() }));
     expect(await own.fail("debugger_start", { executable: await casesProgram() })).toMatchObject({
       code: "LAUNCH_FAILED",
-      stage: "finding gdb",
+      stage: "prepare",
       message: expect.stringContaining("Install gdb"),
     });
   });

@@ -75,7 +75,7 @@ test.for([
   expect(stderr).toMatch(new RegExp(`${flag}.*${message}`));
 });
 
-test("the doctor checks gdb, its Python and ptrace", () => {
-  expect(run("doctor").stdout).toMatch(/GNU gdb[\s\S]*Qt values and script stacks are decoded[\s\S]*ptrace/);
+test("the doctor checks gdb and its Python", () => {
+  expect(run("doctor").stdout).toMatch(/GNU gdb[\s\S]*Qt values and script stacks are decoded/);
   expect(run("--gdb", "/no/gdb", "doctor").stdout).toContain("There is no /no/gdb");
 });

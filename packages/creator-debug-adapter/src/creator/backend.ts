@@ -98,8 +98,12 @@ export class CreatorBackend implements Backend {
     });
   }
 
-  async threads(): Promise<Thread[]> {
-    return (await this.client.call("get_threads", {}, Threads)).threads;
+  async threadIds(): Promise<string[]> {
+    return (await this.client.call("get_threads", {}, Threads)).threads.map(({ id }) => id);
+  }
+
+  async threads(ids: readonly string[]): Promise<Thread[]> {
+    return (await this.client.call("get_threads", {}, Threads)).threads.filter(({ id }) => ids.includes(id));
   }
 
   async stack(thread: string, { offset, limit }: Page): Promise<Frame[]> {

@@ -1,5 +1,14 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { abortable, type Finding, HubError, messageOf, Queue, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import {
+  abortable,
+  type Finding,
+  HubError,
+  launchFailed,
+  messageOf,
+  Queue,
+  TIMED_OUT,
+  within,
+} from "@qt-mcp-hub/protocol";
 import type { TargetEnvironment } from "../backend.ts";
 import type { Breakpoints } from "../breakpoints.ts";
 import { NO_KIT } from "../kits.ts";
@@ -89,7 +98,7 @@ export class CreatorLink {
       if (!(error instanceof CreatorRefusal)) throw error;
       if (atMain) await breakpoints.remove(atMain.id);
       const message = `${error.message} Open and configure a project in the IDE, or start debugging there.`;
-      throw new HubError("LAUNCH_FAILED", message, { stage: "starting in Qt Creator" });
+      throw launchFailed("start", message);
     }
   }
 

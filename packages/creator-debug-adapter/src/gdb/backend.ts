@@ -26,7 +26,7 @@ import { type MiTuple, numberOf, textOf, tuplesOf } from "./mi-parser.ts";
 import type { Gdb } from "./process.ts";
 import { RawVariables } from "./raw-variables.ts";
 import { readRegisters } from "./registers.ts";
-import { readStack, readThreads } from "./stacks.ts";
+import { readStack, readThreadIds, readThreads } from "./stacks.ts";
 import { causeOf, exitOf, signalCause, triggerOf } from "./stops.ts";
 import type { Target } from "./targets.ts";
 import { DecodedVariables } from "./variables.ts";
@@ -106,7 +106,7 @@ export class GdbBackend implements Backend {
       await this.execution.start(firstCommand);
       return;
     }
-    const { current: thread = "1" } = await readThreads(this.#mi);
+    const { current: thread = "1" } = await readThreadIds(this.#mi);
     const signal = /terminated with signal (\w+)/.exec(this.gdb.greeting)?.[1];
     await this.#announce({ reason: "core", thread, ...signalCause(signal), details: {} });
   }
@@ -144,8 +144,12 @@ export class GdbBackend implements Backend {
     throw new HubError("NOT_FOUND", `Thread ${thread} has no frame ${frame}. debugger_get_call_stack lists them.`);
   }
 
-  async threads(): Promise<Thread[]> {
-    return (await readThreads(this.#mi)).threads;
+  async threadIds(): Promise<string[]> {
+    return (await readThreadIds(this.#mi)).ids;
+  }
+
+  threads(ids: readonly string[]): Promise<Thread[]> {
+    return readThreads(this.#mi, ids);
   }
 
   stack(thread: string, page: Page): Promise<Frame[]> {

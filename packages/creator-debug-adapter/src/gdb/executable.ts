@@ -1,6 +1,6 @@
 // What a program file says about itself, read before gdb is chosen and told about it.
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { HubError, messageOf } from "@qt-mcp-hub/protocol";
+import { launchFailed, messageOf } from "@qt-mcp-hub/protocol";
 import type { Range } from "../memory-policy.ts";
 
 /** ELF machine numbers, under Node's names for the architectures. */
@@ -59,7 +59,7 @@ function readHead(path: string): Buffer {
       closeSync(file);
     }
   } catch (error) {
-    throw new HubError("LAUNCH_FAILED", `${path} cannot be read. ${messageOf(error)}`, { stage: "reading the file" });
+    throw launchFailed("resolve", `${path} cannot be read. ${messageOf(error)}`);
   }
 }
 

@@ -42,7 +42,7 @@ async function lookAt(sessions: Sessions, app: Application, pid: number, signal:
 
 /** Qt's GUI thread is the process's first, whose id is the pid. */
 async function mainStack(backend: GdbBackend, pid: number): Promise<Fields> {
-  const threads = await backend.threads();
+  const threads = await backend.threads(await backend.threadIds());
   const thread = threads.find(({ target_id = "" }) => new RegExp(`(LWP|process) ${pid}\\b`).test(target_id))?.id ?? "1";
   const frames = await backend.stack(thread, { offset: 0, limit: FRAMES });
   const { qml_frames } = await backend.scriptStacks(thread);

@@ -94,9 +94,12 @@ class Reader {
 
   #value(depth: number): MiValue {
     if (depth > DEEPEST_NESTING) throw new Malformed();
-    if (this.#take("{")) return Object.fromEntries(this.#entries("}", depth + 1));
-    if (this.#take("[")) return this.#entries("]", depth + 1).map(([, value]) => value);
-    return this.string();
+    const closer = this.#take("{") ? "}" : this.#take("[") ? "]" : undefined;
+    if (closer === undefined) return this.string();
+    const entries = this.#entries(closer, depth + 1);
+    // A few older commands write a list as a tuple that repeats one name.
+    const isList = closer === "]" || (entries.length > 1 && entries.every(([name]) => name === entries[0]?.[0]));
+    return isList ? entries.map(([, value]) => value) : Object.fromEntries(entries);
   }
 
   #entries(closer: string, depth: number): [string, MiValue][] {

@@ -1,4 +1,4 @@
-import { type Application, HubError, messageOf, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { type Application, HubError, launchFailed, messageOf, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import type { TargetEnvironment, TargetKind } from "../backend.ts";
 import { GdbBackend } from "./backend.ts";
 import { GdbError } from "./mi-client.ts";
@@ -38,14 +38,18 @@ export async function openGdb(setup: GdbSetup, target: Target, signal: AbortSign
   }
 }
 
-export function startFailure(error: unknown, { stage, environment }: Target, log: string, app?: Application): unknown {
+export function startFailure(
+  error: unknown,
+  { activity, environment }: Target,
+  log: string,
+  app?: Application,
+): unknown {
   if (error instanceof HubError && !(error instanceof GdbError) && error.code !== "INVALID_STATE") return error;
   const advice = environment.remote_channel
     ? " Check that a GDB server for this executable listens there, and has no other debugger."
     : "";
-  const message = `Failed while ${stage}: ${messageOf(error).replace(/\.?$/, ".")}${advice}`;
-  return new HubError("LAUNCH_FAILED", message, {
-    stage,
+  const message = `Failed while ${activity}: ${messageOf(error).replace(/\.?$/, ".")}${advice}`;
+  return launchFailed(environment.start_mode === "launch" ? "start" : "connect", message, {
     stderr:
       app?.output
         .last(LAST_LINES)

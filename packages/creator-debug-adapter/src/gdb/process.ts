@@ -1,6 +1,6 @@
 // Starts gdb so that nothing in the user's files or the debugged program can make it run anything.
 import { resolve } from "node:path";
-import { currentEnvironment, findProgram, type Hub, HubError, isExecutable } from "@qt-mcp-hub/protocol";
+import { currentEnvironment, findProgram, type Hub, isExecutable, launchFailed } from "@qt-mcp-hub/protocol";
 import type { Kit } from "../kits.ts";
 import type { Settings } from "../settings.ts";
 import { type Elf, runsHere } from "./executable.ts";
@@ -58,7 +58,7 @@ export function findGdb({ settings, kit, elf }: Pick<GdbRequest, "settings" | "k
     .find((path) => path !== undefined && isExecutable(path));
   if (found !== undefined) return found;
   const fix = named ? "Correct --gdb or the kit's debugger." : `Install ${candidates[0]}, or name one with --gdb.`;
-  throw new HubError("LAUNCH_FAILED", `There is no ${candidates[0]} to run. ${fix}`, { stage: "finding gdb" });
+  throw launchFailed("prepare", `There is no ${candidates[0]} to run. ${fix}`);
 }
 
 export async function spawnGdb(request: GdbRequest): Promise<{ mi: MiClient; program: string }> {

@@ -2,7 +2,14 @@
 import { readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { type Application, HubError, isAlive, type LaunchPlan, ptraceObstacle } from "@qt-mcp-hub/protocol";
+import {
+  type Application,
+  HubError,
+  isAlive,
+  type LaunchPlan,
+  launchFailed,
+  ptraceObstacle,
+} from "@qt-mcp-hub/protocol";
 import type { TargetEnvironment, TargetKind } from "../backend.ts";
 import type { Kit } from "../kits.ts";
 import { confines, type MemoryPolicy } from "../memory-policy.ts";
@@ -17,7 +24,7 @@ const OTHER_ARCHITECTURE =
 
 export interface Target {
   /** For the error of a failed start. */
-  stage: string;
+  activity: string;
   elf?: Elf;
   argv: string[];
   /** What makes it run: nothing for a core file. */
@@ -27,7 +34,7 @@ export interface Target {
 }
 
 function refuse(message: string): never {
-  throw new HubError("LAUNCH_FAILED", message, { stage: "checking the target" });
+  throw launchFailed("resolve", message);
 }
 
 function shellWord(text: string): string {
@@ -55,7 +62,7 @@ export function launchTarget(plan: LaunchPlan, app: Application): Target {
     );
   }
   return {
-    stage: "starting the program under gdb",
+    activity: "starting the program under gdb",
     elf,
     argv: ["--args", executable],
     firstCommand: "-exec-run",
@@ -89,7 +96,7 @@ export function attachTarget(pid: number): Target {
   const obstacle = ptraceObstacle(pid);
   if (obstacle?.includes("already traced")) throw new HubError("PERMISSION_DENIED", obstacle);
   return {
-    stage: `attaching to process ${pid}`,
+    activity: `attaching to process ${pid}`,
     elf: elfOfProcess(pid),
     argv: [],
     firstCommand: "-exec-continue",
@@ -120,7 +127,7 @@ export function coreTarget(core: string, executable: string): Target {
     refuse(`${core} is from ${dump.architecture}, but ${executable} is for ${elf.architecture}.`);
   }
   return {
-    stage: "loading the core file",
+    activity: "loading the core file",
     elf,
     argv: [`--se=${executable}`, `--core=${core}`],
     environment: { start_mode: "core", connection_type: "core_file", session_type: "post_mortem" },
@@ -158,7 +165,7 @@ export function remoteTarget({ executable, args, channel, extended, kit, policy 
   }
   const declared = kit.target === "linux" ? "process" : kit.target;
   return {
-    stage: `connecting to ${channel}`,
+    activity: `connecting to ${channel}`,
     elf,
     argv: ["--args", executable, ...args],
     firstCommand: extended ? "-exec-run" : "-exec-continue",

@@ -1,12 +1,13 @@
 import { defineAppTool, HubError, MAX_WAIT_MS, maxTokensArgument, type Tool } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import type { Frame, Thread } from "../backend.ts";
+import type { Frame } from "../backend.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { shortened } from "../stop-report.ts";
 import { continuation, DATA_TIMEOUT_MS, fitting, offsetArgument, timeoutArgument } from "./shared.ts";
 
 const FRAMES_A_PAGE = 50;
+const THREADS_A_PAGE = 100;
 const FRAME_FIELDS = ["function", "file", "line", "address", "module"] as const;
 
 const ThreadStacks = z.object({
@@ -24,11 +25,7 @@ async function readThreadStacks(
   args: z.output<typeof ThreadStacks>,
   signal: AbortSignal,
 ): Promise<{ threads: object[]; omitted: string[] }> {
-  const all = await backend.threads();
-  const byId = new Map(all.map((thread) => [thread.id, thread]));
-  const wanted = args.thread_ids?.length
-    ? [...new Set(args.thread_ids)].map((id): Thread => byId.get(id) ?? { id })
-    : all;
+  const wanted = args.thread_ids?.length ? [...new Set(args.thread_ids)] : await backend.threadIds();
   const fields = args.fields?.length ? args.fields : FRAME_FIELDS;
   const pick = (frame: Frame): object => ({
     level: frame.level,
@@ -38,9 +35,10 @@ async function readThreadStacks(
   const threads: object[] = [];
   let framesLeft = args.max_total_frames;
   let used = 0;
-  for (const { id, name, state, target_id } of wanted.slice(0, args.max_threads)) {
+  for (const id of wanted.slice(0, args.max_threads)) {
     signal.throwIfAborted();
     if (framesLeft === 0) break;
+    const [thread] = await backend.threads([id]);
     const limit = Math.min(args.max_frames, framesLeft);
     const stack = await backend.stack(id, { offset: 0, limit: limit + 1 }).catch((problem: unknown) => {
       if (problem instanceof HubError) return problem.message;
@@ -53,9 +51,9 @@ async function readThreadStacks(
     const truncation_reason = truncated ? cause : undefined;
     const entry = {
       id,
-      name,
-      state,
-      target_id,
+      name: thread?.name,
+      state: thread?.state,
+      target_id: thread?.target_id,
       frames,
       frames_loaded: frames.length,
       truncated,
@@ -68,7 +66,7 @@ async function readThreadStacks(
     framesLeft -= frames.length;
     threads.push(entry);
   }
-  return { threads, omitted: wanted.slice(threads.length).map(({ id }) => id) };
+  return { threads, omitted: wanted.slice(threads.length) };
 }
 
 export function stackTools(sessions: Sessions): Tool[] {
@@ -102,15 +100,14 @@ export function stackTools(sessions: Sessions): Tool[] {
     input: z.object({ offset: offsetArgument, max_tokens: maxTokensArgument }),
     async run({ offset = 0, max_tokens }, { target: session, signal }) {
       const data = await session.read(MAX_WAIT_MS, signal, async (place) => {
-        const all = await session.backend.threads();
-        const marked = all
-          .slice(offset)
-          .map((thread) => ({ ...shortened(thread), current: thread.id === place.thread }));
+        const all = await session.backend.threadIds();
+        const page = await session.backend.threads(all.slice(offset, offset + THREADS_A_PAGE));
+        const marked = page.map((thread) => ({ ...shortened(thread), current: thread.id === place.thread }));
         const shown = fitting(marked, max_tokens);
         return {
           threads: shown,
           total: all.length,
-          ...continuation(offset, shown.length, marked.length > shown.length),
+          ...continuation(offset, shown.length, offset + shown.length < all.length),
         };
       });
       return { data };

@@ -116,7 +116,9 @@ describe.each(BINDINGS)("with no edit, on %s", (binding) => {
     const { app, windows } = await launch({ command });
     expect(windows).toMatchObject([{ title: "First" }]);
     await hub().attempt("qt_click", { app, locator: { text: "OK" } });
-    await expect.poll(async () => (await hub().attempt("qt_list_windows", { app })).text, PATIENTLY).toContain("exit");
+    await expect
+      .poll(async () => (await hub().attempt("qt_list_windows", { app })).text, PATIENTLY)
+      .toContain('"exit_code":0');
   });
 });
 

@@ -36,6 +36,25 @@ describe.each(BINDINGS)("identity and lifetime on %s", (binding) => {
     expect(await get("[sum(each.isVisible() for each in app.topLevelWidgets()), gc.enable()]")).toEqual([0, null]);
   });
 
+  test("no wrapper is left in a reference cycle, whose collection would cut the application's connections", async () => {
+    await build(`
+      import gc
+      tree, bar = QTreeWidget(), QMenuBar()
+      QTreeWidgetItem(QTreeWidgetItem(tree, ["branch"]), ["leaf"])
+      bar.addMenu("File").addAction("Open")
+      show(bar, tree, QComboBox(), button("Press"))
+      gc.collect()
+      gc.set_debug(gc.DEBUG_SAVEALL)`);
+    await lookAtEverything();
+    await call("qt_click", { locator: { text: "branch" }, button: "right" });
+    await call("qt_select_model_item", { locator: { role: "tree" }, item_text: "leaf" });
+    await fail("qt_click", { locator: { text: "Open" }, timeout_ms: 0 });
+    await run("gc.collect(); gc.set_debug(0)");
+    expect(
+      await get("[[repr(each) for each in gc.garbage if isinstance(each, QObject)], gc.garbage.clear()][0]"),
+    ).toEqual([]);
+  });
+
   test("an id never passes to a later widget at the same address", async () => {
     await build("show()");
     const ids: string[] = [];
@@ -107,6 +126,7 @@ describe.each(BINDINGS)("identity and lifetime on %s", (binding) => {
       caption.setBuddy(field)
       shared, loose = QStringListModel(["a"]), QAction("Loose")
       combo.setModel(shared)
+      choices = combo.view()
       menu = QMenu("Menu", central)
       submenu = menu.addMenu("Sub")
       menu.addAction(loose)
@@ -121,6 +141,7 @@ describe.each(BINDINGS)("identity and lifetime on %s", (binding) => {
     await lookAtEverything();
     await call("qt_select_combobox", { locator: { role: "combobox" }, index: 0 });
     expect(await get("window.findChildren(QMenuBar) + window.findChildren(QStatusBar) == []")).toBe(true);
+    expect(await get("choices.model().rowCount()")).toBe(1);
     await run(`
       import gc
       for each in (caption, combo, view):

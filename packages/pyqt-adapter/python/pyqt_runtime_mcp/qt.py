@@ -4,6 +4,9 @@ Applications shadow Qt's methods freely (`self.layout = ...`, `self.width = 640`
 are not virtual through their class: `QWidget.width(widget)`. PyQt gives containers a length, so it also compares
 with None and never tests a Qt object's truth. Its overrides also have a snake_case name, which is the one that
 PySide6 looks for in an application that uses that feature.
+
+No wrapper may end up in a reference cycle, such as a nested function that calls itself. The cycle would keep a dropped
+window alive, and when PyQt collects a wrapper that way it also clears the application's connections to that object.
 """
 
 from __future__ import annotations
@@ -59,11 +62,39 @@ def on_destroyed(target: Any, slot: Callable[..., None]) -> None:
         QObject.destroyed.__get__(target, QObject).connect(slot)
 
 
+class _Pins:
+    """Wrappers of widgets that C++ made. They own nothing, so holding them keeps no widget alive."""
+
+    def __init__(self) -> None:
+        self._wrappers: dict[int, Any] = {}
+        self._purge_at = 0
+
+    def add(self, wrapper: Any) -> None:
+        self._wrappers[id(wrapper)] = wrapper
+        if len(self._wrappers) > self._purge_at:
+            self._wrappers = {number: each for number, each in self._wrappers.items() if is_alive(each)}
+            self._purge_at = 2 * len(self._wrappers) + 64
+
+
+_pins = _Pins()
+
+
+def _pyside_parent_widget(widget: Any) -> Any:
+    """Asking ties the widget's wrapper to the parent's, and the end of that one invalidates it for its holder too."""
+    parent = QWidget.parentWidget(widget)
+    if parent is not None and not _wrappers.createdByPython(parent) and not _wrappers.ownedByPython(parent):
+        _pins.add(parent)
+    return parent
+
+
+parent_widget: Callable[[Any], Any] = _pyside_parent_widget if PYSIDE else QWidget.parentWidget
+
+
 def borrowed(widget: Any) -> Any:
     """For the result of `childAt` or `buddy`, which PySide6 ties to the life of the widget that was asked."""
     if PYSIDE and widget is not None:
         # This ties it back to its real parent.
-        QObject.parent(widget)
+        parent_widget(widget)
     return widget
 
 

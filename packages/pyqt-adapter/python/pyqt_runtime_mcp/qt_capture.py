@@ -15,6 +15,8 @@ _inside = threading.local()
 
 
 def _make_handler() -> Any:
+    displaced: list[Any] = [None]
+
     def handler(kind: Any, context: Any, message: str) -> None:
         # An application's handler may chain back to an earlier one of ours.
         nested = getattr(_inside, "active", False)
@@ -24,15 +26,11 @@ def _make_handler() -> Any:
                 record_message("qt", _LEVELS[number_of(kind)], message, category, context.file, context.line)
         _inside.active = True
         try:
-            if this.displaced is not None:
-                this.displaced(kind, context, message)
-            else:
-                _print_as_qt_would(kind, context, message)
+            (displaced[0] or _print_as_qt_would)(kind, context, message)
         finally:
             _inside.active = nested
 
-    this: Any = handler
-    this.displaced = None
+    vars(handler)["displaced"] = displaced
     return handler
 
 
@@ -54,9 +52,9 @@ def ensure_installed() -> None:
     if _is_ours(current):
         QtCore.qInstallMessageHandler(current)
     else:
-        handler.displaced = current
+        handler.displaced[0] = current
 
 
 def uninstall() -> None:
     current = QtCore.qInstallMessageHandler(None)
-    QtCore.qInstallMessageHandler(current.displaced if _is_ours(current) else current)
+    QtCore.qInstallMessageHandler(current.displaced[0] if _is_ours(current) else current)

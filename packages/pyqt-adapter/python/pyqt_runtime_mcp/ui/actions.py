@@ -8,7 +8,7 @@ from typing import Any
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json, compact
 from ..methods import method
-from ..qt import QAction, QObject, QtWidgets, QWidget
+from ..qt import QAction, QObject, QtWidgets, QWidget, parent_widget
 from .bar_parts import action_details
 from .registry import key_of
 from .resolve import element_of, qobject_of
@@ -24,33 +24,34 @@ def actions(*, root: str | None = None) -> list[Json]:
     submenus = {id(action): menu for action, menu in openers}
     found: dict[str, Json] = {}
 
-    def visit(widget: Any, path: list[str], window: Any) -> None:
-        for action in QWidget.actions(widget):
-            if QAction.isSeparator(action) or key_of(action) in found:
-                continue
-            submenu = submenus.get(id(action))
-            described = found[key_of(action)] = _describe(action, path, window, submenu is not None)
-            if submenu is not None:
-                visit(submenu, [*path, described.get("text", "")], window)
-
-    tops = (
-        [each for each in top_levels() if QWidget.parentWidget(each) is None]
-        if root is None
-        else [element_of(root).widget]
-    )
+    tops = [each for each in top_levels() if parent_widget(each) is None] if root is None else [element_of(root).widget]
     widgets = [widget for top in tops for widget in (top, *QObject.findChildren(top, QWidget))]
     # Menu bars first, so that an action that is also on a tool bar has its menu path.
     for widget in sorted(widgets, key=lambda each: (not isinstance(each, QtWidgets.QMenuBar), not is_popup(each))):
         if QWidget.actions(widget):
-            title = action_details(widget.menuAction())["text"] if isinstance(widget, QtWidgets.QMenu) else ""
-            visit(widget, [title] if title else [], _owning_window(widget))
+            title = (
+                action_details(QtWidgets.QMenu.menuAction(widget))["text"]
+                if isinstance(widget, QtWidgets.QMenu)
+                else ""
+            )
+            _collect(widget, [title] if title else [], _owning_window(widget), submenus, found)
     return list(found.values())
+
+
+def _collect(widget: Any, path: list[str], window: Any, submenus: dict[int, Any], found: dict[str, Json]) -> None:
+    for action in QWidget.actions(widget):
+        if QAction.isSeparator(action) or key_of(action) in found:
+            continue
+        submenu = submenus.get(id(action))
+        described = found[key_of(action)] = _describe(action, path, window, submenu is not None)
+        if submenu is not None:
+            _collect(submenu, [*path, described.get("text", "")], window, submenus, found)
 
 
 def _owning_window(widget: Any) -> Any:
     window = window_of(widget)
-    while is_popup(window) and QWidget.parentWidget(window) is not None:
-        window = window_of(QWidget.parentWidget(window))
+    while is_popup(window) and parent_widget(window) is not None:
+        window = window_of(parent_widget(window))
     return window
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import Json
-from ..qt import QAction, QObject, QRect, Qt, QtWidgets, QWidget
+from ..qt import QAction, QObject, QRect, Qt, QtWidgets, QWidget, parent_widget
 from .element import Element
 from .registry import key_of
 from .text import without_markup, without_mnemonic
@@ -27,7 +27,7 @@ class Tab(Element):
     def key(self) -> str:
         """Follows the page, or failing that the caption, when tabs are moved or closed."""
         bar = self.widget
-        owner = QWidget.parentWidget(bar)
+        owner = parent_widget(bar)
         page = QtWidgets.QTabWidget.widget(owner, self.index) if isinstance(owner, QtWidgets.QTabWidget) else None
         if page is not None:
             return f"{key_of(bar)}/tab/{key_of(page)}"
@@ -134,7 +134,7 @@ class Section(Element):
         return QRect(start, 0, QHeaderView.sectionSize(self.widget, self.index), QWidget.height(self.surface()))
 
     def reveal(self) -> None:
-        view = QWidget.parentWidget(self.widget)
+        view = parent_widget(self.widget)
         if isinstance(view, QtWidgets.QAbstractItemView) and not QWidget.rect(self.surface()).contains(
             self.rect().center()
         ):

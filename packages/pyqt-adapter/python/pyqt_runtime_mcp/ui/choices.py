@@ -8,7 +8,7 @@ from typing import Any
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json, compact
 from ..methods import method
-from ..qt import QObject, Qt, QtWidgets, QWidget, has_flag
+from ..qt import QObject, Qt, QtWidgets, QWidget, has_flag, parent_widget
 from .bar_parts import Tab
 from .element import WidgetElement
 from .keyboard import RETURN, stroke
@@ -28,7 +28,7 @@ _BASES = (Combo, TabBar, TabWidget, ToolBox, Stack)
 def _chooser(key: str) -> tuple[Any, Any]:
     """The widget, and the Qt class through which to call it."""
     widget = widget_of(key, _BASES, "a combo box, tab bar, tab widget, tool box or stack")
-    owner = QWidget.parentWidget(widget)
+    owner = parent_widget(widget)
     if isinstance(widget, TabBar) and isinstance(owner, TabWidget) and _bar_of(owner) is widget:
         widget = owner
     return widget, next(base for base in _BASES if isinstance(widget, base))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import BridgeError, Json, compact
 from ..methods import method
-from ..qt import QObject, QtCore, QtWidgets, QWidget
+from ..qt import QObject, QtCore, QtWidgets, QWidget, parent_widget
 from .element import WidgetElement
 from .kinds import class_name_of
 from .registry import key_of
@@ -121,8 +121,8 @@ def _text_needs(widget: Any) -> Any:
 def _is_managed(widget: Any) -> bool:
     if QWidget.isWindow(widget):
         return False
-    parent = QWidget.parentWidget(widget)
-    area = QWidget.parentWidget(parent)
+    parent = parent_widget(widget)
+    area = parent_widget(parent)
     if isinstance(area, W.QScrollArea) and W.QScrollArea.widget(area) is widget:
         return True
     outer = QWidget.layout(parent)

@@ -73,17 +73,15 @@ def index_at(view: Any, path: Sequence[int], column: int = 0) -> Any:
 
 def walk_rows(view: Any, top: Sequence[int], first: Sequence[int] = ()) -> Iterator[tuple[list[int], Any]]:
     """The path and parent index of each row below `top`, depth first, from the row at the path `first` on."""
+    return _rows_below(view, list(top), index_at(view, top), first[len(top) :])
+
+
+def _rows_below(view: Any, path: list[int], parent: Any, skip: Sequence[int]) -> Iterator[tuple[list[int], Any]]:
     model = View.model(view)
-    nested = isinstance(view, (QtWidgets.QTreeView, QtWidgets.QColumnView))
-
-    def below(path: list[int], parent: Any, skip: Sequence[int]) -> Iterator[tuple[list[int], Any]]:
-        for row in range(skip[0] if skip else 0, model.rowCount(parent)):
-            if len(skip) <= 1:
-                yield [*path, row], parent
-            if nested and len(path) < _MAX_DEPTH:
-                index = model.index(row, 0, parent)
-                if has_children(view, index):
-                    yield from below([*path, row], index, skip[1:])
-            skip = ()
-
-    return below(list(top), index_at(view, top), first[len(top) :])
+    nested = isinstance(view, (QtWidgets.QTreeView, QtWidgets.QColumnView)) and len(path) < _MAX_DEPTH
+    for row in range(skip[0] if skip else 0, model.rowCount(parent)):
+        if len(skip) <= 1:
+            yield [*path, row], parent
+        if nested and has_children(view, index := model.index(row, 0, parent)):
+            yield from _rows_below(view, [*path, row], index, skip[1:])
+        skip = ()

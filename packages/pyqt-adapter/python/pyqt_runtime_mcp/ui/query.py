@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 from ..errors import Json, compact
 from ..methods import Point, method
-from ..qt import QObject, QPoint, Qt, QtWidgets, QWidget
+from ..qt import QObject, QPoint, Qt, QtWidgets, QWidget, parent_widget
 from .bar_parts import MenuItem
 from .element import Element, WidgetElement
 from .kinds import inherits, kind_of
@@ -93,7 +93,7 @@ def query(
 
 def _widgets_under(top: Element | None) -> list[Any]:
     """Parents first, in an order that is the same in every run."""
-    roots = [each for each in all_top_levels() if QWidget.parentWidget(each) is None]
+    roots = [each for each in all_top_levels() if parent_widget(each) is None]
     if top is not None:
         roots = [
             top.widget,

@@ -49,8 +49,8 @@ def object_of(key: str) -> Any:
         raise gone()
     address, reference, _ = _entries[key]
     target = reference()
-    if target is None:
-        # PyQt drops the wrapper of an object that C++ made while the object lives on.
+    if not is_alive(target):
+        # The wrapper of an object that C++ made may end while the object lives on.
         target = next((each for each in _everything() if address_of(each) == address), None)
     if not is_alive(target):
         raise gone()

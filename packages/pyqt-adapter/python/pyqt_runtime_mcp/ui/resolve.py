@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import BridgeError, gone
-from ..qt import QtWidgets, QWidget, borrowed
+from ..qt import QtWidgets, QWidget, borrowed, parent_widget
 from .bar_parts import items_of, sections_of, tabs_of
 from .element import Element, WidgetElement
 from .model_access import View
@@ -74,7 +74,7 @@ def widget_at(window: Any, point: Any) -> Any:
 def element_at_point(window: Any, point: Any, survey: Survey) -> Element:
     widget = widget_at(window, point)
     local = point - survey.place(widget).rect.topLeft()
-    area = QWidget.parentWidget(widget)
+    area = parent_widget(widget)
     on_viewport = (
         isinstance(area, QtWidgets.QAbstractScrollArea) and QtWidgets.QAbstractScrollArea.viewport(area) is widget
     )

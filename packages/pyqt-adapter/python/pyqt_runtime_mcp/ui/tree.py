@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..errors import Json
-from ..qt import QApplication, QObject, Qt, QtGui, QtWidgets, QWidget, borrowed, has_widgets
+from ..qt import QApplication, QObject, Qt, QtGui, QtWidgets, QWidget, borrowed, has_widgets, parent_widget
 from .kinds import class_name_of
 
 OVERLAY_NAME = "pyqt_runtime_mcp_overlay"
@@ -96,11 +96,11 @@ class Survey:
         """The widgets that a form gives this label to."""
         if not self._forms_around(label):
             return []
-        siblings = [each for each in QObject.children(QWidget.parentWidget(label)) if isinstance(each, QWidget)]
+        siblings = [each for each in QObject.children(parent_widget(label)) if isinstance(each, QWidget)]
         return [each for each in siblings if self.label_of(each, buddies=False) is label]
 
     def _forms_around(self, widget: Any) -> list[Any]:
-        parent = QWidget.parentWidget(widget)
+        parent = parent_widget(widget)
         if id(parent) not in self._forms:
             layout = QWidget.layout(parent)
             layouts = [] if layout is None else [layout, *QObject.findChildren(layout, QtWidgets.QFormLayout)]
@@ -116,7 +116,7 @@ class Survey:
 
 def _transform_of(widget: Any, parent: Any, above: Place) -> Any:
     if QWidget.isWindow(widget):
-        view = QtWidgets.QGraphicsView.viewportTransform(QWidget.parentWidget(parent))
+        view = QtWidgets.QGraphicsView.viewportTransform(parent_widget(parent))
         corner = QtGui.QTransform.fromTranslate(above.rect.x(), above.rect.y())
         return QtWidgets.QGraphicsItem.deviceTransform(QWidget.graphicsProxyWidget(widget), view) * corner
     if above.transform is None:
@@ -127,7 +127,7 @@ def _transform_of(widget: Any, parent: Any, above: Place) -> Any:
 def parent_of(widget: Any) -> Any:
     """None for a window. A widget that a scene shows is no window to a person: its parent is the view's viewport."""
     if not QWidget.isWindow(widget):
-        return QWidget.parentWidget(widget)
+        return parent_widget(widget)
     proxy = QWidget.graphicsProxyWidget(widget) if is_off_screen(widget) else None
     scene = None if proxy is None else QtWidgets.QGraphicsItem.scene(proxy)
     views = [] if scene is None else sorted(QtWidgets.QGraphicsScene.views(scene), key=QWidget.isHidden)

@@ -10,7 +10,7 @@ from typing import Any, Callable
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json
 from ..methods import Point, method, one_of
-from ..qt import QApplication, QObject, Qt, QtWidgets, QWidget, is_alive
+from ..qt import QApplication, QObject, Qt, QtWidgets, QWidget, is_alive, parent_widget
 from .element import WidgetElement
 from .resolve import window_by_key
 from .tree import Survey, size_json, top_levels
@@ -80,8 +80,8 @@ def modal_blocker(window: Any) -> Any:
 
 def _owners(window: Any) -> list[Any]:
     chain = [window]
-    while QWidget.parentWidget(chain[-1]) is not None:
-        chain.append(QWidget.parentWidget(chain[-1]))
+    while parent_widget(chain[-1]) is not None:
+        chain.append(parent_widget(chain[-1]))
     return chain
 
 

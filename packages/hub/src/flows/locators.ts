@@ -1,0 +1,138 @@
+// Turns the runtime ids of recorded steps into locators, and says which could not be proved unique.
+import { type Fields, HubError, type Locator, type UiElement } from "@qt-mcp-hub/protocol";
+import { matchesAmong, windowName } from "../catalog/unique.ts";
+import { adviseLocator, candidateLocators } from "../locator-advice.ts";
+import { matchesOf } from "../ui/locate/resolve.ts";
+import type { Look } from "../ui/locate/scope.ts";
+import { fullTitle } from "../ui/tools/actions.ts";
+import { Pending } from "../ui/waiting.ts";
+import type { Pin, PinnedId, RecordedStep } from "./recording.ts";
+
+/** Each live check may walk the UI, and the call must end in time. */
+const CHECKING_MS = 30_000;
+const LOCATOR_ARGUMENTS: Record<string, string> = { widget_id: "locator", to: "to_locator", page: "page_locator" };
+
+const UNCHECKED = "Its element could not be compared with the others: it was in no snapshot, and has gone or changed.";
+const POSITION_MOVED = "Only its position tells its element from others, and that was seen at another moment.";
+const SCOPE_LOST = "A window or root that it named by id had no name to go by, and was left out.";
+
+interface Choice {
+  locator: Locator;
+  doubt?: string;
+}
+
+export interface Lasting {
+  /** Undefined if nothing is known of the element that the step is about. */
+  args: Fields | undefined;
+  doubts: string[];
+}
+
+function isRecord(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+export class LocatorChooser {
+  readonly #end = performance.now() + CHECKING_MS;
+  readonly #advice = new Map<string, Locator | undefined>();
+
+  /** Without `look`, the application has ended or is paused. */
+  constructor(private look: Look | undefined) {}
+
+  /** A flow is worth saving even if the application has just frozen or crashed. */
+  async #live<T>(read: (look: Look) => Promise<T>): Promise<T | undefined> {
+    const { look } = this;
+    if (look?.app.state !== "running" || performance.now() > this.#end) return undefined;
+    try {
+      return await read(look);
+    } catch (error) {
+      if (!(error instanceof HubError) || look.signal.aborted) throw error;
+      if (error.code !== "WIDGET_NOT_FOUND") this.look = undefined;
+      return undefined;
+    }
+  }
+
+  /** What is unique now, provided that it also described the element as it was. */
+  async #advised(element: UiElement): Promise<Locator | undefined> {
+    const { key } = element;
+    if (!this.#advice.has(key)) {
+      const advice = await this.#live(async (look) => {
+        const now = await look.target.element(key, look);
+        const locator = await adviseLocator(look, now);
+        if (!locator || now.visible) return locator;
+        // It is hidden now and was not then, so the locator must single it out whatever is visible.
+        const { visible: _visible, ...either } = locator;
+        const matches = either.nth === undefined ? await matchesOf(look, either) : undefined;
+        return matches && !(matches instanceof Pending) && matches.elements[0]?.key === key ? either : undefined;
+      });
+      this.#advice.set(key, advice);
+    }
+    const locator = this.#advice.get(key);
+    const then = { ...element, label: element.label ?? locator?.label };
+    return locator && matchesAmong([then], locator).length > 0 ? locator : undefined;
+  }
+
+  async #choose({ element, window, proof }: Pin): Promise<Choice> {
+    if (proof && !proof.borrowed && !proof.stale) return proof;
+    const sawRivals = proof?.locator.nth !== undefined;
+    const advised = sawRivals ? undefined : await this.#advised(element);
+    if (advised && advised.nth === undefined) return { locator: advised };
+    if (proof) return { locator: proof.locator, doubt: proof.stale ? POSITION_MOVED : undefined };
+    if (advised) return { locator: advised, doubt: POSITION_MOVED };
+    const [own = { role: element.role, class_name: element.className }] = candidateLocators(element);
+    // A main window's title often changes with its document.
+    const scoped = window && window.key !== element.key && (window.objectName || window.role === "dialog");
+    return { locator: { ...own, window: scoped ? windowName(window) : undefined }, doubt: UNCHECKED };
+  }
+
+  /** Actions are no elements, and go by their name or their place in the menus. */
+  async #chooseAction({ element }: Pin): Promise<Choice> {
+    const { key, objectName, text, tooltip } = element;
+    const actions = (await this.#live((look) => look.target.actions.list(undefined, look))) ?? [];
+    const action = actions.find((each) => each.key === key);
+    const others = actions.filter((each) => each.key !== key);
+    if (objectName && !others.some((each) => each.objectName === objectName)) {
+      return { locator: { object_name: objectName }, doubt: action ? undefined : UNCHECKED };
+    }
+    const title = action && action.text === text ? fullTitle(action) : undefined;
+    if (title && !others.some((each) => fullTitle(each) === title)) return { locator: { text: title } };
+    return { locator: text ? { text } : { tooltip }, doubt: UNCHECKED };
+  }
+
+  async #pinOf({ pin, key }: PinnedId): Promise<Pin | undefined> {
+    if (pin || key === undefined) return pin;
+    const element = await this.#live((look) => look.target.element(key, look));
+    return element && { element };
+  }
+
+  async lasting({ action, args: recorded, ids }: RecordedStep): Promise<Lasting> {
+    const args: Record<string, unknown> = structuredClone(recorded);
+    const doubts = new Set<string>();
+    const place = async (argument: string, pin: Pin): Promise<void> => {
+      const { locator, doubt } = await (action === "trigger_action" ? this.#chooseAction(pin) : this.#choose(pin));
+      args[argument] = locator;
+      if (doubt) doubts.add(doubt);
+    };
+    for (const id of ids) {
+      const [argument = "", field] = id.path;
+      const pin = await this.#pinOf(id);
+      const replacement = field === undefined ? LOCATOR_ARGUMENTS[argument] : undefined;
+      if (replacement) {
+        if (!pin) return { args: undefined, doubts: [] };
+        delete args[argument];
+        await place(replacement, pin);
+        continue;
+      }
+      const name = pin && (field === "root" ? pin.element.objectName : windowName(pin.element));
+      if (name === undefined && id.subject) {
+        await place(String(argument), id.subject);
+        continue;
+      }
+      const alone = args.widget_id === undefined && args.locator === undefined && action === "wait_for";
+      if (name === undefined && (alone || argument === "windows")) return { args: undefined, doubts: [] };
+      const holder = field === undefined ? args : args[argument];
+      if (isRecord(holder)) holder[field ?? argument] = name;
+      if (name === undefined) doubts.add(SCOPE_LOST);
+    }
+    return { args, doubts: [...doubts] };
+  }
+}

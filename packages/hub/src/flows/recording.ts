@@ -1,0 +1,181 @@
+// What was done to each launched application, kept as it happens and at next to no cost.
+import { type Application, type Fields, MASK, type UiElement } from "@qt-mcp-hub/protocol";
+import { type IdUse, runtimeIdsIn } from "../catalog/runtime-ids.ts";
+import { launchRequests } from "../launch/launcher.ts";
+import { shorten } from "../ui/locate/text.ts";
+import { parseKey } from "../ui/steps/keys.ts";
+import type { ElementArgument, StepCall, StepObserver, StepRun } from "../ui/steps/step.ts";
+import { unlessGone } from "../ui/waiting.ts";
+import { MAX_FLOW_STEPS } from "./format.ts";
+import { type Proof, Sightings } from "./sightings.ts";
+
+const MAX_RECORDED_CHARACTERS = 4_000_000;
+const ELEMENTS_REMEMBERED = 200;
+const TEXT_CHARACTERS = 500;
+/** These run other steps, which are recorded in their place so that a flow needs no catalog. */
+const CONTAINERS = ["goto", "follow_route", "learn_effect", "use_effect"];
+const ARGUMENTS: Record<string, ElementArgument> = {
+  widget_id: "target",
+  locator: "target",
+  to: "to",
+  to_locator: "to",
+  page: "page",
+  page_locator: "page",
+};
+
+/** An element as it was when a step used it. */
+export interface Pin {
+  element: UiElement;
+  window?: UiElement;
+  proof?: Proof;
+}
+
+export interface PinnedId {
+  path: IdUse["path"];
+  key?: string;
+  /** What the id stood for. For a locator's `root`, `subject` is what the whole locator came to mean. */
+  pin?: Pin;
+  subject?: Pin;
+}
+
+export interface RecordedStep {
+  action: string;
+  args: Fields;
+  ids: PinnedId[];
+  /** The argument that went, or may have gone, into a password field. */
+  secret?: string;
+  /** False while, or because, its effect has not been seen. */
+  confirmed: boolean;
+}
+
+function trimmed(element: UiElement): UiElement {
+  const { text, password } = element;
+  return { ...element, text: text && (password ? MASK : shorten(text, TEXT_CHARACTERS)) };
+}
+
+/** Whether keys sent with no look at the focus could reach a password field. */
+async function passwordAtRisk({ action, args }: StepRun, target: UiElement, call: StepCall): Promise<boolean> {
+  const tabs = action === "type_text" && /[\t\n]./s.test(String(args.text));
+  if (!tabs && !(action === "key_press" && target.role !== "textbox")) return false;
+  const { elements } = await call.target.query({ root: target.windowKey, roles: ["textbox"], visible: true }, call);
+  return elements.some(({ password, focused }) => password && (tabs || focused));
+}
+
+async function secretOf(run: StepRun, target: UiElement, call: StepCall): Promise<string | undefined> {
+  const { action, args } = run;
+  if (action === "key_press" && !/^\P{Cc}$/u.test(parseKey(String(args.key)).text)) return undefined;
+  if (action === "set_property" && args.name !== "text") return undefined;
+  const name = ["text", "key", "value"].find((each) => args[each] !== undefined && args[each] !== "");
+  if (name === undefined || run.effect !== "change") return undefined;
+  return target.password || (await passwordAtRisk(run, target, call)) ? name : undefined;
+}
+
+export class Recording {
+  readonly steps: RecordedStep[] = [];
+  readonly sightings = new Sightings();
+  /** Tools that changed the application and are no steps. */
+  readonly otherTools = new Set<string>();
+  /** How many steps came after it was full. */
+  lost = 0;
+  #characters = 0;
+  readonly #begun = new WeakMap<StepRun, RecordedStep | undefined>();
+  readonly #elements = new Map<string, UiElement>();
+
+  constructor(private readonly app: Application) {}
+
+  get #full(): boolean {
+    return this.steps.length >= MAX_FLOW_STEPS || this.#characters > MAX_RECORDED_CHARACTERS;
+  }
+
+  #remember(element: UiElement): UiElement {
+    this.#elements.delete(element.key);
+    this.#elements.set(element.key, trimmed(element));
+    for (const key of this.#elements.keys()) {
+      if (this.#elements.size <= ELEMENTS_REMEMBERED) break;
+      this.#elements.delete(key);
+    }
+    return element;
+  }
+
+  #known(key: string): UiElement | undefined {
+    return this.#elements.get(key) ?? this.sightings.latest(key);
+  }
+
+  #pin(found: UiElement | undefined): Pin | undefined {
+    if (!found) return undefined;
+    const element = trimmed({ ...found, label: found.label ?? this.sightings.latest(found.key)?.label });
+    const window = this.#known(element.windowKey);
+    return { element, window: window && trimmed(window), proof: this.sightings.prove(element) };
+  }
+
+  #append(run: StepRun, secret?: string): RecordedStep | undefined {
+    if (this.#full) {
+      this.lost++;
+      return undefined;
+    }
+    const ids = runtimeIdsIn(run.args).map(({ id, path }): PinnedId => {
+      const key = this.app.ids.keyOf(id);
+      const argument = ARGUMENTS[String(path[0])];
+      const resolved = argument && run.elements[argument];
+      const named = key === undefined ? undefined : this.#known(key);
+      const subject = path.at(-1) === "root" ? this.#pin(resolved) : undefined;
+      return { path, key, pin: this.#pin(path.length === 1 ? (resolved ?? named) : named), subject };
+    });
+    const step = { action: run.action, args: run.args, ids, secret, confirmed: false };
+    this.#characters += JSON.stringify(step).length;
+    this.steps.push(step);
+    return step;
+  }
+
+  /** Reads, each once and by its key, the windows and roots that may be gone when the flow is saved. */
+  async #acquaint(run: StepRun, target: UiElement, call: StepCall): Promise<void> {
+    this.#remember(target);
+    const keys = runtimeIdsIn(run.args).flatMap(({ id }) => this.app.ids.keyOf(id) ?? []);
+    if (keys.length === 0 || run.action === "trigger_action") return;
+    for (const key of [...keys, target.windowKey]) {
+      const element = this.#known(key) ? undefined : await unlessGone(call.target.element(key, call));
+      if (element) this.#remember(element);
+    }
+  }
+
+  /** Input counts from the moment that it is sent, since it may stop or end the application. */
+  async begin(run: StepRun, target: UiElement, call: StepCall): Promise<void> {
+    if (this.#begun.has(run)) return;
+    if (!this.#full) await this.#acquaint(run, target, call);
+    this.#begun.set(run, this.#append(run, this.#full ? undefined : await secretOf(run, target, call)));
+    if (run.effect === "change") this.sightings.noteInput();
+  }
+
+  confirm(run: StepRun): void {
+    const step = this.#begun.has(run) ? this.#begun.get(run) : this.#append(run);
+    if (step) step.confirmed = true;
+    if (run.effect === "change") this.sightings.noteInput();
+  }
+}
+
+const recordings = new WeakMap<Application, Recording>();
+
+/** Undefined for an application that the hub did not launch. */
+export function recordingOf(app: Application): Recording | undefined {
+  const known = recordings.get(app);
+  if (known || !launchRequests.get(app)) return known;
+  const recording = new Recording(app);
+  recordings.set(app, recording);
+  app.onClose(() => recording.sightings.clear());
+  return recording;
+}
+
+function isRecorded({ action, effect }: StepRun): boolean {
+  return action === "wait_for" || (effect === "change" && !CONTAINERS.includes(action));
+}
+
+export const recorder: StepObserver = {
+  listed: (app, listing) => recordingOf(app)?.sightings.add(listing),
+  async resolved(run, argument, call) {
+    const { target } = run.elements;
+    if (argument === "target" && target && isRecorded(run)) await recordingOf(run.app)?.begin(run, target, call);
+  },
+  succeeded(run) {
+    if (isRecorded(run)) recordingOf(run.app)?.confirm(run);
+  },
+};

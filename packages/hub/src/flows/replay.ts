@@ -1,0 +1,130 @@
+// One replay of one flow, through the same pipeline as a client's calls.
+import {
+  CALL_DEADLINE_MS,
+  DEFAULT_PATIENCE_MS,
+  type Fields,
+  HubError,
+  messageOf,
+  type Reply,
+  within,
+} from "@qt-mcp-hub/protocol";
+import type { Run } from "../apps/run.ts";
+import type { Core } from "../core.ts";
+import { DEFAULT_LAUNCH_TIMEOUT_MS } from "../launch/launcher.ts";
+import { runOnApplication } from "../server/app-call.ts";
+import { comparisonTool } from "./compare.ts";
+import type { Flow, FlowStep } from "./read.ts";
+
+const LOG_LINES = 40;
+/** For each look at a failed application, which may be frozen. */
+const EVIDENCE_MS = 10_000;
+
+export interface ReplaySettings {
+  headed: boolean;
+  updatePictures: boolean;
+  /** `step` counts from 1. */
+  passed(step: number, milliseconds: number, reply: Fields): void;
+}
+
+export interface Failure {
+  /** Counts from 1. The launch is 0. */
+  step: number;
+  code: string;
+  message: string;
+  details: Fields;
+  screenshots: string[];
+  outline?: string;
+  logs: string[];
+}
+
+const caller = { signal: new AbortController().signal, progress: () => undefined };
+
+function send(
+  core: Core,
+  app: Run,
+  flow: Flow,
+  { action, args, comparison }: FlowStep,
+  update: boolean,
+): Promise<Reply> {
+  if (!comparison) return core.pipeline.execute("qt_perform", { ...args, action, app: app.id }, caller);
+  const call = { ...caller, hub: core, timeoutMs: DEFAULT_PATIENCE_MS, deadline: Date.now() + CALL_DEADLINE_MS };
+  return runOnApplication(comparisonTool(comparison, flow.folder, update), {}, app, core.registry.adapters, call);
+}
+
+function checkEffect({ action, verify }: FlowStep, { ok, message, ...seen }: Fields): void {
+  if (ok !== false || !verify) return;
+  throw new HubError("INVALID_STATE", `${action} had not the wanted effect. ${message ?? ""}`.trim(), seen);
+}
+
+function checkExceptions(app: Run): void {
+  const [exception] = app.exceptions.last(1);
+  if (!exception) return;
+  const message = `The application raised ${exception.type}: ${exception.message}`;
+  throw new HubError("INVALID_STATE", message, { traceback: exception.traceback });
+}
+
+function logsOf(app: Run): string[] {
+  const logged = app.logs
+    .last(LOG_LINES)
+    .map(({ time, level, message }) => ({ time, text: `${level}: ${message}`, message }));
+  // Qt prints its messages too.
+  const known = logged.flatMap(({ message }) => message.split("\n")).filter(Boolean);
+  const printed = app.output.last(LOG_LINES).filter(({ text }) => !known.some((line) => text.endsWith(line)));
+  const all = [...logged, ...printed.map(({ time, stream, text }) => ({ time, text: `${stream}: ${text}` }))];
+  return all
+    .sort((a, b) => a.time - b.time)
+    .slice(-LOG_LINES)
+    .map(({ text }) => text);
+}
+
+/** What the application shows, as far as it still answers. */
+async function evidence(core: Core, app: Run): Promise<Pick<Failure, "screenshots" | "outline" | "logs">> {
+  const screenshots: string[] = [];
+  let outline: string | undefined;
+  await within(EVIDENCE_MS, undefined, async (signal) => {
+    const execute = (tool: string, args: Fields) =>
+      core.pipeline.execute(tool, { ...args, app: app.id }, { ...caller, signal });
+    const operation = { signal, timeoutMs: EVIDENCE_MS };
+    await app.ui?.flush(operation);
+    for (const { key, windowKey } of (await app.ui?.windows(false, operation)) ?? []) {
+      if (key !== windowKey) continue;
+      const shot = await execute("qt_capture_window", { widget_id: app.ids.idOf(key) }).catch(() => undefined);
+      screenshots.push(...(shot?.pictures ?? []).map(({ path }) => path));
+    }
+    ({ outline } = await execute("qt_get_ui_snapshot", { max_tokens: 2_000 }));
+  }).catch((error: unknown) => core.logger.debug({ err: error }, "no evidence from a failed flow"));
+  return { screenshots, outline, logs: logsOf(app) };
+}
+
+/** Undefined if the flow passes. */
+export async function replay(core: Core, flow: Flow, settings: ReplaySettings): Promise<Failure | undefined> {
+  const { timeout_ms: timeoutMs = DEFAULT_LAUNCH_TIMEOUT_MS, ...request } = flow.launch;
+  let app: Run | undefined;
+  let number = 0;
+  try {
+    const display = settings.headed ? "auto" : "headless";
+    ({ app } = await core.launcher.launch({ ...request, display }, { ...caller, timeoutMs }));
+    if (!flow.allowExceptions) checkExceptions(app);
+    for (const step of flow.steps) {
+      number++;
+      const started = performance.now();
+      const { data } = await send(core, app, flow, step, settings.updatePictures);
+      if (!flow.allowExceptions) checkExceptions(app);
+      checkEffect(step, data);
+      settings.passed(number, performance.now() - started, data);
+    }
+    return undefined;
+  } catch (error) {
+    const { code, message, details } =
+      error instanceof HubError ? error : new HubError("INTERNAL_ERROR", messageOf(error));
+    return {
+      step: number,
+      code,
+      message,
+      details,
+      ...(app ? await evidence(core, app) : { screenshots: [], logs: [] }),
+    };
+  } finally {
+    if (app) await core.remove(app);
+  }
+}

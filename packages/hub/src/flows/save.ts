@@ -1,0 +1,104 @@
+import { dirname } from "node:path";
+import { defineAppTool, type Fields, HubError } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { launchRequests } from "../launch/launcher.ts";
+import { lookAt } from "../ui/locate/resolve.ts";
+import { placeOf, writeInside } from "./files.ts";
+import { DEFAULT_STEP_TIMEOUT_MS, FLOW_VERSION } from "./format.ts";
+import { LocatorChooser } from "./locators.ts";
+import { Portability } from "./portable.ts";
+import { type RecordedStep, recordingOf } from "./recording.ts";
+
+const DOUBTS_SHOWN = 20;
+const UNCONFIRMED = "Its input was sent but its effect was not seen, so the replay does not verify it either.";
+
+/** On one line, and spaced as a person would write it. */
+function inline(value: unknown): string {
+  return JSON.stringify(value, undefined, 1)
+    .replace(/,\n */g, ", ")
+    .replace(/\n */g, " ")
+    .replace(/^\[ (.*) \]$/, "[$1]");
+}
+
+/** One step a line, so that a change to a flow reads well in a diff. */
+function layOut(head: Fields, steps: readonly Fields[]): string {
+  const lines = steps.map((step) => `\n    ${inline(step)}`).join(",");
+  return `${JSON.stringify(head, undefined, 2).slice(0, -2)},\n  "steps": [${lines}\n  ]\n}\n`;
+}
+
+async function convert(recorded: readonly RecordedStep[], chooser: LocatorChooser, portability: Portability) {
+  const secrets = recorded.map(
+    ({ secret, args }) => secret && portability.hide(String(args[secret]), "Typed into a password field"),
+  );
+  const steps: Fields[] = [];
+  const unverified: Fields[] = [];
+  const leftOut: string[] = [];
+  for (const [index, step] of recorded.entries()) {
+    const { action, secret, confirmed } = step;
+    const { args, doubts } = await chooser.lasting(step);
+    if (!args) {
+      leftOut.push(`${action} after step ${steps.length}, whose element was never seen`);
+      continue;
+    }
+    const { widget_id, locator, window, timeout_ms, ...rest } = args;
+    // The flow's own, longer wait serves a replay better than one that was enough here.
+    const timeout = Number(timeout_ms) > DEFAULT_STEP_TIMEOUT_MS ? timeout_ms : undefined;
+    const written = portability.step({ action, widget_id, locator, window, ...rest, timeout_ms: timeout });
+    steps.push({ ...written, ...(secret && { [secret]: secrets[index] }), verify: confirmed ? undefined : false });
+    const reasons = confirmed ? doubts : [...doubts, UNCONFIRMED];
+    if (reasons.length > 0) unverified.push({ step: steps.length, action, reason: reasons.join(" ") });
+  }
+  return { steps, unverified, leftOut };
+}
+
+function listed<T>(items: readonly T[]): T[] | undefined {
+  return items.length > 0 ? items.slice(0, DOUBTS_SHOWN) : undefined;
+}
+
+export const saveFlow = defineAppTool({
+  name: "hub_save_flow",
+  description: "Save the launch, actions and waits so far as a test that `qt-mcp-hub run PATH` replays.",
+  profile: "core",
+  effect: "session",
+  needs: launchRequests,
+  when: "any",
+  input: z.object({ path: z.string().min(1), overwrite: z.boolean().optional(), partial: z.boolean().optional() }),
+  async run({ path: asked, overwrite = false, partial = false }, call) {
+    const { app, target: request } = call;
+    const path = /\.jsonc?$/i.test(asked) ? asked : `${asked}.flow.json`;
+    const file = placeOf(path);
+    const { steps: all = [], lost = 0, otherTools = [] } = recordingOf(app) ?? {};
+    const recorded = [...all];
+    const cut =
+      lost > 0 ? `The recording was full after ${recorded.length} steps, and lacks the next ${lost}.` : undefined;
+    if (cut && !partial) {
+      const advice = "Pass partial=true to save its start, or begin a new one with hub_restart.";
+      throw new HubError("INVALID_STATE", `${cut} ${advice}`);
+    }
+    const portability = new Portability(dirname(file));
+    portability.hideSecretsOf(request);
+    const chooser = new LocatorChooser(app.ui && lookAt(app, call));
+    const { steps, unverified, leftOut } = await convert(recorded, chooser, portability);
+    const { variables } = portability;
+    const head = { version: FLOW_VERSION, description: cut, variables, launch: portability.launch(request) };
+    call.signal.throwIfAborted();
+    writeInside(path, layOut(head, steps), overwrite);
+    const notes = [
+      variables && "Its variables come from the environment, or from --var NAME=VALUE.",
+      !steps.some(({ action }) => action === "wait_for") && "It checks no outcome: call qt_wait_for, and save again.",
+      app.exceptions.total > 0 && "The application raised an exception, which will fail the replay.",
+    ];
+    const data = {
+      path: file,
+      steps: steps.length,
+      variables: variables && Object.keys(variables),
+      partial: cut,
+      unverified: listed(unverified),
+      unverified_count: unverified.length > DOUBTS_SHOWN ? unverified.length : undefined,
+      not_recorded: listed([...otherTools, ...leftOut]),
+      absolute_paths: listed([...portability.outside]),
+      note: notes.filter(Boolean).join(" ") || undefined,
+    };
+    return { data };
+  },
+});

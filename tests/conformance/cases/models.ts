@@ -18,6 +18,7 @@ export function models(ui: Session) {
     });
     const { rows } = await ui.data("qt_query_model", { ...table, text: "MAR" });
     expect(rows).toMatchObject([{ row: 1, cells: ["Mars", "2"] }]);
+    expect((await ui.call("qt_get_ui_snapshot", { root: "planetTable" })).outline).toContain('"Mars"');
   });
 
   test("a row is selected by its text, though others contain it, or by its number", async () => {

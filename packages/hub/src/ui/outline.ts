@@ -1,14 +1,11 @@
 // Trees of elements as lines.
 
-import type { Application, Role, UiElement } from "@qt-mcp-hub/protocol";
-import { isQtOwn, summarize } from "./describe.ts";
+import type { Application, UiElement } from "@qt-mcp-hub/protocol";
 import { rounded, sizeText } from "./geometry.ts";
-import { pairLabels, withLabels } from "./locate/labels.ts";
 import { groupBy, readingOrder, windowOrder } from "./locate/order.ts";
 import { rootsOf } from "./locate/resolve.ts";
 import type { Look } from "./locate/scope.ts";
 
-import { tellListed } from "./steps/engine.ts";
 import { settled } from "./waiting.ts";
 
 export interface Line {
@@ -64,56 +61,6 @@ export function linesOf(tree: Tree, describe: (element: UiElement) => string | u
     for (const element of children.reverse()) pending.push({ element, depth });
   }
   return lines;
-}
-
-const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label"];
-/** Qt's own plain widgets and items, which a person does not see as things. */
-const PLAIN =
-  /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
-
-function worthALine(element: UiElement, holdsLines: boolean, isPage: boolean): boolean {
-  const { role, text, tooltip, accessibleName, objectName, className, parentKey } = element;
-  if (role === "scrollbar") return false;
-  if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
-  const named = objectName !== undefined && !isQtOwn(objectName);
-  if (role === "stack" || isPage) return named;
-  if (element.rect && (element.rect.width <= 0 || element.rect.height <= 0)) return false;
-  return !holdsLines && (named || (role === "generic" && !PLAIN.test(className)));
-}
-
-/** What a person sees: no containers that only arrange, and each label on the line of its field. */
-export async function visibleLines(look: Look, roots: readonly string[] | undefined, scope?: Scope) {
-  const { elements, order, incomplete } = await walk(look, roots, true);
-  const onScreen = elements.filter((element) => !element.offscreen);
-  const pairs = pairLabels(onScreen);
-  const labelled = withLabels(onScreen, pairs);
-  tellListed(look.app, { scope: incomplete ? undefined : scope, elements: withLabels(elements, pairs) });
-  const folded = new Set<string>();
-  for (const siblings of groupBy(labelled, (element) => element.parentKey).values()) {
-    const taken = new Set(siblings.flatMap(({ label }) => label ?? []));
-    for (const { key, role, text = "", objectName } of siblings) {
-      if (role === "label" && !objectName && taken.has(text)) folded.add(key);
-    }
-  }
-  const stacks = new Set(elements.filter(({ role }) => role === "stack").map(({ key }) => key));
-  // What is inside an element that is out of view has lost its parent here, and is no root.
-  const away = new Set(elements.filter((element) => element.offscreen).map((element) => element.key));
-  const parents = new Map(elements.map((element) => [element.key, element.parentKey]));
-  const adopted = labelled.map((element) => {
-    let { parentKey } = element;
-    while (parentKey && away.has(parentKey)) parentKey = parents.get(parentKey);
-    return parentKey === element.parentKey ? element : { ...element, parentKey };
-  });
-  const holders = new Set<string | undefined>();
-  const kept = new Set<string>();
-  // Children first: a container is a thing of its own only if nothing in it is.
-  for (const element of adopted.toReversed()) {
-    const { key, parentKey } = element;
-    if (!folded.has(key) && worthALine(element, holders.has(key), stacks.has(parentKey ?? ""))) kept.add(key);
-    if (kept.has(key) || holders.has(key)) holders.add(parentKey);
-  }
-  const lines = linesOf(treeOf(adopted, order), (element) => (kept.has(element.key) ? summarize(element) : undefined));
-  return { lines, offscreen: away.size || undefined, incomplete };
 }
 
 export function render(app: Application, { element, depth, text }: Line, withRect = false): string {

@@ -152,6 +152,19 @@ describe("awkward controls", () => {
   });
 });
 
+describe("docks", () => {
+  const { data } = launched("docks");
+
+  test("the one behind a tab is no layout fault", async () => {
+    expect((await data("qt_find_widgets", { role: "list" })).widgets).toMatchObject([{ offscreen: true }]);
+    expect((await data("qt_analyze_layout")).problems).toEqual([]);
+  });
+
+  test("a label names no field in another dock", async () => {
+    expect(await data("qt_find_widgets", { label: "Files" })).toMatchObject({ count: 0 });
+  });
+});
+
 describe("a window of 1,000 widgets", () => {
   const { hub, data } = launched("crowd");
 

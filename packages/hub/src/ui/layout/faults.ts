@@ -53,6 +53,8 @@ function outside(scene: Scene, element: Placed, clips: (holder: Placed) => boole
   for (const bound of scene.ancestors(element)) {
     if (bound.role === "scrollarea") return [];
     if (!clips(bound)) continue;
+    // Qt parks tabbed docks beyond the top left corner, and Qt Quick does the same with panels that slide in.
+    if (AXES.some((axis) => endOf(element.rect, axis) <= startOf(bound.rect, axis))) return [];
     for (const axis of AXES) {
       const before = startOf(bound.rect, axis) - startOf(element.rect, axis);
       const after = endOf(element.rect, axis) - endOf(bound.rect, axis);

@@ -1,11 +1,12 @@
 // Most forms tie no label to its field, so a label belongs to the field that a person would read it with.
 import type { Operation, Role, UiDriver, UiElement } from "@qt-mcp-hub/protocol";
-import { bottomOf, middleOf, rightOf } from "../geometry.ts";
+import { bottomOf, intersection, middleOf, rightOf } from "../geometry.ts";
 import { groupBy, isPlaced, type Placed } from "./order.ts";
 
 const FIELDS: readonly Role[] = ["textbox", "spinbox", "combobox", "slider", "progressbar", "list", "table", "tree"];
 const TOGGLES: readonly Role[] = ["checkbox", "radio"];
-export const LABEL_ROLES: readonly Role[] = ["label", ...FIELDS, ...TOGGLES];
+const FRAMES: readonly Role[] = ["group", "dialog"];
+const LABEL_ROLES: readonly Role[] = ["label", ...FRAMES, ...FIELDS, ...TOGGLES];
 
 const OVERLAP = 4;
 const MAX_GAP_BESIDE = 400;
@@ -19,15 +20,22 @@ export function isField({ role, text }: UiElement): boolean {
   return FIELDS.includes(role) || (TOGGLES.includes(role) && !text);
 }
 
-function separation(label: Placed, field: Placed): number {
+function gapBetween(label: Placed, field: Placed): number {
   const [from, to] = [label.rect, field.rect];
-  const kinship = label.parentKey === field.parentKey ? 0 : STRANGER;
+
   const level = middleOf(from) >= to.y && middleOf(from) <= bottomOf(to);
   const beside = to.x - rightOf(from);
-  if (level && beside >= -OVERLAP && beside <= MAX_GAP_BESIDE) return kinship + beside;
+  if (level && beside >= -OVERLAP && beside <= MAX_GAP_BESIDE) return beside;
   const above = to.y - bottomOf(from);
   const aligned = Math.abs(from.x - to.x) <= MAX_GAP_ABOVE;
-  return aligned && above >= -OVERLAP && above <= MAX_GAP_ABOVE ? kinship + ABOVE + above : Infinity;
+  return aligned && above >= -OVERLAP && above <= MAX_GAP_ABOVE ? ABOVE + above : Infinity;
+}
+
+function separation(label: Placed, field: Placed, frames: readonly Placed[]): number {
+  const gap = gapBetween(label, field);
+  if (gap === Infinity || label.parentKey === field.parentKey) return gap;
+  const parted = frames.some(({ rect }) => !intersection(rect, label.rect) !== !intersection(rect, field.rect));
+  return parted ? Infinity : STRANGER + gap;
 }
 
 /** Each label offers itself to its nearest field, and each field takes the nearest offer. By the field's key. */
@@ -36,11 +44,12 @@ export function pairLabels(elements: readonly UiElement[]): Map<string, UiElemen
   const shown = elements.filter(isPlaced).filter((element) => element.visible);
   for (const neighbours of groupBy(shown, (element) => element.windowKey).values()) {
     const fields = neighbours.filter(isField);
+    const frames = neighbours.filter(({ role }) => FRAMES.includes(role));
     for (const label of neighbours) {
       if (label.role !== "label" || !label.text) continue;
       let best = { key: "", separation: Infinity };
       for (const field of fields) {
-        const apart = separation(label, field);
+        const apart = separation(label, field, frames);
         if (apart < best.separation) best = { key: field.key, separation: apart };
       }
       if (best.separation < (offers.get(best.key)?.separation ?? Infinity)) {

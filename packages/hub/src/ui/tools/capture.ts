@@ -14,10 +14,11 @@ import { z } from "zod";
 import { mention, nameOf } from "../describe.ts";
 import { find, findOrWindow, locatorOf } from "../locate/resolve.ts";
 import type { Look } from "../locate/scope.ts";
-import { render, visibleLines } from "../outline.ts";
+import { render } from "../outline.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { Camera, captureScreen } from "../pictures.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { visibleLines } from "../visible.ts";
 import { findWindow } from "./windows.ts";
 
 const MAX_SECTIONS = 20;

@@ -1,10 +1,11 @@
 import { type Application, HubError } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { summarize } from "../describe.ts";
-import { type Line, linesOf, render, rootKeys, treeOf, visibleLines, walk } from "../outline.ts";
+import { type Line, linesOf, render, rootKeys, treeOf, walk } from "../outline.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { tellListed } from "../steps/engine.ts";
 import { defineStep, type Step } from "../steps/step.ts";
+import { visibleLines } from "../visible.ts";
 import { unlessGone } from "../waiting.ts";
 
 const scopeArguments = { window: z.string().optional(), root: z.string().optional() };

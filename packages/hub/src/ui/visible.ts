@@ -1,0 +1,78 @@
+// The outline of what a person sees.
+import type { Role, UiElement } from "@qt-mcp-hub/protocol";
+import { isQtOwn, shownText, summarize } from "./describe.ts";
+import { pairLabels, withLabels } from "./locate/labels.ts";
+import { groupBy } from "./locate/order.ts";
+import type { Look } from "./locate/scope.ts";
+import { linesOf, type Scope, treeOf, walk } from "./outline.ts";
+import { tellListed } from "./steps/engine.ts";
+
+const CELL_TEXT = 40;
+const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label"];
+/** Qt's own plain widgets and items, which a person does not see as things. */
+const PLAIN =
+  /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
+
+function worthALine(element: UiElement, holdsLines: boolean, isPage: boolean): boolean {
+  const { role, text, tooltip, accessibleName, objectName, className, parentKey, rect } = element;
+  if (role === "scrollbar") return false;
+  if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
+  const named = objectName !== undefined && !isQtOwn(objectName);
+  if (role === "stack" || isPage) return named;
+  if (holdsLines || (rect && (rect.width <= 0 || rect.height <= 0))) return false;
+  return named || (role === "generic" && !PLAIN.test(className));
+}
+
+/** Without what is scrolled away. Whatever reaches into view from there goes to the nearest ancestor that is seen. */
+function onScreen(elements: readonly UiElement[]): UiElement[] {
+  const away = new Map(elements.filter(({ offscreen }) => offscreen).map(({ key, parentKey }) => [key, parentKey]));
+  return elements
+    .filter(({ offscreen }) => !offscreen)
+    .map((element) => {
+      let { parentKey } = element;
+      while (parentKey && away.has(parentKey)) parentKey = away.get(parentKey);
+      return parentKey === element.parentKey ? element : { ...element, parentKey };
+    });
+}
+
+/** A label goes on its field's line, and plain cells on their row's. */
+function fold(elements: readonly UiElement[]) {
+  const folded = new Set<string>();
+  const cellsOf = new Map<string | undefined, string>();
+  const rows = new Set(elements.filter(({ role }) => role === "row").map(({ key }) => key));
+  for (const [parentKey, siblings] of groupBy(elements, (element) => element.parentKey)) {
+    const taken = new Set(siblings.flatMap(({ label }) => label ?? []));
+    for (const { key, role, text = "", objectName } of siblings) {
+      if (role === "label" && taken.has(text) && (!objectName || text.endsWith(":"))) folded.add(key);
+    }
+    const cells = siblings.filter(({ role }) => role === "cell");
+    const picked = cells.filter(({ selected }) => selected).length;
+    const plain = cells.every(({ checked }) => checked === undefined) && (picked === 0 || picked === cells.length);
+    if (cells.length === 0 || !plain || !rows.has(parentKey ?? "")) continue;
+    for (const { key } of cells) folded.add(key);
+    cellsOf.set(parentKey, ` cells=${JSON.stringify(cells.map((cell) => shownText(cell, CELL_TEXT) ?? ""))}`);
+  }
+  return { folded, cellsOf };
+}
+
+/** `scope` is what the roots stand for, where the caller knows it. */
+export async function visibleLines(look: Look, roots: readonly string[] | undefined, scope?: Scope) {
+  const { elements: all, order, incomplete } = await walk(look, roots, true);
+  const labelled = withLabels(all, pairLabels(all.filter(({ offscreen }) => !offscreen)));
+  tellListed(look.app, { scope: incomplete ? undefined : scope, elements: labelled });
+  const elements = onScreen(labelled);
+  const { folded, cellsOf } = fold(elements);
+  const stacks = new Set(elements.filter(({ role }) => role === "stack").map(({ key }) => key));
+  const holders = new Set<string | undefined>();
+  const kept = new Set<string>();
+  // Children first: a container is a thing of its own only if nothing in it is.
+  for (const element of elements.toReversed()) {
+    const { key, parentKey } = element;
+    if (!folded.has(key) && worthALine(element, holders.has(key), stacks.has(parentKey ?? ""))) kept.add(key);
+    if (kept.has(key) || holders.has(key)) holders.add(parentKey);
+  }
+  const lines = linesOf(treeOf(elements, order), (element) =>
+    kept.has(element.key) ? summarize(element) + (cellsOf.get(element.key) ?? "") : undefined,
+  );
+  return { lines, offscreen: all.length - elements.length || undefined, incomplete };
+}

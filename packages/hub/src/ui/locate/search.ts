@@ -1,5 +1,7 @@
 // Which elements a locator matches.
+
 import type { Locator, Query, UiElement } from "@qt-mcp-hub/protocol";
+import { ancestriesOf } from "./ancestry.ts";
 import { labelledFields } from "./labels.ts";
 import { groupBy, readingOrder, windowOrder } from "./order.ts";
 import type { Look } from "./scope.ts";
@@ -25,16 +27,17 @@ function hintOf(locator: Locator): string | undefined {
 }
 
 /** The last segment is the element. The others are among its ancestors, in order. */
-async function onPath(look: Look, element: UiElement, path: string): Promise<boolean> {
+async function onPath(look: Look, elements: readonly UiElement[], path: string): Promise<UiElement[]> {
   const fits = (each: UiElement, segment?: string): boolean =>
     segment !== undefined && (each.objectName === segment || each.className === segment);
-  const segments = path.split("/").filter(Boolean);
-  if (!fits(element, segments.pop())) return false;
-  if (segments.length === 0) return true;
-  for (const ancestor of await look.target.ancestors(element.key, look)) {
-    if (fits(ancestor, segments.at(-1))) segments.pop();
-  }
-  return segments.length === 0;
+  const [last, ...outer] = path.split("/").filter(Boolean).reverse();
+  const ends = elements.filter((each) => fits(each, last));
+  const ancestries = outer.length > 0 ? await ancestriesOf(look, ends) : [];
+  return ends.filter((_, index) => {
+    let passed = 0;
+    for (const ancestor of ancestries[index] ?? []) if (fits(ancestor, outer[passed])) passed++;
+    return passed === outer.length;
+  });
 }
 
 /** Adds the fields that merely stand beside a matching label. */
@@ -76,10 +79,7 @@ async function matching(look: Look, elements: UiElement[], locator: Locator): Pr
       (enabled === undefined || each.enabled === enabled) &&
       (text_contains === undefined || containsText(each.text, text_contains)),
   );
-  if (path !== undefined) {
-    const fits = await Promise.all(matches.map((each) => onPath(look, each, path)));
-    matches = matches.filter((_, index) => fits[index]);
-  }
+  if (path !== undefined) matches = await onPath(look, matches, path);
   for (const [field, property] of TEXT_FIELDS) {
     const wanted = locator[field];
     if (wanted !== undefined) matches = bestMatches(matches, (each) => each[property], wanted);

@@ -4,11 +4,13 @@ import {
   type Locator,
   locatorSchema,
   type Reply,
+  replyCharacters,
   targetArguments,
   type UiElement,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { describeCompact, describeInFull, describeWindow, nameOf } from "../describe.ts";
+import { ancestriesOf } from "../locate/ancestry.ts";
 import { labelUnnamed } from "../locate/labels.ts";
 import { find, locatorOf, rootsOf } from "../locate/resolve.ts";
 import { search } from "../locate/search.ts";
@@ -20,6 +22,8 @@ import { settled, unlessGone } from "../waiting.ts";
 import { openWindows } from "../window-events.ts";
 
 const DEFAULT_MATCHES = 25;
+/** In characters. It bounds how many matches are worth looking into for one reply. */
+const SHORTEST_DESCRIPTION = 80;
 const compact = z.boolean().optional();
 
 const getApplicationInfo = defineStep({
@@ -67,7 +71,7 @@ async function describeAll(call: StepCall, elements: readonly UiElement[], brief
   const { app, target: ui } = call;
 
   if (!brief) {
-    const lineages = await Promise.all(elements.map(({ key }) => unlessGone(ui.ancestors(key, call))));
+    const lineages = await ancestriesOf(call, elements);
     return elements.map((element, index) => () => describeInFull(app, element, lineages[index] ?? []));
   }
   const keys = [...new Set(elements.map((element) => element.windowKey))];
@@ -101,7 +105,8 @@ const findWidgets = defineStep({
     const { nth } = locator;
     const { elements, incomplete } = await search(call, locator, await settled(await rootsOf(call, locator)));
     const matches = nth === undefined ? elements : elements.slice(nth, nth + 1);
-    const page = await labelUnnamed(call.target, matches.slice(offset, offset + limit), call);
+    const most = Math.min(limit, Math.ceil(replyCharacters(max_tokens) / SHORTEST_DESCRIPTION));
+    const page = await labelUnnamed(call.target, matches.slice(offset, offset + most), call);
     const labelled = new Map(page.map((element) => [element.key, element]));
     tellListed(call.app, {
       scope: incomplete ? undefined : { ...locator, nth: undefined },

@@ -25,6 +25,7 @@ const READ_ATTEMPTS = 4;
 export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
   const { probe } = memory;
   const { connection } = probe;
+  const { styleSheet } = toolkit;
   const signals = new SignalWatcher();
 
   function locked<T>(operation: Operation, task: (look: Look) => Promise<T>): Promise<T> {
@@ -102,6 +103,8 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
     async finishEdit(key, operation) {
       await acting(operation, (look) => toolkit.finishEdit(look, key));
     },
+    applicationStyleSheet:
+      styleSheet && ((replacement, operation) => locked(operation, (look) => styleSheet(look, replacement))),
     reach: (key, how, operation) => reading(operation, (look) => toolkit.reach(look, key, how)),
     pointer: (key, gesture, operation) => acting(operation, (look) => toolkit.pointer(look, key, gesture)),
     async focus(key, operation) {

@@ -3,8 +3,15 @@ import { DRIVER_NAME } from "../probe/keys.ts";
 import type { Probe } from "../probe/probe.ts";
 import { driverOf } from "./driver.ts";
 import { createQuickToolkit } from "./quick/index.ts";
+import { WIDGET_VIEW } from "./widgets/aim.ts";
+import { createWidgetToolkit } from "./widgets/index.ts";
 
 const TOOLKITS = {
+  widgets: {
+    name: `${DRIVER_NAME}-widgets`,
+    create: createWidgetToolkit,
+    fits: (probe: Probe) => probe.connection.has(WIDGET_VIEW),
+  },
   quick: { name: DRIVER_NAME, create: createQuickToolkit, fits: (probe: Probe) => probe.quick !== undefined },
 };
 
@@ -20,7 +27,7 @@ export function createProbeDriver(app: Application, probe: Probe, toolkit: keyof
 export function offerDrivers(app: Application, probe: Probe, { quickOnly }: { quickOnly: boolean }): () => void {
   const added = new Map<string, UiDriver>();
   const offer = (): void => {
-    for (const toolkit of quickOnly ? (["quick"] as const) : (["quick"] as const)) {
+    for (const toolkit of quickOnly ? (["quick"] as const) : (["widgets", "quick"] as const)) {
       if (added.has(toolkit) || !TOOLKITS[toolkit].fits(probe)) continue;
       const driver = createProbeDriver(app, probe, toolkit);
       added.set(toolkit, driver);

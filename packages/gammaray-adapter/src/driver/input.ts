@@ -6,9 +6,6 @@ import type { Look } from "./look.ts";
 
 /** Qt::Key */
 export const Key = {
-  space: 0x20,
-  plus: 0x2b,
-  minus: 0x2d,
   a: 0x41,
   escape: 0x1000000,
   tab: 0x1000001,
@@ -58,11 +55,6 @@ export async function pressKeys(look: Look, view: RemoteView, strokes: readonly 
     await view.key("press", stroke, look.operation);
     await view.key("release", stroke, look.operation);
   }
-}
-
-/** From the top of an open list or menu, down to an entry. */
-export function stepsDown(count: number): KeyStroke[] {
-  return [Key.home, ...Array<number>(count).fill(Key.down)].map(plainKey);
 }
 
 /** The probe posts a key event of whatever type it is told, which is how a window is asked to close on any probe. */

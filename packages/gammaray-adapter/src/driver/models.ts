@@ -53,14 +53,14 @@ export class ItemModel implements Data {
   ) {}
 
   /** `source` is the model, or a selection model of it. With `roleNames`, those roles are the columns. */
-  static async open(look: Look, source: ObjectId, roleNames?: readonly string[]): Promise<ItemModel> {
+  static async open(look: Look, source: ObjectId | undefined, roleNames?: readonly string[]): Promise<ItemModel> {
     await look
       .batch()
       .monitor("ModelModel")
       .clearSelection("ModelModel")
       .clearSelection("SelectionModels")
       .send(look.operation);
-    await selectEverywhere(look, source);
+    if (source) await selectEverywhere(look, source);
     const batch = look.batch();
     const counts = batch.counts(CONTENT, [[]]);
     await batch.send(look.operation);

@@ -5,6 +5,7 @@ import { valueAs } from "../wire/values.ts";
 import type { Handle, Look } from "./look.ts";
 import { unsupported } from "./toolkit.ts";
 
+const MONITOR = "SignalMonitorInterface/1.0";
 const HISTORY = "SignalHistoryModel";
 const EVENTS_COLUMN = 2;
 const EVENTS_ROLE = 262;
@@ -63,7 +64,7 @@ export class SignalWatcher {
       cells: batch.cells(HISTORY, [{ path: [watch.row], column: EVENTS_COLUMN }]),
     }));
     // The probe's clock runs from the start of the application.
-    const clock = batch.monitor(HISTORY, false).call("SignalMonitor", "timeout").emitted("SignalMonitor", "clock");
+    const clock = batch.monitor(HISTORY, false).call(MONITOR, "timeout").emitted(MONITOR, "clock");
     await batch.send(look.operation);
     const start = Date.now() - Number(clock.value[0]?.[0] ?? 0);
     const found: Emission[] = [];

@@ -58,6 +58,8 @@ export interface Toolkit {
   triggerAction(look: Look, key: string): Promise<void>;
   layoutOf(look: Look, key: string): Promise<Layout | undefined>;
   sizing(look: Look, keys: readonly string[]): Promise<Sizing[]>;
+  /** The application's style sheet, after replacing it if one is given. Only widgets have one. */
+  styleSheet?(look: Look, replacement: string | undefined): Promise<string>;
   /** Wraps everything that changes the application. */
   acting(look: Look, task: () => Promise<void>): Promise<InputResult>;
 }

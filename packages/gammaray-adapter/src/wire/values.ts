@@ -144,6 +144,8 @@ const BY_ID = new Map<number, Decode>([
   [44, readPattern],
   [4097, skipPixmap],
   [4099, readColor],
+  // QKeySequence: each key with its modifiers.
+  [4107, listOf(int)],
 ]);
 
 const BY_NAME = new Map<string, Decode>([

@@ -3,7 +3,7 @@ import type { UiAction } from "@qt-mcp-hub/protocol";
 import { isKnown, type KnownNode } from "../../probe/object-tree.ts";
 import { arg } from "../../wire/arguments.ts";
 import type { ObjectId } from "../../wire/values.ts";
-import type { Handle, Look } from "../look.ts";
+import { addressOf, type Handle, type Look } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { withoutMnemonic } from "../text.ts";
 import { NEEDS_CALLS, unsupported } from "../toolkit.ts";
@@ -21,8 +21,6 @@ interface Entry {
   menus: Handle[];
   submenu?: boolean;
 }
-
-const addressOf = ({ node }: Handle): bigint => node.info.id.address;
 
 /** A closed menu is in no scene, so this goes by QObject parents. */
 async function objectsUnder(look: Look, root: KnownNode): Promise<{ menus: Handle[]; actions: Handle[] }> {

@@ -3,11 +3,11 @@ import type { UiElement } from "@qt-mcp-hub/protocol";
 import { type Answer, type Batch, grid } from "../../probe/batch.ts";
 import { Column } from "../../probe/properties.ts";
 import type { Cell } from "../../wire/cells.ts";
-import type { Handle, Look } from "../look.ts";
+import { type Handle, type Look, unlessGone } from "../look.ts";
 import { withoutMarkup } from "../text.ts";
 import type { Values } from "../values.ts";
 import { INTERACTIVE } from "./kinds.ts";
-import { itemHandle, unlessGone } from "./stage.ts";
+import { itemHandle } from "./stage.ts";
 import type { Item } from "./structure.ts";
 
 export type Hints = Pick<UiElement, "tooltip" | "accessibleName">;

@@ -7,11 +7,11 @@ import { QUICK_VIEW } from "../../probe/quick.ts";
 import { arg } from "../../wire/arguments.ts";
 import { centreOf } from "../geometry.ts";
 import { BareEvent, CLICK, gesticulate, Key, mayBeShortcut, plainKey, pressKeys, sendBare } from "../input.ts";
-import type { Handle, Look } from "../look.ts";
+import { type Handle, type Look, unlessGone } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { ACTIVATION_MS, NEEDS_CALLS, unsupported } from "../toolkit.ts";
 import { materialize, reachItem } from "./reach.ts";
-import { awaitFrame, itemHandle, quickOf, type Stage, unlessGone } from "./stage.ts";
+import { awaitFrame, itemHandle, quickOf, type Stage } from "./stage.ts";
 import { chainOf, isOf } from "./structure.ts";
 import { type ItemTarget, isItem, itemTargetOf, type Target, targetOf } from "./target.ts";
 

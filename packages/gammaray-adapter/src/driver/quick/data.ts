@@ -25,7 +25,8 @@ function flat(length: number, headers: string[], cellsOf: (first: number, count:
 
 async function listData(look: Look, view: Handle, list: Path, length: number): Promise<Data> {
   const [sample] = await look.below(view, [[...list, 0]], FIELDS_READ);
-  const names = [...(sample?.all.keys() ?? [])];
+  // The probe lists the characters of a string as its entries.
+  const names = [...(sample?.all.keys() ?? [])].filter((name) => !/^\d+$/.test(name));
   // Of a QObject, only its own properties are data.
   const fields = names.includes("metaObject") ? names.slice(1, names.indexOf("metaObject")) : names;
   return flat(length, fields.length > 0 ? fields : ["modelData"], async (first, count) => {

@@ -1,17 +1,9 @@
 // What each class of Qt Quick is to a person.
-import { MASK, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import { MASK, type Role } from "@qt-mcp-hub/protocol";
+import { GENERIC, type Kind, ranged, titled } from "../kind.ts";
 import { isPassword } from "../properties.ts";
 import { withoutMarkup, withoutMnemonic } from "../text.ts";
 import type { Values } from "../values.ts";
-
-export interface Kind {
-  role: Role;
-  /** The properties that `text` needs, and those that `state` needs as well. */
-  texts?: readonly string[];
-  states?: readonly string[];
-  text?(values: Values): string;
-  state?(values: Values): Partial<UiElement>;
-}
 
 /** Text.PlainText */
 const PLAIN = 0;
@@ -46,18 +38,7 @@ const editor: Kind = {
   state: (values) => ({ readOnly: values.flag("readOnly") || undefined, password: isPassword(values) || undefined }),
 };
 
-function ranged(role: Role, value = "value"): Kind {
-  return { role, states: [value], state: (values) => (values.has(value) ? { value: values.number(value) } : {}) };
-}
-
-const titled = (role: Role): Kind => ({
-  role,
-  texts: ["title"],
-  text: (values) => withoutMnemonic(values.text("title")),
-});
 const spinBox: Kind = { ...ranged("spinbox"), texts: ["displayText"], text: (values) => values.text("displayText") };
-
-export const GENERIC: Kind = { role: "generic" };
 
 export const KINDS: Readonly<Record<string, Kind>> = {
   QQuickMenuItem: button("menuitem"),

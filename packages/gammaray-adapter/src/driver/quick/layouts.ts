@@ -1,10 +1,9 @@
 import type { Layout, Size, Sizing } from "@qt-mcp-hub/protocol";
 import { shortTypeName } from "../../probe/names.ts";
-import type { Look } from "../look.ts";
+import { type Look, unlessGone } from "../look.ts";
 import type { Values } from "../values.ts";
 import { itemsIn } from "./choices.ts";
 import { CAPTIONED } from "./kinds.ts";
-import { unlessGone } from "./stage.ts";
 import { type Item, isOf } from "./structure.ts";
 import { isItem, targetOf } from "./target.ts";
 

@@ -1,13 +1,14 @@
 import type { Query, QueryResult, UiElement, UiWindow } from "@qt-mcp-hub/protocol";
 import { shortTypeName } from "../../probe/names.ts";
 import { plus } from "../geometry.ts";
-import type { Handle, Look } from "../look.ts";
+import { GENERIC } from "../kind.ts";
+import { type Handle, type Look, unlessGone } from "../look.ts";
 import { mentions } from "../text.ts";
 import { fitsQuery, SCENE_CHANGED, wantsRole } from "../toolkit.ts";
-import { GENERIC, KINDS } from "./kinds.ts";
+import { KINDS } from "./kinds.ts";
 import { rowElement, rowOfKey, rowsScrolledAway } from "./rows.ts";
 import { Scene } from "./scene.ts";
-import { allStages, awaitFrame, openPopups, type Stage, unlessGone } from "./stage.ts";
+import { allStages, awaitFrame, openPopups, type Stage } from "./stage.ts";
 import { type Item, inherits, itemsUnder, nameOf } from "./structure.ts";
 import { isItem, type Target, targetOf } from "./target.ts";
 

@@ -10,7 +10,7 @@ import { lineageOf } from "./query.ts";
 import { delegateFor, rowOfKey } from "./rows.ts";
 import type { Scene } from "./scene.ts";
 import { allStages, awaitFrame, itemHandle, openPopups, quickOf, type Stage } from "./stage.ts";
-import { chainOf, classify, type Item, isOf } from "./structure.ts";
+import { chainOf, classify, type Item, isInnerLabel, isOf } from "./structure.ts";
 import { type ItemTarget, isItem, targetAt, targetOf } from "./target.ts";
 
 type Obstacle = Reach["obstacle"];
@@ -37,6 +37,8 @@ async function itemsAt(scene: Scene, point: Point, until?: (address: bigint) => 
   const items: Item[] = [];
   for (const id of all) {
     if (until?.(id.address)) break;
+    if (isInnerLabel(quick.items.known(id.address) ?? (await look.probe.keys.find(id.address, look.operation))))
+      continue;
     const node = await quick.locate(id, look.operation);
     items.push(...(node ? await classify(look, [node]) : []));
   }

@@ -3,11 +3,11 @@ import { goneError } from "../../probe/keys.ts";
 import { shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
 import { boundsOf, cornersOf, isEmpty, ORIGIN, overlap, type Transform } from "../geometry.ts";
-import type { Handle, Look } from "../look.ts";
+import { type Handle, type Look, unlessGone } from "../look.ts";
 import { Values } from "../values.ts";
 import { type Hints, readWithHints } from "./captions.ts";
 import { CAPTIONED } from "./kinds.ts";
-import { itemHandle, quickOf, type Stage, unlessGone } from "./stage.ts";
+import { itemHandle, quickOf, type Stage } from "./stage.ts";
 import { chainOf, type Item, isOf, itemsUnder } from "./structure.ts";
 import { PLACEMENT, toParent } from "./transforms.ts";
 

@@ -4,7 +4,7 @@ import { goneError } from "../../probe/keys.ts";
 import { plainTitle, shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
 import type { QuickInspector } from "../../probe/quick.ts";
-import type { Handle, Look } from "../look.ts";
+import { type Handle, type Look, unlessGone } from "../look.ts";
 import { windowKind } from "../toolkit.ts";
 import type { Values } from "../values.ts";
 
@@ -63,14 +63,6 @@ export async function stageOf(look: Look, handle: Handle): Promise<Stage> {
     embedded: handle.className === "QQuickWidgetOffscreenWindow" || undefined,
   };
   return { handle, values, element };
-}
-
-/** Resolves to undefined where the work finds that its object is gone. */
-export function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error) => {
-    if (error instanceof HubError && error.code === "WIDGET_NOT_FOUND") return undefined;
-    throw error;
-  });
 }
 
 /** The window that the probe shows comes first, since a change of window makes it list all items anew. */

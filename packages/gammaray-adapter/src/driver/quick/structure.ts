@@ -2,8 +2,9 @@
 import type { Role } from "@qt-mcp-hub/protocol";
 import { shortTypeName, sourceOf } from "../../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../../probe/object-tree.ts";
+import { GENERIC, type Kind } from "../kind.ts";
 import type { Look } from "../look.ts";
-import { CAPTIONED, CONTROLS, DELEGATE_ROLES, GENERIC, INTERACTIVE, KINDS, type Kind } from "./kinds.ts";
+import { CAPTIONED, CONTROLS, DELEGATE_ROLES, INTERACTIVE, KINDS } from "./kinds.ts";
 import { itemHandle, POPUP_ITEM, quickOf } from "./stage.ts";
 
 export interface Item {
@@ -40,7 +41,7 @@ const NOT_IDS = new Set([
   "popup",
 ]);
 /** They draw a control's own text and icon. */
-const DECORATIONS = ["QQuickIconLabel", "QQuickCheckLabel", "QQuickMnemonicLabel", "QQuickPlaceholderText"];
+const DECORATIONS = ["QQuickIconLabel", "QQuickCheckLabel", "QQuickPlaceholderText"];
 
 const items = new WeakMap<TreeNode, Item>();
 
@@ -69,6 +70,11 @@ export function chainOf(item: Item | undefined): Item[] {
 
 export function isDecoration(item: Item | undefined): boolean {
   return isOf(item, ...DECORATIONS);
+}
+
+/** Qt makes these without a QML engine, and warns when the probe reads them. */
+export function isInnerLabel(node: KnownNode | undefined): boolean {
+  return node?.info.className === "QQuickMnemonicLabel";
 }
 
 type Facts = Pick<Item, "node" | "parent" | "kind" | "popup" | "classes" | "qmlId" | "source">;
@@ -113,7 +119,7 @@ export async function classify(look: Look, nodes: readonly KnownNode[]): Promise
     note(node.parent);
     unknown.add(node);
   };
-  for (const node of nodes) note(node);
+  for (const node of nodes) if (!isInnerLabel(node)) note(node);
   const fresh = [...unknown];
   const labels = await quickOf(look).labels(fresh, look.operation);
   await look.learn(fresh.map((node) => itemHandle(look, node)));

@@ -7,12 +7,20 @@ import type { Details } from "./messages.ts";
 
 const LONGEST_VALUE = 300;
 
-function describeProperty({ name, type, value }: Property): Details["properties"][number] {
-  return {
-    name,
-    type,
-    value: shorten(typeof value === "string" ? value : (JSON.stringify(value) ?? ""), LONGEST_VALUE),
-  };
+/** What a person looks for first. The rest follow by name. */
+const LEADING = ["text", "value", "checked", "enabled", "visible", "geometry", "x", "y", "width", "height"];
+
+function display(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (Array.isArray(value)) return `[${value.map(display).join(", ")}]`;
+  return Object.entries(value)
+    .map(([name, part]) => `${name} ${display(part)}`)
+    .join(", ");
+}
+
+function inOrder(a: Property, b: Property): number {
+  const rank = ({ name }: Property): number => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
+  return rank(a) - rank(b) || a.name.localeCompare(b.name);
 }
 
 async function read(look: Look, key: string): Promise<Details> {
@@ -24,7 +32,9 @@ async function read(look: Look, key: string): Promise<Details> {
     id: look.app.ids.idOf(key),
     locator: locator && JSON.stringify(locator),
     caution: locator ? counted : "No locator finds this element alone. Use its id.",
-    properties: properties.map(describeProperty).sort((a, b) => a.name.localeCompare(b.name)),
+    properties: properties
+      .toSorted(inOrder)
+      .map(({ name, type, value }) => ({ name, type, value: shorten(display(value), LONGEST_VALUE) })),
   };
 }
 

@@ -9,14 +9,14 @@ const LONGEST_SUMMARY = 600;
 const MEMBERS_SHOWN = 20;
 const DEEPEST = 4;
 
-/** Arguments whose strings name something. */
-const NAMES = new Set(
-  `action app widget_id window root role label placeholder tooltip object_name class_name accessible_name title path
-   name names state signal button modifiers direction command executable cwd inspect display route file function type
-   node_id thread_id operation_id breakpoint_id`.split(/\s+/),
+/** Arguments that name or measure something, and those that hold more arguments. */
+const HARMLESS = new Set(
+  `action address app button class_name column command core cwd depth display executable file format function group
+   height host id iname index inspect item_text kind kit length level limit line max_depth max_frames max_tokens mode
+   modifiers name names node_id nth object_name offset operation_id page parent path pid port root route row signal
+   size source state thread_ids timeout_ms title title_contains type widget_id width window windows x y
+   accessible_name label placeholder role tooltip locator page_locator steps`.split(/\s+/),
 );
-/** Arguments whose numbers are content too, such as a PIN. */
-const CONTENT = /^(text|values?|keys?|args|env|params|expected|data|bytes)$/;
 /** Tools whose `text` is searched for on the screen. */
 const SEARCHES = new Set(["qt_find_widgets"]);
 /** Single keys can spell a password; shortcuts and these cannot. */
@@ -41,15 +41,15 @@ export function redact(tool: string, args: Fields): Redacted {
     some(Object.entries(fields), ([name, value]) => `${shorten(name, 40)}: ${show(name, value, searching, depth)}`);
 
   function show(name: string, value: unknown, searching: boolean, depth: number): string {
-    if (typeof value === "string") {
-      const searched = searching && (name === "text" || name === "text_contains");
-      const harmless = NAMES.has(name) || searched || (name === "key" && HARMLESS_KEY.test(value));
-      return harmless ? JSON.stringify(shorten(value, LONGEST_NAME)) : hide();
-    }
-    if (CONTENT.test(name) || depth > DEEPEST) return hide();
+    if (typeof value === "boolean" && name !== "value") return String(value);
+    const searched = searching && (name === "text" || name === "text_contains");
+    const shortcut = name === "key" && typeof value === "string" && HARMLESS_KEY.test(value);
+    if (!(HARMLESS.has(name) || searched || shortcut) || depth > DEEPEST) return hide();
+    // Some hosts send a list as one string.
+    if (typeof value === "string") return name === "steps" ? hide() : JSON.stringify(shorten(value, LONGEST_NAME));
     if (typeof value !== "object" || value === null) return String(value);
     if (Array.isArray(value)) return `[${some(value, (item) => show(name, item, false, depth + 1))}]`;
-    return `{${members(value, name === "locator", depth + 1)}}`;
+    return `{${members(value, name.endsWith("locator"), depth + 1)}}`;
   }
 
   const { app: _shownApart, ...own } = args;

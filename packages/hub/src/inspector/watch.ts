@@ -25,7 +25,7 @@ const LONGEST_REST_MS = 5_000;
 /** Resting this many times as long as a reading took leaves the GUI thread to the application and the agent. */
 const REST_FACTOR = 4;
 /** How long a reading gives way to the agent's calls. */
-const GIVE_WAY_MS = 1_000;
+const GIVE_WAY_MS = 500;
 /** When a reading takes this long, the picture is called old. */
 const OVERDUE_MS = 2_500;
 const SILENT = "The application is not answering";

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { redact } from "../../src/inspector/redact.ts";
+
+test.each([
+  ["qt_type_text", { app: "a-1", widget_id: "pin", text: "4711" }, 'widget_id: "pin", text: •••'],
+  ["qt_set_value", { value: 4711, timeout_ms: 5 }, "value: •••, timeout_ms: 5"],
+  ["qt_set_property", { name: "text", value: { name: "4711" } }, 'name: "text", value: •••'],
+  ["qt_key_press", { key: "Shift+X" }, "key: •••"],
+  ["qt_batch", { steps: [{ action: "set_text", text: "4711" }] }, 'steps: [{action: "set_text", text: •••}]'],
+  ["qt_batch", { steps: '[{"text":"4711"}]' }, "steps: •••"],
+  ["hub_launch", { command: "app", args: ["4711"], env: { name: "4711" } }, 'command: "app", args: •••, env: •••'],
+  ["own_tool", { secret: "4711", pin: 4711 }, "secret: •••, pin: •••"],
+])("%s hides what was typed or set in %j", (tool, args, summary) => {
+  expect(redact(tool, args)).toEqual({ summary, withheld: true });
+});
+
+test.each([
+  [
+    "qt_click",
+    { locator: { role: "button", text: "Save", nth: 1 } },
+    'locator: {role: "button", text: "Save", nth: 1}',
+  ],
+  ["qt_find_widgets", { text: "Save", visible: true }, 'text: "Save", visible: true'],
+  ["qt_key_press", { key: "Ctrl+S" }, 'key: "Ctrl+S"'],
+  ["qt_key_press", { key: "Enter" }, 'key: "Enter"'],
+])("%s shows what only names something in %j", (tool, args, summary) => {
+  expect(redact(tool, args)).toEqual({ summary, withheld: false });
+});

@@ -1,5 +1,7 @@
 import type { Adapter, Option } from "@qt-mcp-hub/protocol";
+import { CATALOG_OPTIONS, catalogTools } from "../catalog/index.ts";
 import type { Core } from "../core.ts";
+import { flowTools, runCommand } from "../flows/index.ts";
 import { HTTP_OPTIONS } from "../http/index.ts";
 import { INSPECTOR_OPTIONS, inspectorTools } from "../inspector/index.ts";
 import { installCommand } from "../install/index.ts";
@@ -9,7 +11,7 @@ import { doctorCommand } from "./doctor.ts";
 import { HUB_OPTIONS } from "./options.ts";
 
 export function ownOptions(): readonly Option[] {
-  return [...HTTP_OPTIONS, ...INSPECTOR_OPTIONS, ...HUB_OPTIONS];
+  return [...HTTP_OPTIONS, ...INSPECTOR_OPTIONS, ...CATALOG_OPTIONS, ...HUB_OPTIONS];
 }
 
 /** The hub's own tools and commands, in the shape of adapters so that one registry and one toolset serve all. */
@@ -19,5 +21,9 @@ export function ownFeatures(core: Core, adapters: readonly Adapter[], hasUi: boo
     tools: [...lifecycleTools(core, adapters), ...inspectorTools(core)],
     commands: [doctorCommand(core), installCommand(core)],
   };
-  return hasUi ? [hub, { name: "qt", tools: uiTools }] : [hub];
+  if (!hasUi) return [hub];
+  return [
+    hub,
+    { name: "qt", tools: [...uiTools, ...catalogTools(), ...flowTools(core)], commands: [runCommand(core)] },
+  ];
 }

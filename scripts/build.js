@@ -15,6 +15,24 @@ function manifestOf(folder) {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
+/**
+ * Half of what the programs would parse at start-up is never used: zod's translations, and the JSON Schema validator
+ * that the SDK's server keeps for elicitation.
+ * @type {import("esbuild").Plugin}
+ */
+const leaveOutUnused = {
+  name: "leave-out-unused",
+  setup(bundle) {
+    bundle.onResolve({ filter: /\/locales\/index\.js$/ }, () => ({ path: "export {};", namespace: "inline" }));
+    bundle.onResolve({ filter: /\/ajv-provider\.js$/ }, ({ importer }) =>
+      /[\\/]server[\\/]index\.js$/.test(importer)
+        ? { path: "export class AjvJsonSchemaValidator {}", namespace: "inline" }
+        : undefined,
+    );
+    bundle.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => ({ contents: path }));
+  },
+};
+
 const { version, bin = {} } = manifestOf(root);
 rmSync(dist, { recursive: true, force: true });
 await build({
@@ -32,6 +50,7 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   external: ["libsql", "bufferutil", "utf-8-validate"],
+  plugins: [leaveOutUnused],
   define: { PACKAGE_VERSION: JSON.stringify(version) },
   // Bundled CommonJS libraries still require Node's own modules.
   banner: {

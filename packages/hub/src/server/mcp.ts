@@ -4,7 +4,7 @@ import { HubError, type Notice } from "@qt-mcp-hub/protocol";
 import { Inbox } from "../apps/notices.ts";
 import type { Core } from "../core.ts";
 import { instructionsFor } from "./instructions.ts";
-import { listTool } from "./schema.ts";
+import { listTools } from "./schema.ts";
 
 const PROGRESS_INTERVAL_MS = 1_000;
 const CANCELLED = new HubError("CANCELLED", "The caller cancelled the call.");
@@ -21,7 +21,7 @@ export function createMcpServer(core: Core): Server {
   server.onclose = () => core.apps.events.off("notice", tell);
   server.onerror = (error) => core.logger.warn({ err: error }, "MCP error");
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools(tools) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const cancellation = new AbortController();
     const cancel = (): void => cancellation.abort(CANCELLED);

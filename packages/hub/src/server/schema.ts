@@ -38,14 +38,19 @@ function trim(schema: JsonSchema): JsonSchema {
   };
 }
 
-export function listTool(tool: Tool): ListedTool {
-  const { properties = {}, required } = trim(fullSchema(tool.input));
-  const own = Object.entries(properties).flatMap(([name, part]) => (isSchema(part) ? [[name, part] as const] : []));
-  const app: Record<string, JsonSchema> = tool.needs ? { app: { type: "string" } } : {};
-  return {
-    name: tool.name,
-    description: tool.description,
-    inputSchema: { type: "object", properties: { ...Object.fromEntries(own), ...app }, required },
-    annotations: ANNOTATIONS[tool.effect],
-  };
+export function listTools(tools: readonly Tool[]): ListedTool[] {
+  // In one conversion, the parts that tools share are converted once.
+  const inputs = trim(fullSchema(z.object(Object.fromEntries(tools.map((tool) => [tool.name, tool.input])))));
+  return tools.map(({ name, description, needs, effect }) => {
+    const input = inputs.properties?.[name];
+    const { properties = {}, required } = isSchema(input) ? input : {};
+    const own = Object.entries(properties).flatMap(([field, part]) => (isSchema(part) ? [[field, part] as const] : []));
+    const app: Record<string, JsonSchema> = needs ? { app: { type: "string" } } : {};
+    return {
+      name,
+      description,
+      inputSchema: { type: "object", properties: { ...Object.fromEntries(own), ...app }, required },
+      annotations: ANNOTATIONS[effect],
+    };
+  });
 }

@@ -14,6 +14,8 @@ import { materialName } from "./shader-origin.ts";
 /** Items measured, times items in the scene. */
 const MEASURING_BUDGET = 100_000;
 const LEAST_MEASURED = 12;
+/** After this many items of one line cost the same, the rest are taken to. */
+const ALIKE = 6;
 /** Well within a host's patience, whatever the machine. */
 const MEASURING_DEADLINE_MS = 25_000;
 const READ_PER_SITE = 50;
@@ -120,8 +122,11 @@ async function measureSites(
     scene,
     chosen.map(({ item }) => item),
   );
-  for (const { site, item } of chosen)
-    if (performance.now() < deadline && !item.removed) await measure(scene, site, item);
+  for (const { site, item } of chosen) {
+    const isUniform =
+      site.measured.size >= ALIKE && new Set([...site.measured.values()].map(({ vertices }) => vertices)).size === 1;
+    if (!isUniform && !item.removed && performance.now() < deadline) await measure(scene, site, item);
+  }
   return turns.length;
 }
 

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { startHub } from "../../../tests/support/hub.ts";
+import { CHURN, randomRun } from "./support/random-run.ts";
+import { until } from "./support/scenes.ts";
+
+test("a scene that creates and destroys items every 16 ms survives a random run of the tools", async () => {
+  const hub = await startHub();
+  const { app } = (await hub.call("hub_launch", { command: CHURN, display: "headless" })).data;
+  const { succeeded } = await randomRun(hub, String(app), 4, 90);
+  expect(succeeded.size).toBeGreaterThan(8);
+
+  await hub.call("gammaray_set_slow_mode", { enabled: false });
+  expect((await hub.call("gammaray_get_node_vertices", { widget_id: "steady" })).data.vertex_count).toBe(4);
+  for (const tool of ["gammaray_list_quick_items", "gammaray_list_scenegraph_nodes"]) {
+    const { data } = await until(
+      () => hub.call(tool, { window: "Churn" }),
+      (answer) => "incomplete" in answer.data,
+    );
+    expect(data.incomplete).toContain("changed during the walk");
+  }
+});

@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { type HubClient, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
+import { dial } from "../src/probe/dial.ts";
+import { type ProgramOptions, startProgram } from "./support/probed.ts";
+import { CLEAN, until } from "./support/scenes.ts";
+
+const program = programPath("qt-mcp-gammaray");
+
+function start(options?: ProgramOptions) {
+  const started = startProgram(CLEAN, options);
+  onTestFinished(started.stop);
+  return started;
+}
+
+const status = async (hub: HubClient) => (await hub.call("gammaray_probe_status")).data;
+const reach = (hub: HubClient, state: string) =>
+  until(
+    () => status(hub),
+    (now) => now.state === state,
+  );
+/** A loaded machine can take longer to start a program than one call waits. */
+const connect = (hub: HubClient, args: object) =>
+  until(
+    () => hub.call("gammaray_connect_probe", args),
+    ({ data }) => data.connected === true,
+  );
+const titles = async (hub: HubClient) => (await hub.call("gammaray_list_quick_windows")).data.windows;
+
+test("starts disconnected, connects to the default port, follows a restart, and stays away after a disconnect", async () => {
+  const hub = await startHub({ program });
+  expect(await status(hub)).toEqual({ state: "disconnected", ready: false, url: "", probes: [] });
+  expect(await hub.fail("gammaray_list_quick_items")).toMatchObject({
+    code: "APPLICATION_NOT_CONNECTED",
+    message: expect.stringContaining("gammaray_connect_probe"),
+  });
+
+  const url = "tcp://127.0.0.1:11732";
+  const first = start({ url });
+  expect((await connect(hub, {})).data).toMatchObject({ state: "ready", url });
+  expect(await titles(hub)).toMatchObject([{ title: "Dashboard" }]);
+  const { data: found } = await hub.call("gammaray_discover_probes");
+  expect(found.probes).toContainEqual(
+    expect.objectContaining({ pid: first.child.pid, url, app: (await status(hub)).app }),
+  );
+  const { outline } = await hub.call("gammaray_list_quick_items");
+
+  await first.stop();
+  await reach(hub, "connecting");
+  const second = start({ url });
+  await reach(hub, "ready");
+  expect(await titles(hub)).toMatchObject([{ title: "Dashboard" }]);
+  const earlier = /qt:\/\/widget\/\d+/.exec(outline)?.[0];
+  expect(await hub.fail("gammaray_explain_item", { widget_id: earlier })).toMatchObject({ code: "WIDGET_NOT_FOUND" });
+
+  expect((await hub.call("gammaray_disconnect_probe")).data).toMatchObject({ state: "disconnected", url });
+  expect((await hub.attempt("gammaray_list_quick_windows")).isError).toBe(true);
+  expect(await status(hub)).toMatchObject({ state: "disconnected", url: "", probes: [] });
+  expect(second.child.exitCode).toBeNull();
+});
+
+test.each([
+  ["--connect", (url: string) => ({ args: ["--connect", url] })],
+  ["GAMMARAY_PROBE_URL", (url: string) => ({ env: { GAMMARAY_PROBE_URL: url } })],
+])("%s may name a probe that starts later, and hub_stop lets go of it", async (_, configure) => {
+  const url = `local://${join(scratchFolder(), "probe")}`;
+  const hub = await startHub({ program, ...configure(url) });
+  expect(await status(hub)).toMatchObject({ state: "connecting", url });
+  const { child } = start({ url });
+  await reach(hub, "ready");
+  expect(await titles(hub)).toMatchObject([{ title: "Dashboard" }]);
+  await hub.call("hub_stop");
+  expect(await status(hub)).toMatchObject({ state: "disconnected" });
+  expect(child.exitCode).toBeNull();
+});
+
+test("discovery picks nothing, and a probe that has a client says so until it is free", async () => {
+  const hub = await startHub({ program });
+  const { url, ended, child } = start();
+  const rival = await dial(url, ended, 50);
+  const { data } = await hub.call("gammaray_discover_probes");
+  expect(data.probes).toContainEqual({ pid: child.pid, name: "qml", version: expect.stringMatching(/^3\./), url });
+  expect(await status(hub)).toMatchObject({ state: "disconnected" });
+
+  expect((await hub.call("gammaray_connect_probe", { url })).data).toMatchObject({
+    connected: false,
+    state: "failed",
+    error: expect.stringContaining("already has a client"),
+  });
+  rival.close();
+  const { data: listed } = await until(
+    () => hub.attempt("gammaray_list_quick_windows"),
+    ({ isError }) => !isError,
+  );
+  expect(listed.windows).toMatchObject([{ title: "Dashboard" }]);
+});
+
+test("hub_attach injects the probe, leaves the program running, and can attach again", async () => {
+  const { child } = start({
+    url: false,
+    env: { QT_LOGGING_RULES: "qt.scenegraph.general=true", QT_FORCE_STDERR_LOGGING: "1" },
+  });
+  await once(child.stderr, "data");
+  const hub = await startHub({ program });
+  for (let round = 0; round < 2; round++) {
+    const { data } = await hub.call("hub_attach", { pid: child.pid });
+    expect(data.drivers).toContain("gammaray");
+    expect((await hub.call("gammaray_list_quick_items")).outline).toMatch(/Text #heading "Dashboard" .* clean.qml:\d+/);
+    await hub.call("hub_stop");
+    expect([child.exitCode, child.signalCode]).toEqual([null, null]);
+  }
+});

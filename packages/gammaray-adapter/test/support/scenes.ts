@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { beforeAll } from "vitest";
+import { type HubClient, inProject } from "../../../../tests/support/hub.ts";
+
+export const FAULTS = inProject("examples/qml-faults/faults.qml");
+export const CLEAN = inProject("examples/qml-faults/clean.qml");
+export const OFFSCREEN = { QT_QPA_PLATFORM: "offscreen" };
+
+export const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
+
+/** `file:line` of the first line that has the text. */
+export function placeOf(file: string, text: string) {
+  const index = readFileSync(file, "utf8")
+    .split("\n")
+    .findIndex((line) => line.includes(text));
+  if (index < 0) throw new Error(`${file} has no ${text}.`);
+  return `${file}:${index + 1}`;
+}
+
+/** The id on the first line of an outline that has the text. */
+export function idIn(outline: string, text: string) {
+  const id = /\[(qt:[^\]]+)\]/.exec(outline.split("\n").find((line) => line.includes(text)) ?? "")?.[1];
+  if (id === undefined) throw new Error(`No line has ${text}:\n${outline}`);
+  return id;
+}
+
+/** One application for the enclosing `describe`. A tool's name may leave out `gammaray_`. */
+export function sharedScene(hub: () => HubClient, command: string, env: Record<string, string> = {}) {
+  let app: unknown;
+  beforeAll(async () => {
+    app = (await hub().call("hub_launch", { command, display: "headless", env })).data.app;
+    return () => hub().call("hub_stop", { app });
+  });
+  const full = (tool: string) => (tool.startsWith("qt_") ? tool : `gammaray_${tool}`);
+  return {
+    call: (tool: string, args: object = {}) => hub().call(full(tool), { app, ...args }),
+    fail: (tool: string, args: object = {}) => hub().fail(full(tool), { app, ...args }),
+  };
+}
+
+/** Asks until the answer is right. Each call waits for the application, and the test's timeout ends a hang. */
+export async function until<T>(ask: () => Promise<T>, isRight: (answer: T) => boolean): Promise<T> {
+  for (;;) {
+    const answer = await ask();
+    if (isRight(answer)) return answer;
+  }
+}

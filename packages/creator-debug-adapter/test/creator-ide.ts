@@ -8,8 +8,10 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { fetchAlone } from "../src/creator/client.ts";
 
 const POLL_MS = 5;
+const PATIENCE_MS = 60_000;
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
@@ -38,7 +40,7 @@ export class CreatorIde {
     while (child.exitCode === null && child.signalCode === null) {
       const mcp = new Client({ name: "person", version: "1" });
       try {
-        await mcp.connect(new StreamableHTTPClientTransport(new URL(url)));
+        await mcp.connect(new StreamableHTTPClientTransport(new URL(url), { fetch: fetchAlone }));
         return new CreatorIde(url, child, mcp, folder);
       } catch {
         await pause(POLL_MS);
@@ -54,7 +56,11 @@ export class CreatorIde {
   }
 
   async until(name: string, holds: (answer: string) => boolean): Promise<void> {
-    while (!holds(await this.call(name))) await pause(POLL_MS);
+    const deadline = Date.now() + PATIENCE_MS;
+    for (let answer = await this.call(name); !holds(answer); answer = await this.call(name)) {
+      if (Date.now() > deadline) throw new Error(`Qt Creator's ${name} still answers ${answer}`);
+      await pause(POLL_MS);
+    }
   }
 
   /** Once for each IDE: a second session started this way crashes Qt Creator 20. */

@@ -53,6 +53,11 @@ export class CreatorRefusal extends HubError {
   }
 }
 
+/** The SDK gives all requests one signal, on which each leaves a listener, and the IDE is asked several times a second. */
+export function fetchAlone(url: string | URL, init?: RequestInit): Promise<Response> {
+  return fetch(url, init?.method === "POST" ? { ...init, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) } : init);
+}
+
 export class CreatorClient {
   /** Whether it speaks the dialect of the releases after 20, which is the contract's own. */
   readonly newer: boolean;
@@ -72,7 +77,7 @@ export class CreatorClient {
     ]);
     const mcp = new Client({ name: "qt-mcp-hub", version });
     try {
-      await mcp.connect(new StreamableHTTPClientTransport(url), { timeout: CONNECT_TIMEOUT_MS });
+      await mcp.connect(new StreamableHTTPClientTransport(url, { fetch: fetchAlone }), { timeout: CONNECT_TIMEOUT_MS });
       const offered = new Set<string>();
       let cursor: string | undefined;
       do {

@@ -63,21 +63,28 @@ export function checkWellFormed(condition: Condition): void {
   if (namesElement(condition) || condition.window === undefined) locatorOf(condition);
 }
 
-/** The elements that the condition is about, or why there are none. */
-async function subjects(look: Look, condition: Condition, single: boolean): Promise<UiElement[] | Pending> {
+interface Subject {
+  /** Visible matches come first, so the first one decides. */
+  found: UiElement | Pending;
+  incomplete?: string;
+}
+
+/** The element that the condition is about, or why there is none. */
+async function subjectOf(look: Look, condition: Condition, single: boolean): Promise<Subject> {
   if (!namesElement(condition) && condition.window !== undefined) {
-    const windows = await windowsOf(look, condition.window);
-    return windows.length > 0 ? windows : noSuchWindow(look, condition.window);
+    const [window] = await windowsOf(look, condition.window);
+    return { found: window ?? noSuchWindow(look, condition.window) };
   }
   const wanted = locatorOf(condition);
   if (typeof wanted === "string") {
     const element = await unlessGone(look.target.element(keyOfId(look.app, wanted), look));
-    return element ? [element] : Pending.because(new HubError("WIDGET_NOT_FOUND", `${wanted} was destroyed.`));
+    return { found: element ?? Pending.because(new HubError("WIDGET_NOT_FOUND", `${wanted} was destroyed.`)) };
   }
   const matches = await matchesOf(look, wanted);
-  if (matches instanceof Pending) return matches;
-  if (single && matches.elements.length > 1) throw await ambiguity(look, wanted, matches.elements);
-  return matches.elements.length > 0 ? matches.elements : noMatch(look, wanted, matches.incomplete);
+  if (matches instanceof Pending) return { found: matches };
+  const { elements, incomplete } = matches;
+  if (single && elements.length > 1) throw await ambiguity(look, wanted, elements);
+  return { found: elements[0] ?? noMatch(look, wanted, incomplete), incomplete };
 }
 
 const FLAGS: Record<Exclude<State, "text" | "property">, (element: UiElement) => boolean> = {
@@ -113,23 +120,19 @@ async function judge(look: Look, element: UiElement, condition: Condition): Prom
 export async function checkCondition(look: Look, condition: Condition): Promise<Met | Pending> {
   const state = stateOf(condition);
   const absence = state === "hidden" || state === "destroyed";
-  // These hold for any number of matches. Visible ones come first, so the first decides.
-  const found = await subjects(look, condition, !absence && state !== "exists" && state !== "visible").catch(
-    (error: unknown) => {
-      // The window or root that an id named has gone, and the element with it.
-      const stale = error instanceof HubError && error.code === "WIDGET_NOT_FOUND" && scopeWasKnown(look, condition);
-      if (absence && stale) return [];
-      throw error;
-    },
-  );
-  const element = found instanceof Pending ? undefined : found[0];
-  if (!element && absence) return { seen: { exists: false } };
+  const single = !absence && state !== "exists" && state !== "visible";
+  const subject = subjectOf(look, condition, single);
+  // A window or root that an id named may have gone, and the element with it.
+  const looked = absence && scopeWasKnown(look, condition) ? await unlessGone(subject) : await subject;
+  if (!looked) return { seen: { exists: false } };
+  const { found: element, incomplete } = looked;
   const expected = condition.text ?? condition.text_contains ?? condition.value;
   const goal = expected === undefined ? state : `${condition.name ?? state} ${JSON.stringify(expected)}`;
-  if (!element) {
+  if (element instanceof Pending) {
+    if (absence) return { seen: { exists: false, incomplete } };
     return new Pending(goal, async () => {
-      const cause = found instanceof Pending ? await found.explain() : undefined;
-      return new HubError("TIMEOUT", `Waited in vain for ${goal}. ${cause?.message}`, cause?.details);
+      const { message, details } = await element.explain();
+      return new HubError("TIMEOUT", `Waited in vain for ${goal}. ${message}`, details);
     });
   }
   const [met, seen] = await judge(look, element, condition);

@@ -39,7 +39,7 @@ export function summarize(element: UiElement, kind: "role" | "class" = "role"): 
   const text = shownText(element);
   const nameless = !text && !label;
   return [
-    kind === "class" || role === "generic" ? className : role,
+    kind === "class" || role === "generic" || role === "graphic" ? className : role,
     text && quoted(text),
     !isQtOwn(objectName) && objectName && `#${objectName}`,
     label && `label=${quoted(label)}`,

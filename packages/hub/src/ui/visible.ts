@@ -8,19 +8,20 @@ import { linesOf, type Scope, treeOf, walk } from "./outline.ts";
 import { tellListed } from "./steps/engine.ts";
 
 const CELL_TEXT = 40;
-const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label"];
+const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label", "graphic"];
 /** Qt's own plain widgets and items, which a person does not see as things. */
 const PLAIN =
   /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
 
-function worthALine(element: UiElement, holdsLines: boolean, isPage: boolean): boolean {
+function worthALine(element: UiElement, holdsLines: boolean, parentRole?: Role): boolean {
   const { role, text, tooltip, accessibleName, objectName, className, parentKey, rect } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
   const named = objectName !== undefined && !isQtOwn(objectName);
-  if (role === "stack" || isPage) return named;
+  if (role === "stack" || parentRole === "stack") return named;
   if (holdsLines || (rect && (rect.width <= 0 || rect.height <= 0))) return false;
-  return named || (role === "generic" && !PLAIN.test(className));
+  if (role === "graphic" && parentRole === "canvas") return true;
+  return named || ((role === "generic" || role === "graphic") && !PLAIN.test(className));
 }
 
 /** Without what is scrolled away. Whatever reaches into view from there goes to the nearest ancestor that is seen. */
@@ -62,13 +63,13 @@ export async function visibleLines(look: Look, roots: readonly string[] | undefi
   tellListed(look.app, { scope: incomplete ? undefined : scope, elements: labelled });
   const elements = onScreen(labelled);
   const { folded, cellsOf } = fold(elements);
-  const stacks = new Set(elements.filter(({ role }) => role === "stack").map(({ key }) => key));
+  const roles = new Map(elements.map(({ key, role }) => [key, role]));
   const holders = new Set<string | undefined>();
   const kept = new Set<string>();
   // Children first: a container is a thing of its own only if nothing in it is.
   for (const element of elements.toReversed()) {
     const { key, parentKey } = element;
-    if (!folded.has(key) && worthALine(element, holders.has(key), stacks.has(parentKey ?? ""))) kept.add(key);
+    if (!folded.has(key) && worthALine(element, holders.has(key), roles.get(parentKey ?? ""))) kept.add(key);
     if (kept.has(key) || holders.has(key)) holders.add(parentKey);
   }
   const lines = linesOf(treeOf(elements, order), (element) =>

@@ -41,6 +41,8 @@ export interface Query {
    * it, a view lists only the rows on screen; with it, also rows that are scrolled away.
    */
   text?: string;
+  /** `text` need only be looked for in the element's own text. */
+  textOnly?: boolean;
 }
 
 export interface QueryResult {

@@ -63,7 +63,8 @@ async function among(look: Look, elements: UiElement[], { root, visible, classNa
 
 async function candidates(look: Look, locator: Locator, root?: string, visible?: boolean): Promise<Matches> {
   const { label, class_name: className, object_name: objectName, role } = locator;
-  const wide: Query = { root, visible, text: hintOf(locator) };
+  const textOnly = label === undefined && (locator.text ?? locator.text_contains) !== undefined;
+  const wide: Query = { root, visible, text: hintOf(locator), textOnly };
   if (label === undefined) return look.target.query({ ...wide, className, objectName, roles: role && [role] }, look);
   const { elements, incomplete } = await look.target.query(wide, look);
   const labelled = (await withFieldsBeside(look, elements, label, wide)).filter((each) => sameText(each.label, label));

@@ -65,6 +65,8 @@ export interface StepObserver {
   resolved?(run: StepRun, argument: ElementArgument, call: StepCall): void | Promise<void>;
   /** After a step that neither failed nor answered `ok: false`. */
   succeeded?(run: StepRun, reply: Reply): void;
+  /** After a step that threw, which it may do even after `resolved`. */
+  failed?(run: StepRun, error: unknown): void;
   /** A search or an outline is about to hand out ids. */
   listed?(app: Application, listing: Listing): void;
 }

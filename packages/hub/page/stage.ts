@@ -2,8 +2,8 @@ import type { Box, Freshness, Picture, TreeNode } from "../src/inspector/message
 import { byId, clock, make, part, setText } from "./dom.ts";
 import { describe, type TreeActions } from "./tree.ts";
 
-/** A tag closer to the top than this share of the picture goes below its element. */
-const ROOM_FOR_TAG = 0.08;
+/** Within this share of the top or the bottom, a tag goes below its element, where it fits or covers nothing. */
+const EDGE = 0.08;
 
 /** The smallest element at a point, in the topmost popup there. Plain containers count last. */
 function nodeAt(nodes: readonly TreeNode[], x: number, y: number): TreeNode | undefined {
@@ -69,7 +69,12 @@ export class Stage {
     const { x, y, width, height } = pointed.box;
     const size = make("span", "size", `${Math.round(width)} × ${Math.round(height)}`);
     byId("tag").replaceChildren(...describe(pointed), size);
-    mark.classList.toggle("below", y < this.#size.height * ROOM_FOR_TAG && height < this.#size.height / 2);
+    const isTall = height > this.#size.height / 2;
+    mark.classList.toggle("inside", isTall);
+    mark.classList.toggle(
+      "below",
+      !isTall && (y < this.#size.height * EDGE || y + height > this.#size.height * (1 - EDGE)),
+    );
     mark.classList.toggle("right", x > this.#size.width / 2);
   }
 

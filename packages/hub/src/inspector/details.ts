@@ -1,8 +1,7 @@
-import type { Property } from "@qt-mcp-hub/protocol";
+import { HubError, type Property, UnresponsiveError } from "@qt-mcp-hub/protocol";
 import { adviseLocator } from "../locator-advice.ts";
 import type { Look } from "../ui/locate/scope.ts";
 import { shorten } from "../ui/locate/text.ts";
-import { unlessGone } from "../ui/waiting.ts";
 import type { Details } from "./messages.ts";
 
 const LONGEST_VALUE = 300;
@@ -39,5 +38,14 @@ async function read(look: Look, key: string): Promise<Details> {
 }
 
 export async function readDetails(look: Look, key: string): Promise<Details> {
-  return (await unlessGone(read(look, key))) ?? { key, caution: "This element is gone.", properties: [] };
+  try {
+    return await read(look, key);
+  } catch (error) {
+    if (!(error instanceof HubError) || error instanceof UnresponsiveError) throw error;
+    return {
+      key,
+      caution: error.code === "WIDGET_NOT_FOUND" ? "This element is gone." : error.message,
+      properties: [],
+    };
+  }
 }

@@ -28,7 +28,7 @@ const REST_FACTOR = 4;
 const GIVE_WAY_MS = 500;
 /** When a reading takes this long, the picture is called old. */
 const OVERDUE_MS = 2_500;
-const SILENT = "The application is not answering";
+const SILENT = "The application is busy or not answering";
 
 interface Seen {
   scene: Scene;
@@ -68,6 +68,7 @@ export class Watch {
   #reading: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
   #due = 0;
+  #spoilt = false;
   #stopped = false;
 
   constructor(
@@ -116,9 +117,11 @@ export class Watch {
       if (everything) await abortable(this.#readWindow(look), signal);
       await abortable(this.#readElement(look), signal);
     } catch (error) {
-      const windowClosed = error instanceof HubError && error.code === "WIDGET_NOT_FOUND";
+      // A window that closes during a reading spoils only that one.
+      const isPassing = error instanceof HubError && error.code === "WIDGET_NOT_FOUND" && !this.#spoilt;
+      this.#spoilt = true;
       const reason = error instanceof UnresponsiveError ? SILENT : messageOf(error).replace(/\.$/, "");
-      if (!signal.aborted && !windowClosed) this.#tellOld(reason);
+      if (!signal.aborted && !isPassing) this.#tellOld(reason);
     }
     clearTimeout(overdue);
     const rest = Math.max((performance.now() - began) * REST_FACTOR, SHORTEST_REST_MS);
@@ -136,6 +139,7 @@ export class Watch {
     look.signal.throwIfAborted();
     if (!isDeepStrictEqual(scene, this.#seen?.scene)) this.screen.post({ scene });
     if (picture !== this.#seen?.picture) this.screen.post({ picture });
+    this.#spoilt = false;
     this.#image = image;
     this.#seen = { scene, picture, at: Date.now() };
     lastSeen.set(this.app, this.#seen);

@@ -4,7 +4,7 @@ import { ConfigFile } from "./config-file.ts";
 import { type Format, isTable, type Table, valueAt } from "./format.ts";
 import { HOSTS, type Host, type Scope } from "./hosts.ts";
 import { jsonc } from "./jsonc.ts";
-import { checkOptions, optionsIn, programCommand } from "./program.ts";
+import { checkOptions, optionsOf, programCommand, startsProgram } from "./program.ts";
 import { toml } from "./toml.ts";
 
 interface Request {
@@ -42,6 +42,12 @@ function parseRequest({ before, args }: Installation): Request {
   return { host, scope, print: values.print === true, options };
 }
 
+/** The user may have added the program under another name, and a second entry would list every tool twice. */
+function entryName(servers: unknown, name: string): string {
+  if (!isTable(servers) || name in servers) return name;
+  return Object.keys(servers).find((key) => startsProgram(servers[key], name)) ?? name;
+}
+
 /** The entry that is there, after checking that one could be. */
 function existingEntry(document: Table, path: readonly string[]): Table | undefined {
   for (let depth = 1; depth <= path.length; depth++) {
@@ -58,13 +64,15 @@ function existingEntry(document: Table, path: readonly string[]): Table | undefi
 function addEntry(path: string, format: Format, request: Request, name: string, command: readonly string[]): string {
   const file = new ConfigFile(path);
   const document = format.parse(file.text);
-  const where = [...request.host.servers(document), name];
+  const servers = request.host.servers(document);
+  const entry = entryName(valueAt(document, servers), name);
+  const where = [...servers, entry];
   const existing = existingEntry(document, where);
-  const options = request.options ?? optionsIn([existing?.command, existing?.args].flat(), name);
+  const options = request.options ?? optionsOf(existing, name);
   const changes = Object.entries(request.host.entry([...command, ...options])).filter(
     ([key, value]) => !isDeepStrictEqual(existing?.[key] ?? (existing && key === "args" ? [] : undefined), value),
   );
-  if (changes.length === 0) return `${name} is already in ${path}.`;
+  if (changes.length === 0) return `${name} is already in ${path}, as "${entry}".`;
 
   const text = format.set(file.text, where, Object.fromEntries(changes));
   const result = format.parse(text);
@@ -72,7 +80,7 @@ function addEntry(path: string, format: Format, request: Request, name: string, 
     throw new Error("the entry did not read back as it was written");
   }
   file.replace(text);
-  return `${existing ? `Updated ${name} in` : `Added ${name} to`} ${path}. Restart ${request.host.title} to load it.`;
+  return `${existing ? `Updated "${entry}" in` : `Added ${name} to`} ${path}. Restart ${request.host.title} to load it.`;
 }
 
 /** Returns the exit code. A mistake in the arguments is thrown. */

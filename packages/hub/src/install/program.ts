@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { basename, delimiter } from "node:path";
 import { findProgram } from "@qt-mcp-hub/protocol";
+import { valueAt } from "./format.ts";
 
 const TRIAL_MS = 30_000;
 
@@ -14,11 +15,26 @@ export function programCommand(name: string, script: string): string[] {
   return found !== undefined && realpathSync(found) === realpathSync(script) ? [name] : [process.execPath, script];
 }
 
-/** What follows the program in an entry's command line, whether that names it directly or through node or npx. */
-export function optionsIn(commandLine: readonly unknown[], name: string): string[] {
-  const words = commandLine.filter((word) => typeof word === "string");
-  const namesProgram = (word: string): boolean => basename(word).replace(/(\.js|\.cmd|\.git|[@#].*)$/, "") === name;
-  const program = words.findIndex(namesProgram);
+function commandLineOf(entry: unknown): string[] {
+  return [valueAt(entry, ["command"]), valueAt(entry, ["args"])].flat().filter((word) => typeof word === "string");
+}
+
+/** Where an entry's command line names the program: first, or after node or npx and their own flags. Else -1. */
+function programIndex(words: readonly string[], name: string): number {
+  const stem = (word = ""): string => basename(word).replace(/(\.js|\.cmd|\.exe|\.git|[@#].*)$/, "");
+  const isRun = ["node", "npx"].includes(stem(words[0]));
+  const index = isRun ? words.findIndex((word, position) => position > 0 && !word.startsWith("-")) : 0;
+  return stem(words[index]) === name ? index : -1;
+}
+
+export function startsProgram(entry: unknown, name: string): boolean {
+  return programIndex(commandLineOf(entry), name) >= 0;
+}
+
+/** The options that an entry gives the program. */
+export function optionsOf(entry: unknown, name: string): string[] {
+  const words = commandLineOf(entry);
+  const program = programIndex(words, name);
   const first = words.findIndex((word, index) => index > program && word.startsWith("--"));
   return program < 0 || first < 0 ? [] : words.slice(first);
 }

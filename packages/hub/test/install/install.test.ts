@@ -112,6 +112,20 @@ test("opencode's commented file and its newer layout are used where they exist",
   expect(load("project/opencode.jsonc")).toEqual({ mcp: { servers: { [NAME]: { type: "local", command: [NAME] } } } });
 });
 
+test("an entry under another name is the one that is updated, and a server that merely names the folder is not", () => {
+  const { run, put, load } = machine();
+  const files = { command: "npx", args: ["-y", "file-server", `/src/${NAME}`] };
+  const qt = { command: "node", args: [`/old/${NAME}.js`, "--read-only"], env: { A: "b" } };
+  put("project/.cursor/mcp.json", JSON.stringify({ mcpServers: { files, qt } }));
+  run(["install", "cursor"]);
+  expect(load("project/.cursor/mcp.json").mcpServers).toEqual({
+    files,
+    qt: { ...qt, command: NAME, args: ["--read-only"] },
+  });
+  run(["install", "cursor", "--"]);
+  expect(load("project/.cursor/mcp.json").mcpServers.qt.args).toEqual([]);
+});
+
 test("off the path, the entry names Node and the script, and starts a server with the options", async () => {
   const { run, load } = machine();
   expect(run(["--read-only", "install", "cursor", "--", "--toolset", "core"], { PATH: "" }).status).toBe(0);

@@ -146,6 +146,17 @@ test("a timeout drops the connection, and a request that timed out in the queue 
   expect(timers.size).toBe(0);
 });
 
+test("a request does not time out behind others that are being answered", async () => {
+  const { client, requests, sockets, timers, received } = await scripted(() => undefined);
+  const calls = Promise.all([client.read("first", {}, operation()), client.read("second", {}, operation())]);
+  await received(1);
+  answer(requests[0], sockets[0] as Socket);
+  await received(2);
+  for (const expire of [...timers]) expire();
+  answer(requests[1], sockets[0] as Socket);
+  expect(await calls).toEqual(["first", "second"]);
+});
+
 test("cancelled input is taken back, but input that a debugger's stop interrupts is kept", async () => {
   const { client, requests, sockets, clock, received } = await scripted(() => undefined);
   const [cancel, stop] = [new AbortController(), new AbortController()];

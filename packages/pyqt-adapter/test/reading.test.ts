@@ -58,6 +58,33 @@ describe.each(BINDINGS)("reading on %s", (binding) => {
     expect(await get("seen")).toEqual([1]);
   });
 
+  test("a dock widget behind another's tab is hidden, not out of bounds", async () => {
+    await build(`
+      window = QMainWindow()
+      docks = [named(QDockWidget(title), title) for title in ("Back", "Front")]
+      for dock in docks:
+          dock.setWidget(button("In" + dock.windowTitle()))
+          window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+      window.tabifyDockWidget(*docks)
+      window.show()
+      docks[1].raise_()`);
+    await call("qt_wait_for", { widget_id: "inback", state: "hidden" });
+    expect(await fail("qt_click", { widget_id: "inback", timeout_ms: 0 })).toMatchObject({
+      reason: "hidden",
+      message: expect.stringContaining("#Back"),
+    });
+    await call("qt_click", { locator: { role: "tab", text: "Back" } });
+    await call("qt_click", { widget_id: "inback" });
+    expect(await get("seen")).toEqual(["InBack"]);
+  });
+
+  test("reads an editor that has text() but no such property, as QScintilla's does", async () => {
+    await build(`
+      members = {"__module__": binding + ".Qsci", "text": lambda _: "import os", "isReadOnly": lambda _: False}
+      show(type("QsciScintilla", (QAbstractScrollArea,), members)())`);
+    expect(await find({ text: "import os" })).toMatchObject([{ role: "textbox" }]);
+  });
+
   test("hidden widgets come in the order of their making", async () => {
     await build(`
       show()
@@ -159,6 +186,7 @@ describe.each(BINDINGS)("reading on %s", (binding) => {
 
   test("a search of a long model lets the event loop turn, and a cut one says so", async () => {
     await build(`${MILLION}
+      model.count = 60_001
       timer = QTimer()
       timer.timeout.connect(lambda: seen.append(Rows.reads))
       timer.start(0)`);
@@ -167,7 +195,7 @@ describe.each(BINDINGS)("reading on %s", (binding) => {
     expect(found.text).toMatch(/line 60000\.|search stopped/);
     expect(await get("any(0 < reads < Rows.reads for reads in seen)")).toBe(true);
     await run("show(view)");
-    expect((await call("qt_find_widgets", { text: "line 999999." })).incomplete).toContain("qt_query_model");
+    expect((await call("qt_find_widgets", { text: "line 60000." })).incomplete).toContain("qt_query_model");
   });
 
   test("a lazy model is fetched only on request", async () => {

@@ -101,6 +101,59 @@ describe.each(BINDINGS)("the wire of %s", (binding) => {
     expect(await own().stage.get("[set(seen) == {True}, app.setStyleSheet('')]")).toEqual([true, null]);
   });
 
+  test("closes a connection that never shakes hands, and never one that is merely idle", async () => {
+    const client = await open();
+    await own().stage.run(`
+      import socket, pyqt_runtime_mcp.server as server
+      socket.setdefaulttimeout(0.05)`);
+    const idle = await open();
+    await own().stage.run(
+      "socket.setdefaulttimeout(None); patience, server._HANDSHAKE_SECONDS = server._HANDSHAKE_SECONDS, 0.3",
+    );
+    expect(await new RawClient(own().record().port).next()).toBeUndefined();
+    await own().stage.run("server._HANDSHAKE_SECONDS = patience");
+    expect([await client.result("ping"), await idle.result("ping")]).toEqual([{}, {}]);
+  });
+
+  test("runs no code while it is idle, and shows no thread", async () => {
+    await (await open()).result("query");
+    await own().stage.build(`
+      import threading
+      sys.setprofile(lambda frame, *_: seen.append(frame.f_code.co_filename))
+      show(*[QLabel("x") for _ in range(20)])
+      app.processEvents()
+      sys.setprofile(None)`);
+    const files: string[] = await own().stage.get("list(set(seen))");
+    expect(files).toContain("scene.py");
+    // The offscreen platform warns about each new window, which the log takes down.
+    expect(
+      files.filter((file) => /pyqt_runtime_mcp\/(?!qt_capture|python_capture|journal|errors|qt\.py)/.test(file)),
+    ).toEqual([]);
+    expect(await own().stage.get("threading.active_count()")).toBe(1);
+  });
+
+  test("keeps nothing of a request, or of an element that is gone", async () => {
+    await own().stage.build(`
+      import gc
+      def replace():
+          for old in window.findChildren(QLabel):
+              old.deleteLater()
+          window.layout().addWidget(QLabel("fresh"))
+      show(button("Replace", replace))`);
+    const client = await open();
+    const key = await client.keyOf("replace");
+    const objectsAfter = async (rounds: number) => {
+      for (let round = 0; round < rounds; round++) {
+        await client.result("click", { key });
+        await client.result("query", { text: "fresh" });
+        await client.request("element", { key: "gone" });
+      }
+      return own().stage.get("[gc.collect(), len(gc.get_objects())][1]");
+    };
+    const before = await objectsAfter(10);
+    expect((await objectsAfter(150)) - before).toBeLessThan(75);
+  });
+
   test("the documented methods are exactly those on offer", async () => {
     const page = readFileSync(inProject("docs/bridge-protocol.md"), "utf8");
     const documented = [
@@ -127,7 +180,7 @@ describe.each(BINDINGS)("the wire of %s", (binding) => {
       }
     });
     await fc.assert(property, { seed: 1, numRuns: FUZZ_RUNS });
-    await expect.poll(() => own().stage.get("__import__('threading').active_count()"), PATIENTLY).toBe(2);
+    await expect.poll(() => own().stage.get("len(sys._current_frames())"), PATIENTLY).toBe(2);
   });
 
   test("survives any method with any parameters, and never fails by itself", async () => {

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import hmac
 import os
 import select
 import socket
 import sys
-import threading
 import time
 import traceback
 from collections import deque
@@ -35,7 +35,7 @@ class Server:
         self.token = os.urandom(32).hex()
         self.pending: deque[Request] = deque()
         self._wake = wake
-        self._gui_thread = threading.get_ident()
+        self._gui_thread = _thread.get_ident()
         self._peers: set[socket.socket] = set()
         try:
             self._listener = socket.create_server((HOST, port))
@@ -151,7 +151,8 @@ class Server:
 
 
 def _start_thread(target: Callable[..., None], *args: object) -> None:
-    threading.Thread(target=target, args=args, name="pyqt-runtime-mcp", daemon=True).start()
+    """Unknown to `threading`, since applications join or count the threads that it lists."""
+    _thread.start_new_thread(target, args)
 
 
 def _has_left(peer: socket.socket) -> bool:

@@ -39,6 +39,7 @@ export class BridgeClient {
   #connection: Connection | undefined;
   #greeted: Connection | undefined;
   #ended: HubError | undefined;
+  #answers = 0;
   #probed = Number.NEGATIVE_INFINITY;
 
   /** `onLost` is called once, when the bridge turns out to be gone for good. */
@@ -74,6 +75,7 @@ export class BridgeClient {
     const response = await this.#inTurn({ signal: operation.signal, timeoutMs }, acts, async () => {
       const answer = await this.#send(frame, id);
       if (!answer.ok && answer.error.code === "TIMEOUT") this.#connection?.close(NO_LONGER_NEEDED);
+      else this.#answers++;
       return answer;
     });
     return resultOf(response, timeoutMs);
@@ -140,7 +142,13 @@ export class BridgeClient {
       const onAbort = (): void => {
         if (acts ? this.clock.state !== "paused" : stage === "waiting") giveUp(signal.reason);
       };
-      const stopWatchdog = this.clock.watchdog(timeoutMs, () => giveUp(new UnresponsiveError(timeoutMs)));
+      // Only silence is a freeze, and not a long queue that keeps moving.
+      const watch = (answers: number): (() => void) =>
+        this.clock.watchdog(timeoutMs, () => {
+          if (this.#answers === answers) giveUp(new UnresponsiveError(timeoutMs));
+          else stopWatchdog = watch(this.#answers);
+        });
+      let stopWatchdog = watch(this.#answers);
       signal.addEventListener("abort", onAbort);
       void this.#turns.run(async () => {
         if (stage === "over") return;

@@ -9,7 +9,7 @@ from ..qt import QApplication, QObject, QPoint, QRect, QtWidgets, QWidget
 from .kinds import class_name_of, kind_of, title_of
 from .registry import key_of
 from .text import bounded, without_markup
-from .tree import Survey, lineage, parent_of, rect_json
+from .tree import Survey, is_shown, lineage, parent_of, rect_json
 
 _SELF_LABELLED = frozenset({"label", "button", "generic", "scrollbar"})
 
@@ -41,7 +41,7 @@ class Element:
         return WidgetElement(survey.element_widget(self.widget))
 
     def is_shown(self) -> bool:
-        return bool(QWidget.isVisible(self.widget))
+        return is_shown(self.widget)
 
     def is_enabled(self) -> bool:
         return bool(QWidget.isEnabled(self.widget))

@@ -81,8 +81,12 @@ def _slider_state(slider: Any) -> Json:
     return {"value": W.QAbstractSlider.value(slider)}
 
 
+# PyQt makes a new object each time that it is asked for a method, and a search groups widgets by theirs.
+_RAW_BUTTON_TEXT = W.QAbstractButton.text
+
+
 def _button(role: str, state: Callable[[Any], Json] = _button_state) -> Kind:
-    return Kind(role, _button_text, state, W.QAbstractButton.text)
+    return Kind(role, _button_text, state, _RAW_BUTTON_TEXT)
 
 
 # By class name, so that classes of modules that the bridge does not import can be listed.

@@ -92,7 +92,8 @@ def _sizing(key: str, widget: Any) -> Json:
     return compact(
         key=key,
         preferred=valid(widget.sizeHint()),
-        minimum_hint=valid(widget.minimumSizeHint()),
+        # A tab bar asks for room for its scroll arrows even when its tabs need less.
+        minimum_hint=None if isinstance(widget, W.QTabBar) else valid(widget.minimumSizeHint()),
         minimum=None if minimum.isNull() else size_json(minimum),
         maximum=None if min(maximum.width(), maximum.height()) >= _UNLIMITED else size_json(maximum),
         policy=policy_json(QWidget.sizePolicy(widget)),

@@ -46,7 +46,8 @@ def read_model(
     count = model.rowCount(above) if not parent or has_children(view, above) else 0
     if not text:
         found = {"rows": [_row(view, [*parent, row], above) for row in range(offset, min(count, offset + limit))]}
-    headers = [] if isinstance(view, QtWidgets.QListView) else columns_of(view, above)
+    headless = isinstance(view, QtWidgets.QListView) or (isinstance(view, QTreeView) and QTreeView.isHeaderHidden(view))
+    headers = [] if headless else columns_of(view, above)
     return compact(
         row_count=count,
         headers=[

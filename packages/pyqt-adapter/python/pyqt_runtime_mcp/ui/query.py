@@ -51,6 +51,7 @@ def query(
     object_name: str | None = None,
     roles: list[str] | None = None,
     text: str | None = None,
+    text_only: bool = False,
 ) -> Json:
     indexes.trim()
     survey, gaps = Survey(), list[str]()
@@ -64,7 +65,7 @@ def query(
     if object_name is not None:
         candidates = list(compress(widgets, map(object_name.__eq__, map(QObject.objectName, widgets))))
     elif text:
-        candidates = _may_contain(text, widgets, types, survey)
+        candidates = _may_contain(text, text_only, widgets, types, survey)
     elif roles is not None:
         loose = {"window": "generic", "dialog": "generic", "image": "label"}
         wanted = {loose.get(role, role) for role in roles}
@@ -110,19 +111,19 @@ def _of_types(widgets: list[Any], types: list[type], accept: Callable[[type], bo
     return list(compress(widgets, map(accepted.__contains__, types))) if accepted else []
 
 
-def _may_contain(needle: str, widgets: list[Any], types: list[type], survey: Survey) -> list[Any]:
+def _may_contain(needle: str, text_only: bool, widgets: list[Any], types: list[type], survey: Survey) -> list[Any]:
     """Every widget that shows the text, and a few more. It runs no Python code for each of the others."""
     words = needle.replace("&", "").split()
     hits = top_levels()
-    for getter in (QWidget.toolTip, QWidget.accessibleName):
+    for getter in () if text_only else (QWidget.toolTip, QWidget.accessibleName):
         hits += _sift(widgets, getter, words)
-    for widget_class in set(types):
-        kind = kind_of(widget_class)
-        if kind.text is not None:
-            group = _of_types(widgets, types, lambda each: each is widget_class)  # noqa: B023
-            hits += group if kind.raw_text is None else _sift(group, kind.raw_text, words)
-    for label in [each for each in hits if isinstance(each, QtWidgets.QLabel) and not QWidget.isWindow(each)]:
-        hits += [buddy_of(label), *survey.fields_beside(label)]
+    kinds = {widget_class: kind_of(widget_class) for widget_class in set(types)}
+    for getter in {kind.raw_text for kind in kinds.values() if kind.text is not None}:
+        classes = {each for each, kind in kinds.items() if kind.text is not None and kind.raw_text is getter}
+        group = _of_types(widgets, types, classes.__contains__)
+        hits += group if getter is None else _sift(group, getter, words)
+    for label in [] if text_only else [each for each in hits if isinstance(each, QtWidgets.QLabel)]:
+        hits += [buddy_of(label), *([] if QWidget.isWindow(label) else survey.fields_beside(label))]
     chosen = set(map(id, hits))
     return list(compress(widgets, map(chosen.__contains__, map(id, widgets))))
 

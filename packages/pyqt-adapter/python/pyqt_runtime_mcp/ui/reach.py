@@ -9,7 +9,7 @@ from ..methods import Point, method, one_of
 from ..qt import QApplication, QPoint, QRect, QtWidgets, QWidget
 from .element import Element, WidgetElement, blame
 from .resolve import element_of, widget_at
-from .tree import Survey, is_within, lineage, window_of
+from .tree import Survey, is_hidden, is_within, lineage, window_of
 from .windows import is_popup, modal_blocker
 
 # The centre first, then what a partial cover may have left.
@@ -45,7 +45,7 @@ def _aim_keys(element: Element) -> Aim:
 
 def _unavailable(element: Element, needs_enabled: bool = True) -> Aim | None:
     if not element.is_shown():
-        return Aim(obstacle="hidden", by=blame(element, QWidget.isHidden))
+        return Aim(obstacle="hidden", by=blame(element, is_hidden))
     modal = modal_blocker(window_of(element.widget))
     if modal is not None:
         return Aim(obstacle="modal", by=WidgetElement(modal))

@@ -134,6 +134,21 @@ def parent_of(widget: Any) -> Any:
     return QtWidgets.QGraphicsView.viewport(views[0]) if views else None
 
 
+def is_hidden(widget: Any) -> bool:
+    """By itself, whatever its ancestors. Qt hides a dock widget behind another's tab by moving it out of the window."""
+    if isinstance(widget, QtWidgets.QDockWidget) and not QWidget.isWindow(widget):
+        corner = QWidget.geometry(widget).bottomRight()
+        if corner.x() < 0 and corner.y() < 0:
+            return True
+    return bool(QWidget.isHidden(widget))
+
+
+def is_shown(widget: Any) -> bool:
+    if not QWidget.isVisible(widget):
+        return False
+    return not QWidget.visibleRegion(widget).isEmpty() or not any(map(is_hidden, lineage(widget)))
+
+
 def is_off_screen(window: Any) -> bool:
     return bool(QWidget.testAttribute(window, Qt.WidgetAttribute.WA_DontShowOnScreen))
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { type HubClient, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
 import { dial } from "../src/probe/dial.ts";
 import { type ProgramOptions, startProgram } from "./support/probed.ts";
-import { CLEAN, until } from "./support/scenes.ts";
+import { CLEAN, fixture, until } from "./support/scenes.ts";
 
 const program = programPath("qt-mcp-gammaray");
 
@@ -97,16 +97,19 @@ test("discovery picks nothing, and a probe that has a client says so until it is
 });
 
 test("hub_attach injects the probe, leaves the program running, and can attach again", async () => {
-  const { child } = start({
+  const { child, output, stop } = startProgram(fixture("announcer.qml"), {
     url: false,
-    env: { QT_LOGGING_RULES: "qt.scenegraph.general=true", QT_FORCE_STDERR_LOGGING: "1" },
+    env: { QT_FORCE_STDERR_LOGGING: "1" },
   });
-  await once(child.stderr, "data");
+  onTestFinished(stop);
+  while (!output().includes("drawn")) await once(child.stderr, "data");
   const hub = await startHub({ program });
   for (let round = 0; round < 2; round++) {
-    const { data } = await hub.call("hub_attach", { pid: child.pid });
+    const { data } = await hub.call("hub_attach", { pid: child.pid, timeout_ms: 50_000 });
     expect(data.drivers).toContain("gammaray");
-    expect((await hub.call("gammaray_list_quick_items")).outline).toMatch(/Text #heading "Dashboard" .* clean.qml:\d+/);
+    expect((await hub.call("gammaray_list_quick_items")).outline).toMatch(
+      /Text #heading "Running" .* announcer.qml:\d+/,
+    );
     await hub.call("hub_stop");
     expect([child.exitCode, child.signalCode]).toEqual([null, null]);
   }

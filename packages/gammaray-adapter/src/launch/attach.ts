@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import {
   type Application,
   abortable,
@@ -11,6 +12,7 @@ import {
   messageOf,
   ptraceObstacle,
   readProcessFile,
+  within,
 } from "@qt-mcp-hub/protocol";
 import { Connection } from "../probe/connection.ts";
 import { openSession } from "../session.ts";
@@ -19,6 +21,19 @@ import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
 import { injectedSocket, runningProbe } from "./running.ts";
 
 const OUTPUT_KEPT = 1_000;
+const IDLE_WAIT_MS = 3_000;
+const IDLE_LOOK_MS = 10;
+const IDLE_LOOKS = 3;
+
+/** The probe is loaded wherever the GUI thread happens to be, which deadlocks one that is loading or allocating. */
+async function awaitIdle(pid: number, signal: AbortSignal): Promise<void> {
+  await within(IDLE_WAIT_MS, signal, async (scope) => {
+    for (let asleep = 0; asleep < IDLE_LOOKS; ) {
+      await delay(IDLE_LOOK_MS, undefined, { signal: scope });
+      asleep = /^State:\s+S/m.test(readProcessFile(pid, "status") ?? "") ? asleep + 1 : 0;
+    }
+  });
+}
 
 /** Has GammaRay's launcher load the probe through gdb. The result is why it could not. */
 async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<string | undefined> {
@@ -36,6 +51,7 @@ async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<strin
   if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
   if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";
 
+  await awaitIdle(pid, signal);
   const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
   const child = await hub.spawn(launcher, args, {
     env: { ...env, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" },

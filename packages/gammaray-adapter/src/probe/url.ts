@@ -16,7 +16,8 @@ export function normalizeUrl(text: string): string {
 
 export function socketAddress(text: string): NetConnectOpts {
   const trimmed = text.trim();
-  const path = /^local:\/\/(\/[^\0]+)$/i.exec(trimmed)?.[1];
+  // GammaRay's launcher prints a local address with a port, which means nothing.
+  const path = /^local:\/\/(?::\d+)?(\/[^\0]+)$/i.exec(trimmed)?.[1];
   if (path !== undefined) return { path };
   const full = trimmed.includes("://") ? trimmed : `tcp://${trimmed}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;

@@ -212,7 +212,12 @@ export async function grabTexture(
   if (!has("texture") || !answer().has("texture")) return undefined;
   const { batch, check } = selectNode(scene, target);
   const view = new RemoteView(scene.probe.connection, `${BASE}.texture.remoteView`);
-  const { image, data } = await view.frameAfter(batch, { check }, scene.operation);
+  const { image, data } = await scene.frame(
+    (operation) => view.frameAfter(batch, { check }, operation),
+    () => {
+      if (target.item?.removed) throw staleNodeError();
+    },
+  );
   const place = valueAs("rect", data);
   const part = place && cropImage(image, place);
   return part ? { image: part, atlas: image } : { image };

@@ -1,4 +1,4 @@
-import { type Application, HubError, type Operation } from "@qt-mcp-hub/protocol";
+import { type Application, HubError, type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { goneError } from "../probe/keys.ts";
 import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
@@ -19,6 +19,7 @@ export interface ItemReference {
 }
 
 const ALL_RENDER_MODES = 31;
+const LOOK_AGAIN_MS = 250;
 /** Content items, which are new nodes each time that their window is selected. */
 const settled = new WeakSet<KnownNode>();
 
@@ -42,20 +43,46 @@ export class Scene {
     const id = { ...this.content.info.id, address: this.content.info.parentAddress };
     this.#window ??= readWindow(this.probe, id, this.operation);
     const window = await this.#window;
-    if (!window) throw goneError();
+    if (!window || this.content.removed) throw goneError();
     return window;
   }
 
   /** Makes sure of a current scene graph. A window that does not draw has no frames, and may have freed its nodes. */
   async requireShown(): Promise<void> {
+    await this.#checkShown();
+    if (settled.has(this.content)) return;
+    await this.awaitRebuild();
+    settled.add(this.content);
+  }
+
+  async #checkShown(): Promise<void> {
     const { shown, key } = await this.window();
     if (!shown) {
       const id = this.app.ids.idOf(key);
       throw new HubError("INVALID_STATE", `Window ${id} is hidden or minimized, so it draws nothing. Show it first.`);
     }
-    if (settled.has(this.content)) return;
-    await this.awaitRebuild();
-    settled.add(this.content);
+  }
+
+  /** Waits for a frame. Nothing announces that a window has stopped drawing, so it looks while none comes. */
+  async frame(
+    request: (operation: Operation) => Promise<ViewFrame<Value>> = (operation) => this.quick.view.capture(operation),
+    check?: () => void,
+  ): Promise<ViewFrame<Value>> {
+    const { signal, timeoutMs } = this.operation;
+    const frame = await within(timeoutMs, signal, async (scope) => {
+      const arrival = request({ signal: scope, timeoutMs });
+      for (;;) {
+        const outcome = await within(LOOK_AGAIN_MS, scope, () => arrival);
+        if (outcome !== TIMED_OUT) return outcome;
+        this.#window = undefined;
+        await this.#checkShown();
+        check?.();
+      }
+    });
+    if (frame !== TIMED_OUT) return frame;
+    // This tells a frozen application from one that only does not draw.
+    await this.probe.connection.batch().send(this.operation);
+    throw new HubError("TIMEOUT", `The window drew no frame within ${timeoutMs} ms. Is it on another desktop?`);
   }
 
   /**
@@ -63,9 +90,9 @@ export class Scene {
    * frame and rebuilds in the next, and the third shows the result.
    */
   async awaitRebuild(): Promise<ViewFrame<Value>> {
-    await this.quick.view.capture(this.operation);
-    await this.quick.view.capture(this.operation);
-    return this.quick.view.capture(this.operation);
+    await this.frame();
+    await this.frame();
+    return this.frame();
   }
 
   async usesOpenGl(): Promise<boolean> {

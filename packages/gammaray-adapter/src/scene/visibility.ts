@@ -79,7 +79,7 @@ async function boundsOf(scene: Scene, [own, ...ancestors]: readonly Link[], draw
   const chain = [own, ...ancestors];
   if (drawing && chain.some((link) => link.isTransformed)) {
     await scene.probe.properties.select(scene.quick.subject(own.item), scene.operation);
-    const geometry = valueAs("geometry", (await scene.quick.view.capture(scene.operation)).data);
+    const geometry = valueAs("geometry", (await scene.frame()).data);
     if (geometry) return geometry.rect;
   }
   const sum = (name: string): number => chain.reduce((total, link) => total + link.number(name), 0);

@@ -5,7 +5,7 @@ import type { Batch } from "../probe/batch.ts";
 import { shortTypeName } from "../probe/names.ts";
 import { ITEM_MODEL } from "../probe/quick.ts";
 import { NODE_MODEL, QUICK_INSPECTOR } from "../probe/scene-graph-guard.ts";
-import type { Scene } from "../scene/scene.ts";
+import { Scene } from "../scene/scene.ts";
 import { rectText } from "../scene/visibility.ts";
 import { readWindows } from "../scene/windows.ts";
 import { probeSession } from "../session.ts";
@@ -88,7 +88,7 @@ async function setMode(call: ProbeCall, scene: Scene, mode: Mode): Promise<Reply
   await scene.requireShown();
   const isQts = mode !== "normal" && mode !== "traces";
   if (isQts) await scene.requireOpenGl(`the ${mode} mode`);
-  const before = (await scene.quick.view.capture(call)).image;
+  const before = (await scene.frame()).image;
   const wasRebuilt = await watchForRebuild(scene);
   const { image, controls } =
     mode === "traces" ? await trace(scene) : { ...(await switchMode(scene, mode)), controls: undefined };
@@ -144,12 +144,12 @@ export const setSlowMode = defineAppTool({
       const window = shown.find(({ object }) => object.address === quick.selectedWindow) ?? shown[0];
       if (!window)
         throw new HubError("INVALID_STATE", "Slow mode changes with a frame, and no window is on screen to draw one.");
-      await quick.selectWindow(window.object, call);
+      const scene = new Scene(session, quick, await quick.selectWindow(window.object, call), call);
       const set = (slow: boolean): Batch => connection.batch().call(QUICK_INSPECTOR, "setSlowMode", arg.bool(slow));
       if (enabled) session.undo.set("slow mode", () => set(false).post());
       else session.undo.delete("slow mode");
       await set(enabled).send(call);
-      await quick.view.capture(call);
+      await scene.frame();
       const note =
         app.pid === undefined && enabled
           ? "It has no effect if the application uses Qt's threaded render loop."

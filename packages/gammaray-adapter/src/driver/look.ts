@@ -34,8 +34,11 @@ const SUPERCLASS_ROW = 9;
 const DEEPEST_CLASS = 20;
 const OBJECT_ROLE = 259;
 const CHANGE_ATTEMPTS = 20;
+const LIST_SLACK = 8;
 const POLL_MS = 5;
 const UNHURRIED: Operation = { signal: new AbortController().signal, timeoutMs: 2 ** 31 - 1 };
+
+const listHints = new WeakMap<KnownNode, Map<string, { path: Path; count: number }>>();
 
 /** One call's access to the application's objects. It holds the connection's lock. */
 export class Look {
@@ -148,13 +151,28 @@ export class Look {
     return { path: path ?? [], count: Math.max(0, counts?.value[0]?.rows ?? 0) };
   }
 
-  /** The objects in a list property, in its order. */
+  /** The objects in a list property, in its order. It takes one write where the list is much as it was last time. */
   async entries(handle: Handle, name: string): Promise<ObjectId[]> {
-    const { path, count } = await this.listAt(handle, name);
-    if (count === 0) return [];
-    const indexes = grid(path, 0, count, [Column.name]);
-    const cells = await this.ask(handle, (batch) => batch.cells(`${handle.base}.properties`, indexes));
-    return cells.value.flatMap(({ roles }) => valueAs("object", roles.get(OBJECT_ROLE)) ?? []);
+    const model = `${handle.base}.properties`;
+    const hints = listHints.get(handle.node) ?? new Map<string, { path: Path; count: number }>();
+    listHints.set(handle.node, hints);
+    for (let hint = hints.get(name), asked = false; ; hint = undefined, asked = true) {
+      const { path, count } = hint ?? (await this.listAt(handle, name));
+      if (path.length === 0) return [];
+      const [label, counts, cells] = await this.ask(
+        handle,
+        (batch) =>
+          [
+            batch.cells(model, [{ path, column: Column.name }]),
+            batch.counts(model, [path]),
+            batch.cells(model, grid(path, 0, count + LIST_SLACK, [Column.name])),
+          ] as const,
+      );
+      const now = counts.value[0]?.rows ?? 0;
+      if (!asked && (label.value[0]?.text !== name || now > cells.value.length)) continue;
+      hints.set(name, { path, count: now });
+      return cells.value.flatMap(({ roles }) => valueAs("object", roles.get(OBJECT_ROLE)) ?? []);
+    }
   }
 
   /** The first rows below each of some property rows: the fields of a value, or the properties of an object. */

@@ -18,12 +18,16 @@ export interface DataRow extends ModelRow {
   flags: number[];
 }
 
+export type CellChange = Extract<ModelAct, { kind: "edit" | "check" }>;
+
 /** Rows from any kind of model. */
 export interface Data {
   count(parent: Path): Promise<number>;
   headers(): Promise<string[]>;
   /** Those that exist. */
   rows(parent: Path, first: number, count: number): Promise<DataRow[]>;
+  /** Changes a cell as its editor or check box would. */
+  change?(cell: CellAddress, act: CellChange): Promise<void>;
 }
 
 /** Every cell crosses the wire, so a search gives up after this many. */
@@ -49,11 +53,15 @@ export class ItemModel implements Data {
     private readonly look: Look,
     private readonly columns: number,
     /** For a model whose fields are roles, not columns: each role's name and its row in the probe's list of roles. */
-    private readonly fields: readonly { name: string; row: number }[] | undefined,
+    private readonly fields: readonly { name: string; role: number; row: number }[] | undefined,
   ) {}
 
   /** `source` is the model, or a selection model of it. With `roleNames`, those roles are the columns. */
-  static async open(look: Look, source: ObjectId | undefined, roleNames?: readonly string[]): Promise<ItemModel> {
+  static async open(
+    look: Look,
+    source: ObjectId | undefined,
+    roleNames?: ReadonlyMap<string, number>,
+  ): Promise<ItemModel> {
     await look
       .batch()
       .monitor("ModelModel")
@@ -73,7 +81,8 @@ export class ItemModel implements Data {
     const listed = await readRows(look.probe.connection, CELL_ROLES, { columns: [0] }, look.operation);
     const fields = listed.rows.flatMap(({ cells }, row) => {
       const name = cells[0]?.text.replace(/^Qt::DisplayRole$/, "display") ?? "";
-      return roleNames.includes(name) ? [{ name, row }] : [];
+      const role = roleNames.get(name);
+      return role === undefined ? [] : [{ name, role, row }];
     });
     return new ItemModel(look, columns, fields.length > 0 ? fields : undefined);
   }
@@ -108,16 +117,21 @@ export class ItemModel implements Data {
     }));
   }
 
-  /** Changes a cell as its editor or check box would. */
-  async change({ path, column }: CellAddress, act: Extract<ModelAct, { kind: "edit" | "check" }>): Promise<void> {
-    const flags = (await rowAt(this, path))?.flags[column] ?? 0;
+  async change(cell: CellAddress, act: CellChange): Promise<void> {
+    const field = act.kind === "edit" ? this.fields?.[cell.column] : undefined;
+    if (field) return this.write({ ...cell, column: 0 }, act, field.role);
+    const flags = (await rowAt(this, cell.path))?.flags[cell.column] ?? 0;
     if ((flags & (act.kind === "edit" ? Flag.editable : Flag.checkable)) === 0) {
       throw new HubError("NOT_ACTIONABLE", `That cell cannot be ${act.kind}ed.`, { reason: "read_only" });
     }
-    const value = act.kind === "edit" ? argumentOf(act.value) : arg.int(act.checked ? CHECKED : 0);
+    await this.write(cell, act, Role.edit);
+  }
+
+  async write(cell: CellAddress, act: CellChange, editRole: number): Promise<void> {
+    const [value, role] =
+      act.kind === "edit" ? [argumentOf(act.value), editRole] : [arg.int(act.checked ? CHECKED : 0), Role.checkState];
     this.look.commit();
-    const role = act.kind === "edit" ? Role.edit : Role.checkState;
-    await this.look.batch().setData(CONTENT, { path, column }, value, role).send(this.look.operation);
+    await this.look.batch().setData(CONTENT, cell, value, role).send(this.look.operation);
   }
 }
 

@@ -187,6 +187,7 @@ ApplicationWindow {
                 id: dataPage
                 ListView {
                     id: itemList
+                    Layout.preferredWidth: 300
                     Layout.fillWidth: true; Layout.fillHeight: true
                     clip: true
                     currentIndex: -1
@@ -205,6 +206,7 @@ ApplicationWindow {
                     HorizontalHeaderView { syncView: planetTable; model: ["Planet", "Moons"]; Layout.fillWidth: true }
                     TableView {
                         id: planetTable
+                        Layout.preferredWidth: 300
                         Layout.fillWidth: true; Layout.fillHeight: true
                         clip: true
                         model: TableModel {

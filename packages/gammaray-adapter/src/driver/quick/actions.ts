@@ -123,7 +123,7 @@ export async function triggerAction(look: Look, key: string): Promise<void> {
       (await entriesUnder(look, stage.handle)).find(({ object }) => addressOf(object) === addressOf(action)) ?? {};
     if (item) {
       look.commit();
-      for (const menu of menus.slice(-1)) await look.set(menu, "visible", arg.bool(true));
+      for (const menu of menus) await look.set(menu, "visible", arg.bool(true));
       const target = await targetAt(look, item.node.info.id);
       if (isItem(target)) return clickWhenReady(target);
     }

@@ -3,7 +3,7 @@ import type { Choice, ModelAct, ModelPage, ModelQuery } from "@qt-mcp-hub/protoc
 import { arg } from "../../wire/arguments.ts";
 import { Key, plainKey, pressKeys } from "../input.ts";
 import type { Look } from "../look.ts";
-import { allRows, ItemModel, needRow, readPage } from "../models.ts";
+import { allRows, needRow, readPage } from "../models.ts";
 import { type CellAddress, notA, unsupported } from "../toolkit.ts";
 import { clickWhenReady, focus } from "./control.ts";
 import { needData } from "./data.ts";
@@ -97,7 +97,7 @@ export async function actOnModel(look: Look, key: string, cell: CellAddress, act
   const data = await needData(look, target.object);
   const row = await needRow(data, cell.path);
   if (act.kind === "edit" || act.kind === "check") {
-    if (data instanceof ItemModel) return data.change(cell, act);
+    if (data.change) return data.change(cell, act);
     throw unsupported(
       "This model is a plain list, which only the application can change. Use the controls in its row.",
     );

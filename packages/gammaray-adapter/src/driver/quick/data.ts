@@ -1,7 +1,7 @@
 // A view's `model` can be an item model, a list, or a mere number.
 import { grid } from "../../probe/batch.ts";
 import { Column } from "../../probe/properties.ts";
-import type { Path } from "../../wire/cells.ts";
+import { type Path, Role } from "../../wire/cells.ts";
 import { valueAs } from "../../wire/values.ts";
 import type { Handle, Look } from "../look.ts";
 import { type Data, type DataRow, ItemModel } from "../models.ts";
@@ -44,6 +44,21 @@ async function listData(look: Look, view: Handle, list: Path, length: number): P
   });
 }
 
+/** The probe asks a model for every role, and QML's TableModel prints a warning for each that it lacks. */
+async function tableModelData(look: Look, model: Handle): Promise<Data> {
+  const columns = await look.readAll(await look.findAll(await look.entries(model, "columns")), ["display"]);
+  const fields = columns.map((column) => column?.text("display") ?? "");
+  const { path, count } = await look.listAt(model, "rows");
+  const data = flat(count, fields, async (first, wanted) => {
+    const paths = grid(path, first, wanted, [0]).map((index) => index.path);
+    return (await look.below(model, paths, FIELDS_READ)).map((row) => fields.map((field) => row.text(field)));
+  });
+  return {
+    ...data,
+    change: async (cell, act) => (await ItemModel.open(look, model.node.info.id)).write(cell, act, Role.display),
+  };
+}
+
 /** Undefined for a model that has no data to read, such as an ObjectModel. */
 export async function dataOf(look: Look, view: Handle): Promise<Data | undefined> {
   const model = (await look.read(view, "model")).all.get("model");
@@ -51,10 +66,11 @@ export async function dataOf(look: Look, view: Handle): Promise<Data | undefined
   if (object) {
     await look.learn([object]);
     if (look.isA(object.node, "QQmlDelegateModel")) return dataOf(look, object);
+    if (look.isA(object.node, "QQmlTableModel")) return tableModelData(look, object);
     if (!look.isA(object.node, "QAbstractItemModel")) return undefined;
     const roles = valueAs("map", (await look.read(object, "roleNames")).all.get("roleNames")?.value);
-    const names = [...(roles?.entries.values() ?? [])].map(String).filter((name) => !NOT_DATA.includes(name));
-    return ItemModel.open(look, object.node.info.id, names);
+    const named = [...(roles?.entries ?? [])].map(([role, name]) => [String(name), Number(role)] as const);
+    return ItemModel.open(look, object.node.info.id, new Map(named.filter(([name]) => !NOT_DATA.includes(name))));
   }
   if (typeof model?.value === "number") {
     return flat(model.value, ["index"], async (first, count) =>

@@ -78,6 +78,22 @@ export async function lineageOf(look: Look, target: Target): Promise<UiElement[]
   return [...elements, scene.stage.element];
 }
 
+/** A closed popup has no place in the scene, but it can be found by its name, as a closed widget dialog can. */
+async function closedPopups({ look, stage }: Scene, wantedName: string | undefined): Promise<UiElement[]> {
+  const { nodes } = await look.probe.objects.tree.walk(stage.handle.node, {}, look.operation);
+  const likely = nodes
+    .filter(({ info }) => /(Menu|Popup|Dialog|Drawer)(_QML|$)/.test(info.className))
+    .map((node) => look.handle(node));
+  await look.learn(likely);
+  const elements: (UiElement | undefined)[] = [];
+  for (const popup of likely.filter(({ node }) => look.isA(node, "QQuickPopup"))) {
+    const name = await look.nameOf(popup);
+    if (name === wantedName && !(await look.read(popup, "visible")).flag("visible"))
+      elements.push(await unlessGone(looseElement(look, popup, stage.element.key)));
+  }
+  return elements.filter((element) => element !== undefined);
+}
+
 async function queryScene(scene: Scene, root: Item | undefined, query: Query, fresh: boolean): Promise<QueryResult> {
   const { className, objectName, text, visible, depth = Number.POSITIVE_INFINITY } = query;
   const { items, disturbed } = await itemsUnder(scene.look, root?.node ?? scene.content, fresh);
@@ -99,6 +115,8 @@ async function queryScene(scene: Scene, root: Item | undefined, query: Query, fr
   await scene.look.learn([handle]);
   if (!root && (className === undefined || inherits(scene.look.classes(handle.node), className)))
     elements.unshift(window);
+
+  if (fresh && !root && visible !== true) elements.push(...(await closedPopups(scene, objectName)));
 
   let incomplete = disturbed ? SCENE_CHANGED : undefined;
   if (text !== undefined && objectName === undefined && className === undefined && wantsRole(query, "row", "cell")) {

@@ -78,7 +78,8 @@ export async function allStages(look: Look): Promise<Stage[]> {
 
 /** The open popups of a window from the bottom up, each with its item. It leaves the selected window as it is. */
 export async function openPopups(look: Look, window: Handle): Promise<{ popup: Handle; item: Handle }[]> {
-  const content = await look.follow(window, "contentItem");
+  // An ApplicationWindow's `contentItem` is another item.
+  const content = (await look.children(window)).find(({ className }) => className === "QQuickRootItem");
   if (!content) throw goneError();
   const overlay = (await look.children(content)).find(({ className }) => className.startsWith("QQuickOverlay"));
   const holder = window.className === "QQuickPopupWindow" ? content : overlay;

@@ -88,7 +88,7 @@ function isInnerView({ kind, parent, source }: Facts): boolean {
 function roleOf(look: Look, { kind, parent, source }: Facts, plumbing: boolean): Role {
   const view = parent?.source === undefined && parent?.parent?.listed ? parent.parent : undefined;
   const delegate = view && look.byClass(view.node, DELEGATE_ROLES);
-  const plain = kind.role === "generic" || kind.role === "label" || kind.role === "button" || kind.role === "row";
+  const plain = ["generic", "label", "button", "row", "menuitem"].includes(kind.role);
   if (delegate && plain && (source !== undefined || !plumbing)) return delegate;
   return kind.role === "row" ? "button" : kind.role;
 }

@@ -29,8 +29,9 @@ async function select(survey: Survey, widget: Widget): Promise<RemoteView> {
   return view;
 }
 
+/** Never selects a visible child: the probe would then repaint its outline without end. */
 export async function aimAt(survey: Survey, widget: Widget): Promise<RemoteView> {
-  return select(survey, (await hiddenChildOf(survey, windowOf(widget))) ?? widget);
+  return select(survey, (await hiddenChildOf(survey, windowOf(widget))) ?? windowOf(widget));
 }
 
 /** The probe's own export hides the outline, but it writes a file, which a program on another machine cannot share. */

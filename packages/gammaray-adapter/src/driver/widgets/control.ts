@@ -138,7 +138,7 @@ export async function focus(look: Look, key: string): Promise<void> {
 export async function keys(look: Look, windowKey: string, strokes: readonly KeyStroke[]): Promise<void> {
   const { survey, widget } = await targetOf(look, windowKey);
   await activate(survey, widget);
-  await pressKeys(look, await aimAt(survey, (await survey.follow(widget, "focusWidget")) ?? widget), strokes);
+  await pressKeys(look, await aimAt(survey, widget), strokes);
 }
 
 /** `valueChanged` has been emitted in any case, and is what most applications follow. */

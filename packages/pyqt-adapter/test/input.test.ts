@@ -220,6 +220,21 @@ describe.each(BINDINGS)("input on %s", (binding) => {
     expect(await get("seen")).toEqual(["Deep", 27, 1, "dot"]);
   });
 
+  test("aims at a scene item's own shape, beside a child that lies at its centre", async () => {
+    await build(`
+      class Box(QGraphicsRectItem):
+          def mousePressEvent(self, event):
+              seen.append(self.toolTip())
+      canvas, outer = QGraphicsScene(), Box(0, 0, 100, 100)
+      inner = Box(25, 25, 50, 50, outer)
+      outer.setToolTip("outer")
+      inner.setToolTip("inner")
+      canvas.addItem(outer)
+      show(QGraphicsView(canvas))`);
+    for (const tooltip of ["outer", "inner"]) await click({ tooltip });
+    expect(await get("seen")).toEqual(["outer", "inner"]);
+  });
+
   test("clicks a column header and widgets inside a zoomed scene", async () => {
     await build(`
       table, canvas = QTableWidget(1, 30), QGraphicsScene()

@@ -188,3 +188,10 @@ test("doctor reports Python and each binding, or what to install", async () => {
   execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
   expect((await doctor({ PATH: join(venv, "bin") })).stdout).toContain("pip install PySide6");
 });
+
+test("every tool that the page on switching names exists", async () => {
+  const hub = await startHub({ program: programPath("qt-mcp-pyqt") });
+  const named = readFileSync(inProject("docs/switching-from-pyqt-runtime-mcp.md"), "utf8").match(/(?<=`)qt_\w+/g);
+  expect(new Set(named).size).toBe(62);
+  expect((await hub.mcp.listTools()).tools.map(({ name }) => name)).toEqual(expect.arrayContaining(named ?? []));
+});

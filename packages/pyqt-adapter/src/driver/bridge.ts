@@ -66,8 +66,8 @@ export class Bridge {
   }
 
   query(query: Query, operation: Operation): Promise<QueryResult> {
-    const { root, depth, visible, className, objectName, roles, text } = query;
-    const params = { root, depth, visible, className, objectName, roles, text };
+    const { root, depth, visible, className, objectName, roles, text, textOnly } = query;
+    const params = { root, depth, visible, className, objectName, roles, text, textOnly };
     return this.read("query", params, schemas.queryResult, operation);
   }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import {
   type Application,
-  abortable,
   HubError,
   isErrorCode,
   NO_LONGER_NEEDED,
@@ -127,7 +127,9 @@ export class BridgeClient {
 
   #inTurn<T>({ signal, timeoutMs }: Operation, acts: boolean, task: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
-    const work = new Promise<T>((resolve, reject) => {
+    // One call may ask about many elements at once.
+    setMaxListeners(0, signal);
+    return new Promise<T>((resolve, reject) => {
       let stage: "waiting" | "running" | "over" = "waiting";
       const end = (): void => {
         stage = "over";
@@ -141,6 +143,8 @@ export class BridgeClient {
       };
       const onAbort = (): void => {
         if (acts ? this.clock.state !== "paused" : stage === "waiting") giveUp(signal.reason);
+        // A read that nobody waits for is left to finish, which spares a reconnect.
+        else if (!acts) reject(signal.reason);
       };
       // Only silence is a freeze, and not a long queue that keeps moving.
       const watch = (answers: number): (() => void) =>
@@ -157,7 +161,5 @@ export class BridgeClient {
         end();
       });
     });
-    // A read that nobody waits for is left to finish, which spares a reconnect.
-    return acts ? work : abortable(work, signal);
   }
 }

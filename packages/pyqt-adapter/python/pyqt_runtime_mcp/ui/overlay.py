@@ -49,6 +49,7 @@ def _draw(painter: Any, key: str, caption: str, survey: Survey) -> None:
     colour = QtGui.QColor(_COLOURS[place.depth % len(_COLOURS)])
     painter.setPen(colour)
     painter.drawRect(rect.adjusted(0, 0, -1, -1))
+    caption = painter.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, rect.width() - 4)
     if caption:
         tag = painter.fontMetrics().boundingRect(caption).adjusted(0, 0, 4, 0)
         tag.moveTopRight(rect.topRight())

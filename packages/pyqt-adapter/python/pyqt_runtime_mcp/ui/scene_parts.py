@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import Json, gone
-from ..qt import QObject, QPoint, QRect, QtCore, QtWidgets, QWidget, has_flag
+from ..qt import QObject, QPoint, QRect, QtWidgets, QWidget, has_flag
 from .element import Element
 from .registry import key_of, next_number
 from .text import bounded, without_markup
@@ -18,6 +18,8 @@ ITEMS_LISTED = 2_000
 # Items have no destroyed signal and their addresses are reused, so each carries its number as data under this key.
 _NUMBER_KEY = 0x71746D63
 _FAR = 2**24
+_FRACTIONS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.03, 0.97)
+_SPOTS = [(across, down) for down in _FRACTIONS for across in _FRACTIONS]
 
 
 class Graphic(Element):
@@ -47,18 +49,17 @@ class Graphic(Element):
         return area.toAlignedRect() if sane else QRect()
 
     def hot_area(self) -> Any:
-        """The centre of a ring or a bent line is not on it."""
-        rect, shape = self.rect(), self._transform().map(self.item.shape())
-        grid = [(0.5, 0.5), *((x / 10, y / 10) for y in range(1, 10) for x in range(1, 10))]
-        for across, down in grid:
+        """The centre of a ring is not on it, and a child that lies at the centre may take the click for itself."""
+        rect = self.rect()
+        fallback = None
+        for across, down in _SPOTS:
             point = QPoint(rect.x() + int(rect.width() * across), rect.y() + int(rect.height() * down))
-            if shape.contains(QtCore.QPointF(point)) and self.is_on_top_at(point):
-                return rect if (across, down) == grid[0] else QRect(point, point)
-        return rect
-
-    def is_on_top_at(self, point: Any) -> bool:
-        top = graphic_at(self.widget, point)
-        return top is not None and (top.item is self.item or bool(Item.isAncestorOf(self.item, top.item)))
+            top = graphic_at(self.widget, point)
+            if top is not None and top.item is self.item:
+                return QRect(point, point)
+            if fallback is None and top is not None and Item.isAncestorOf(self.item, top.item):
+                fallback = QRect(point, point)
+        return rect if fallback is None else fallback
 
     def parent(self, survey: Survey) -> Element | None:
         above = _parent_item(self.item)

@@ -28,28 +28,31 @@ export class UniqueLocators {
 
   constructor(private readonly elements: readonly UiElement[]) {}
 
-  /** Indexed on first use, so that asking for every element does not compare each with all. */
-  #having(property: "key" | "objectName" | (typeof TEXT_FIELDS)[number][1], text: string): UiElement[] {
-    const index = this.#indexes.get(property) ?? groupBy(this.elements, (each) => loose(each[property] ?? ""));
+  /** Each property is indexed on first use, so that asking for every element does not compare each with all. */
+  #having(property: keyof UiElement, wanted: string, fold = (text: string): string => text): UiElement[] {
+    const keyOf = (element: UiElement): string => (element[property] ? fold(String(element[property])) : "");
+    const index = this.#indexes.get(property) ?? groupBy(this.elements, keyOf);
     this.#indexes.set(property, index);
-    return index.get(loose(text)) ?? [];
+    return index.get(fold(wanted)) ?? [];
   }
 
-  #matches(locator: Locator): UiElement[] {
-    const [field, property] = TEXT_FIELDS.find(([name]) => locator[name]) ?? ["object_name", "objectName"];
-    return matchesAmong(this.#having(property, locator[field] ?? ""), locator);
+  matches(locator: Locator): UiElement[] {
+    const { object_name } = locator;
+    if (object_name) return matchesAmong(this.#having("objectName", object_name), locator);
+    const [field, property] = TEXT_FIELDS.find(([name]) => locator[name]) ?? [];
+    return matchesAmong(field ? this.#having(property, locator[field] ?? "", loose) : this.elements, locator);
   }
 
   /** The most stable locator that matches it alone, if need be within its window. */
   of(element: UiElement): Locator | undefined {
     const { key, windowKey } = element;
     for (const candidate of candidateLocators(element)) {
-      const matches = this.#matches(candidate);
+      const matches = this.matches(candidate);
       const nearby = matches.filter((each) => each.windowKey === windowKey);
       if (nearby.length !== 1 || nearby[0]?.key !== key) continue;
       if (matches.length === 1) return candidate;
       const windowOf = (each: UiElement): string | undefined => {
-        const window = this.#having("key", each.windowKey).find((other) => other.key === each.windowKey);
+        const [window] = this.#having("key", each.windowKey);
         return window && windowName(window);
       };
       const window = windowOf(element);

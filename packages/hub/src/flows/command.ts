@@ -86,10 +86,11 @@ async function runFlow(core: Core, flow: Flow, settings: Omit<ReplaySettings, "p
   return { flow, failure, progress, seconds: (performance.now() - started) / 1000 };
 }
 
-function writeReport(file: string, results: readonly Result[]): void {
+function writeReport(file: string | undefined, flows: readonly Flow[], results: readonly Result[]): void {
+  if (file === undefined) return;
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, junit(results));
+    writeFileSync(file, junit(flows, results));
   } catch (error) {
     throw new Error(`--junit ${file} cannot be written: ${messageOf(error)}.`);
   }
@@ -121,10 +122,10 @@ export function runCommand(core: Core): Command {
       // A reader that has gone, such as `head`, is no reason to leave a report unwritten.
       process.stdout.on("error", () => undefined);
       const results: Result[] = [];
-      if (values.junit !== undefined) writeReport(values.junit, results);
+      writeReport(values.junit, flows, results);
       for (const flow of flows) {
         results.push(await runFlow(core, flow, settings));
-        if (values.junit !== undefined) writeReport(values.junit, results);
+        writeReport(values.junit, flows, results);
       }
       const failed = results.filter(({ failure }) => failure).length;
       print(`${results.length - failed} passed, ${failed} failed`);

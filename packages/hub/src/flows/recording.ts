@@ -1,6 +1,7 @@
 // What was done to each launched application, kept as it happens and at next to no cost.
-import { type Application, type Fields, MASK, type UiElement } from "@qt-mcp-hub/protocol";
+import { type Application, type ErrorCode, type Fields, HubError, MASK, type UiElement } from "@qt-mcp-hub/protocol";
 import { type IdUse, runtimeIdsIn } from "../catalog/runtime-ids.ts";
+import { windowName } from "../catalog/unique.ts";
 import { launchRequests } from "../launch/launcher.ts";
 import { shorten } from "../ui/locate/text.ts";
 import { parseKey } from "../ui/steps/keys.ts";
@@ -14,6 +15,14 @@ const ELEMENTS_REMEMBERED = 200;
 const TEXT_CHARACTERS = 500;
 /** These run other steps, which are recorded in their place so that a flow needs no catalog. */
 const CONTAINERS = ["goto", "follow_route", "learn_effect", "use_effect"];
+const REFUSALS: readonly ErrorCode[] = [
+  "UNSUPPORTED",
+  "INVALID_ARGUMENT",
+  "NOT_ACTIONABLE",
+  "NOT_FOUND",
+  "WIDGET_NOT_FOUND",
+  "AMBIGUOUS",
+];
 const ARGUMENTS: Record<string, ElementArgument> = {
   widget_id: "target",
   locator: "target",
@@ -46,6 +55,13 @@ export interface RecordedStep {
   secret?: string;
   /** False while, or because, its effect has not been seen. */
   confirmed: boolean;
+  /** The runtime refused it after all, and would refuse it in a replay. */
+  refused?: boolean;
+}
+
+/** As opposed to a crash, a freeze or a debugger stop, which are what the input led to. */
+function isRefusal(error: unknown): boolean {
+  return error instanceof HubError && REFUSALS.includes(error.code);
 }
 
 function trimmed(element: UiElement): UiElement {
@@ -70,6 +86,15 @@ async function secretOf(run: StepRun, target: UiElement, call: StepCall): Promis
   return target.password || (await passwordAtRisk(run, target, call)) ? name : undefined;
 }
 
+/** Keys for "whatever has the focus" were meant for the dialog then in front, which a replay has to wait for. */
+async function dialogMeant({ action, args }: StepRun, target: UiElement, call: StepCall): Promise<string | undefined> {
+  if ((action !== "type_text" && action !== "key_press") || (args.widget_id ?? args.locator ?? args.window))
+    return undefined;
+  const around = target.parentKey ? await unlessGone(call.target.ancestors(target.key, call)) : undefined;
+  const dialog = [target, ...(around ?? [])].find(({ role }) => role === "dialog");
+  return dialog && windowName(dialog);
+}
+
 export class Recording {
   readonly steps: RecordedStep[] = [];
   readonly sightings = new Sightings();
@@ -87,14 +112,13 @@ export class Recording {
     return this.steps.length >= MAX_FLOW_STEPS || this.#characters > MAX_RECORDED_CHARACTERS;
   }
 
-  #remember(element: UiElement): UiElement {
+  #remember(element: UiElement): void {
     this.#elements.delete(element.key);
     this.#elements.set(element.key, trimmed(element));
     for (const key of this.#elements.keys()) {
       if (this.#elements.size <= ELEMENTS_REMEMBERED) break;
       this.#elements.delete(key);
     }
-    return element;
   }
 
   #known(key: string): UiElement | undefined {
@@ -103,12 +127,12 @@ export class Recording {
 
   #pin(found: UiElement | undefined): Pin | undefined {
     if (!found) return undefined;
-    const element = trimmed({ ...found, label: found.label ?? this.sightings.latest(found.key)?.label });
+    const element = trimmed({ ...found, label: this.sightings.labelOf(found) });
     const window = this.#known(element.windowKey);
     return { element, window: window && trimmed(window), proof: this.sightings.prove(element) };
   }
 
-  #append(run: StepRun, secret?: string): RecordedStep | undefined {
+  #append(run: StepRun, secret?: string, window?: string): RecordedStep | undefined {
     if (this.#full) {
       this.lost++;
       return undefined;
@@ -121,19 +145,21 @@ export class Recording {
       const subject = path.at(-1) === "root" ? this.#pin(resolved) : undefined;
       return { path, key, pin: this.#pin(path.length === 1 ? (resolved ?? named) : named), subject };
     });
-    const step = { action: run.action, args: run.args, ids, secret, confirmed: false };
+    const args = window === undefined ? run.args : { ...run.args, window };
+    const step = { action: run.action, args, ids, secret, confirmed: false };
     this.#characters += JSON.stringify(step).length;
     this.steps.push(step);
     return step;
   }
 
-  /** Reads, each once and by its key, the windows and roots that may be gone when the flow is saved. */
+  /** Reads by their keys the windows and roots that may be gone when the flow is saved. */
   async #acquaint(run: StepRun, target: UiElement, call: StepCall): Promise<void> {
     this.#remember(target);
     const keys = runtimeIdsIn(run.args).flatMap(({ id }) => this.app.ids.keyOf(id) ?? []);
     if (keys.length === 0 || run.action === "trigger_action") return;
-    for (const key of [...keys, target.windowKey]) {
-      const element = this.#known(key) ? undefined : await unlessGone(call.target.element(key, call));
+    const resolved = Object.values(run.elements).map(({ key }) => key);
+    for (const key of new Set(this.#known(target.windowKey) ? keys : [...keys, target.windowKey])) {
+      const element = resolved.includes(key) ? undefined : await unlessGone(call.target.element(key, call));
       if (element) this.#remember(element);
     }
   }
@@ -141,9 +167,15 @@ export class Recording {
   /** Input counts from the moment that it is sent, since it may stop or end the application. */
   async begin(run: StepRun, target: UiElement, call: StepCall): Promise<void> {
     if (this.#begun.has(run)) return;
-    if (!this.#full) await this.#acquaint(run, target, call);
-    this.#begun.set(run, this.#append(run, this.#full ? undefined : await secretOf(run, target, call)));
+    if (this.#full) return void this.#begun.set(run, this.#append(run));
+    await this.#acquaint(run, target, call);
+    this.#begun.set(run, this.#append(run, await secretOf(run, target, call), await dialogMeant(run, target, call)));
     if (run.effect === "change") this.sightings.noteInput();
+  }
+
+  fail(run: StepRun, error: unknown): void {
+    const step = this.#begun.get(run);
+    if (step) step.refused = isRefusal(error);
   }
 
   confirm(run: StepRun): void {
@@ -175,6 +207,7 @@ export const recorder: StepObserver = {
     const { target } = run.elements;
     if (argument === "target" && target && isRecorded(run)) await recordingOf(run.app)?.begin(run, target, call);
   },
+  failed: (run, error) => recordingOf(run.app)?.fail(run, error),
   succeeded(run) {
     if (isRecorded(run)) recordingOf(run.app)?.confirm(run);
   },

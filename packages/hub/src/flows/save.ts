@@ -10,7 +10,7 @@ import { Portability } from "./portable.ts";
 import { type RecordedStep, recordingOf } from "./recording.ts";
 
 const DOUBTS_SHOWN = 20;
-const UNCONFIRMED = "Its input was sent but its effect was not seen, so the replay does not verify it either.";
+const UNCONFIRMED = "Its input was sent but its effect was not seen, so it is saved with verify: false.";
 
 /** On one line, and spaced as a person would write it. */
 function inline(value: unknown): string {
@@ -36,8 +36,8 @@ async function convert(recorded: readonly RecordedStep[], chooser: LocatorChoose
   for (const [index, step] of recorded.entries()) {
     const { action, secret, confirmed } = step;
     const { args, doubts } = await chooser.lasting(step);
-    if (!args) {
-      leftOut.push(`${action} after step ${steps.length}, whose element was never seen`);
+    if (!args || step.refused) {
+      leftOut.push(`${action} after step ${steps.length}, ${args ? "which failed" : "whose element was never seen"}`);
       continue;
     }
     const { widget_id, locator, window, timeout_ms, ...rest } = args;

@@ -2,8 +2,9 @@
 // tells which locators were unique.
 import type { Locator, UiElement } from "@qt-mcp-hub/protocol";
 import { runtimeIdsIn } from "../catalog/runtime-ids.ts";
-import { matchesAmong, UniqueLocators } from "../catalog/unique.ts";
+import { UniqueLocators } from "../catalog/unique.ts";
 import { candidateLocators } from "../locator-advice.ts";
+import { isField } from "../ui/locate/labels.ts";
 import { readingOrder } from "../ui/locate/order.ts";
 import type { Listing } from "../ui/steps/step.ts";
 
@@ -19,13 +20,33 @@ export interface Proof {
   stale: boolean;
 }
 
-function byPosition(element: UiElement, elements: readonly UiElement[]): Locator | undefined {
-  const candidate = candidateLocators(element).find((each) => !each.class_name) ?? { role: element.role };
-  const peers = matchesAmong(elements, candidate);
-  const nth = readingOrder(peers).findIndex(({ key }) => key === element.key);
-  return nth >= 0 && peers.every(({ windowKey }) => windowKey === element.windowKey)
-    ? { ...candidate, nth }
-    : undefined;
+/** One listing. Its indexes are made on first use, so that the actions which follow a snapshot share them. */
+class Sighting {
+  #byKey: Map<string, UiElement> | undefined;
+  #shown: UniqueLocators | undefined;
+
+  constructor(
+    readonly listing: Listing,
+    /** How many inputs there had been. */
+    readonly inputs: number,
+  ) {}
+
+  get(key: string): UiElement | undefined {
+    this.#byKey ??= new Map(this.listing.elements.map((element) => [element.key, element]));
+    return this.#byKey.get(key);
+  }
+
+  /** What tells the element from the other visible ones: a name, or else its position. */
+  locatorOf(element: UiElement): Locator | undefined {
+    this.#shown ??= new UniqueLocators(this.listing.elements.filter(({ visible }) => visible));
+    const named = this.#shown.of(element);
+    if (named) return named;
+    const candidate = candidateLocators(element).find((each) => !each.class_name) ?? { role: element.role };
+    const peers = this.#shown.matches(candidate);
+    if (peers.some(({ windowKey }) => windowKey !== element.windowKey)) return undefined;
+    const nth = readingOrder(peers).findIndex(({ key }) => key === element.key);
+    return nth < 0 ? undefined : { ...candidate, nth: peers.length > 1 ? nth : undefined };
+  }
 }
 
 function given(scope: Locator): Locator {
@@ -34,16 +55,16 @@ function given(scope: Locator): Locator {
 
 export class Sightings {
   /** The latest first. */
-  #listings: (Listing & { inputs: number })[] = [];
+  #sightings: Sighting[] = [];
   #inputs = 0;
 
   add(listing: Listing): void {
     let room = ELEMENTS_KEPT - listing.elements.length;
-    const older = this.#listings.slice(0, LISTINGS_KEPT - 1).filter(({ elements }) => {
-      room -= elements.length;
+    const older = this.#sightings.slice(0, LISTINGS_KEPT - 1).filter((sighting) => {
+      room -= sighting.listing.elements.length;
       return room >= 0;
     });
-    this.#listings = [{ ...listing, inputs: this.#inputs }, ...older];
+    this.#sightings = [new Sighting(listing, this.#inputs), ...older];
   }
 
   noteInput(): void {
@@ -51,30 +72,36 @@ export class Sightings {
   }
 
   clear(): void {
-    this.#listings = [];
+    this.#sightings = [];
   }
 
-  /** As it was last listed, with the label that stood beside it. */
+  /** As it was last listed. */
   latest(key: string): UiElement | undefined {
-    const seen = this.#listings.flatMap(({ elements }) => elements.find((each) => each.key === key) ?? []);
-    return seen[0] && { ...seen[0], label: seen.find((each) => each.label)?.label };
+    return this.#sightings.find((sighting) => sighting.get(key))?.get(key);
   }
 
+  /** Only a walk finds the label that merely stands beside a field. */
+  labelOf(element: UiElement): string | undefined {
+    if (element.label !== undefined || !isField(element)) return element.label;
+    return this.#sightings.find((sighting) => sighting.get(element.key)?.label)?.get(element.key)?.label;
+  }
+
+  /** From the latest listing, unless that was a search whose fields an earlier snapshot can do without. */
   prove(element: UiElement): Proof | undefined {
-    let second: Proof | undefined;
-    for (const listing of this.#listings) {
-      if (!listing.scope || !listing.elements.some(({ key, visible }) => key === element.key && visible)) continue;
-      const scope = given(listing.scope);
-      if (runtimeIdsIn({ locator: scope }).length > 0) continue;
-      const shown = listing.elements.filter(({ visible }) => visible);
-      const own = new UniqueLocators(shown).of(element) ?? byPosition(element, shown);
+    let latest: Proof | undefined;
+    for (const sighting of this.#sightings) {
+      if (!sighting.listing.scope || !sighting.get(element.key)?.visible) continue;
+      const scope = given(sighting.listing.scope);
+      const own = runtimeIdsIn({ locator: scope }).length === 0 && sighting.locatorOf(element);
       if (!own) continue;
-      const borrowed = Object.keys(scope).some((field) => !(field in own) && field !== "window");
-      const stale = own.nth !== undefined && listing.inputs !== this.#inputs;
-      const proof = { locator: { ...own, ...scope, nth: own.nth }, borrowed, stale };
-      if (!borrowed && own.nth === undefined) return second?.locator.nth === undefined ? proof : second;
-      second ??= proof;
+      const { nth } = own;
+      const borrowed = Object.keys(scope).some((field) => !(field in own) && field !== "window" && field !== "nth");
+      const stale = nth !== undefined && sighting.inputs !== this.#inputs;
+      const proof = { locator: { ...own, ...scope, nth }, borrowed, stale };
+      latest ??= proof;
+      if (nth !== undefined) return latest;
+      if (!borrowed) return proof;
     }
-    return second;
+    return latest;
   }
 }

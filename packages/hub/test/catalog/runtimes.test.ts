@@ -12,6 +12,8 @@ const status = (text) => ({ widget_id: "status", text, ...PATIENT });
 describe.each(Object.keys(BUILDS))("%s", (build) => {
   const hub = sharedHub();
   const { call, put, go } = callerOf(hub);
+  // The probe of GammaRay 3.1 calls no methods.
+  const callsMethods = build.startsWith("Py") || process.env.QT_MCP_LAB === "testing";
   const onTab = (title) => call("qt_perform", tab(title));
   const expectStatus = (text) => call("qt_wait_for", status(text));
   const titles = async () => (await call("qt_list_windows")).windows.map(({ title }) => title);
@@ -33,6 +35,19 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
       ok: false,
       message: expect.stringContaining("Teach"),
     });
+  });
+
+  test("elements are described compactly unless more is asked for, and their ids cannot be stored", async () => {
+    const describeAll = async (more) => [
+      (await call("qt_find_widgets", { object_name: "submitButton", ...more })).widgets[0],
+      await call("qt_locate", { locator: { object_name: "submitButton" }, ...more }),
+      await call("qt_get_widget", { widget_id: "submitButton", ...more }),
+    ];
+    const compact = await describeAll({});
+    expect(compact.map(({ text, rect }) => [text, rect])).toEqual(Array(3).fill(["Submit", undefined]));
+    for (const { rect } of await describeAll({ compact: false })) expect(rect.width).toBeGreaterThan(0);
+    const entry = { steps: [click(compact[0].id)], arrival: visible("tabs") };
+    expect(await hub().fail("qt_catalog_put", { name: "by id", entry })).toMatchObject({ code: "INVALID_ARGUMENT" });
   });
 
   test("a route takes every kind of step", async () => {
@@ -172,7 +187,12 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
       { action: "wait_for", ...status(said) },
     ];
     const batch = await call("qt_batch", { steps });
-    expect(batch).toMatchObject({ ok: true, results: [{}, { ok: true }, { dismissed: true }, {}] });
+    if (dismiss === "accept" && !callsMethods) {
+      expect(batch.results[2]).toMatchObject({ status: "dismissal_failed", error: { code: "UNSUPPORTED" } });
+      await call("qt_perform", { action: "dismiss", window: "Question", how: "reject", ...PATIENT });
+    } else {
+      expect(batch).toMatchObject({ ok: true, results: [{}, { ok: true }, { dismissed: true }, {}] });
+    }
     expect(await titles()).toEqual(["Conformance"]);
   });
 
@@ -203,7 +223,9 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
   });
 
   test("the file holds locators and outcomes, and no runtime id", async () => {
-    const bytes = readFileSync((await call("qt_path_check")).path, "latin1");
+    const { path, schema_version } = await call("qt_path_check");
+    expect(schema_version).toBe("1.0");
+    const bytes = readFileSync(path, "latin1");
     expect(bytes).toContain("askButton");
     expect(bytes).not.toContain("qt://");
     expect(bytes).not.toContain("Page three");

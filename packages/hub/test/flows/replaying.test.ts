@@ -1,9 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodePng } from "@qt-mcp-hub/protocol";
+import { createInterface } from "node:readline";
+import { decodePng, readProcessFile } from "@qt-mcp-hub/protocol";
 import { expect, test } from "vitest";
-import { inProject, scratchFolder } from "../../../../tests/support/hub.ts";
+import { inProject, programPath, scratchFolder } from "../../../../tests/support/hub.ts";
 import { LOGIN, readJson, run, STORED_FLOW, schemaErrors, writeFlow } from "./support.ts";
 
 const EXAMPLE = inProject("examples/flows/tasks.flow.json");
@@ -83,6 +85,27 @@ test("a crash, an exception, a refused value and a failed launch each fail their
   expect(stdout).toMatch(/short\.json:\d+: step 1 failed.*\n.*other text/);
   expect(stdout).toMatch(/launch\.json: the launch failed\nLAUNCH_FAILED/);
   expect(stdout).toMatch(/1 passed, 4 failed\n$/);
+});
+
+test("an interrupted run ends its application, and its report does not read as a success", async () => {
+  const folder = scratchFolder();
+  const steps = [click("Play"), status("never", { timeout_ms: 50_000 })];
+  const args = [
+    programPath(),
+    "run",
+    "--junit",
+    "junit.xml",
+    writeFlow(folder, "slow.json", { launch: { ...LOGIN, args: [folder] }, steps }),
+  ];
+  const child = spawn(process.execPath, args, { cwd: folder, env: { ...process.env, TMPDIR: folder } });
+  const applications = () =>
+    readdirSync("/proc").filter((pid) => readProcessFile(Number(pid), "cmdline")?.includes(folder));
+  for await (const line of createInterface(child.stdout)) if (line.includes("1/2")) break;
+  expect(applications()).toHaveLength(1);
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([130, null]);
+  expect(applications()).toEqual([]);
+  expect(readFileSync(join(folder, "junit.xml"), "utf8")).toContain('tests="1" failures="0" errors="1"');
 });
 
 test("one wrong flow keeps all from being launched", async () => {

@@ -72,6 +72,20 @@ describe("what is recorded", () => {
     await passes();
   });
 
+  test("keys for the focus wait for the dialog that had it, and a step refused midway is left out", async () => {
+    await launch();
+    await hub().fail("qt_open_menu", { widget_id: "status", timeout_ms: 0 });
+    await act("click", button("Later"));
+    await expect.poll(async () => (await call("qt_list_windows")).windows, { timeout: 20_000 }).toHaveLength(2);
+    await act("type_text", { text: "42" });
+    await act("key_press", { key: "Return" });
+    await status("42");
+    const { steps, reply } = await save();
+    expect(steps.map(({ window }) => window)).toEqual([undefined, "Code", "Code", undefined]);
+    expect(reply.not_recorded).toEqual(["open_menu after step 0, which failed"]);
+    await passes();
+  });
+
   test("a full recording says so, and is saved only as a part", async () => {
     await launch();
     const steps = Array(50).fill({ action: "wait_for", window: "Login" });

@@ -18,7 +18,7 @@ import { Connection } from "../probe/connection.ts";
 import { openSession } from "../session.ts";
 import { installedProbes } from "./installation.ts";
 import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
-import { injectedSocket, runningProbe } from "./running.ts";
+import { injectedSocket, runningProbe, seesOurFiles, variableOf } from "./running.ts";
 
 const OUTPUT_KEPT = 1_000;
 const IDLE_WAIT_MS = 3_000;
@@ -47,6 +47,10 @@ async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<strin
   const probe = probeFor(`Process ${pid}`, qt.version, installedProbes(env));
   if (typeof probe === "string") return probe;
   if (obstacle) return obstacle;
+  // The launcher hands over the address through the process's temp folder. Without it, a probe listens to the network.
+  if (!seesOurFiles(pid))
+    return `Process ${pid} runs in a container or sandbox. Start it there with \`gammaray --inject-only\`.`;
+  const TMPDIR = variableOf(pid, "TMPDIR") || "/tmp";
   const launcher = findProgram("gammaray");
   if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
   if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";
@@ -54,7 +58,7 @@ async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<strin
   await awaitIdle(pid, signal);
   const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
   const child = await hub.spawn(launcher, args, {
-    env: { ...env, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" },
+    env: { ...env, TMPDIR, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let output = "";

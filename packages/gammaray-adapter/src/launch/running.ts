@@ -25,6 +25,20 @@ export function probeVersionIn(pid: number): string | undefined {
   return /\/(\d+\.\d+)\/qt\d[^/]*\/gammaray_(?!probe)\w+\.so/.exec(readProcessFile(pid, "maps") ?? "")?.[1];
 }
 
+/** As the process was started with it. */
+export function variableOf(pid: number, name: string): string | undefined {
+  const entries = (readProcessFile(pid, "environ") ?? "").split("\0");
+  return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+}
+
+export function seesOurFiles(pid: number): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/ns/mnt`) === readlinkSync("/proc/self/ns/mnt");
+  } catch {
+    return false;
+  }
+}
+
 function entriesOf(folder: string): string[] {
   try {
     return readdirSync(folder);
@@ -57,7 +71,7 @@ function listeningUrls(pid: number): string[] {
 }
 
 function urlsOf(pid: number): string[] {
-  const setting = /(?:^|\0)GAMMARAY_ServerAddress=([^\0]*)/.exec(readProcessFile(pid, "environ") ?? "")?.[1] ?? "";
+  const setting = variableOf(pid, "GAMMARAY_ServerAddress") ?? "";
   if (setting.startsWith("local://")) return [setting];
   if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
   // A probe whose port is taken silently takes another.

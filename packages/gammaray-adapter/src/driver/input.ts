@@ -1,6 +1,6 @@
 // Mouse and key events for the window that an inspector has selected.
 import type { Gesture, KeyStroke, Point } from "@qt-mcp-hub/protocol";
-import type { RemoteView } from "../probe/remote-view.ts";
+import type { MouseEvent, RemoteView } from "../probe/remote-view.ts";
 import { arg } from "../wire/arguments.ts";
 import type { Look } from "./look.ts";
 
@@ -55,6 +55,7 @@ export async function pressKeys(look: Look, view: RemoteView, strokes: readonly 
     await view.key("press", stroke, look.operation);
     await view.key("release", stroke, look.operation);
   }
+  await look.delivered();
 }
 
 /** The probe posts a key event of whatever type it is told, which is how a window is asked to close on any probe. */
@@ -64,7 +65,13 @@ export async function sendBare(look: Look, view: string, type: number): Promise<
     .batch()
     .call(view, "sendKeyEvent", ...[type, 0, 0].map(arg.int), arg.string(""))
     .send(look.operation);
-  await look.batch().send(look.operation);
+  await look.delivered();
+}
+
+/** Mouse events share the state of their point, so one that is made before the last was delivered spoils that. */
+export async function sendMouse(look: Look, view: RemoteView, event: MouseEvent): Promise<void> {
+  await view.mouse(event, look.operation);
+  await look.delivered();
 }
 
 /** `end` is where a drag ends. */
@@ -73,13 +80,14 @@ export async function gesticulate(look: Look, view: RemoteView, gesture: Gesture
   const { modifiers } = gesture;
   const button = BUTTONS["button" in gesture ? gesture.button : "left"];
   const move = (position: Point, buttons: number) =>
-    view.mouse({ kind: "move", position, button: 0, buttons, modifiers }, look.operation);
+    sendMouse(look, view, { kind: "move", position, button: 0, buttons, modifiers });
   const change = (kind: "press" | "release" | "double_click", position = at) =>
-    view.mouse({ kind, position, button, buttons: kind === "release" ? 0 : button, modifiers }, look.operation);
+    sendMouse(look, view, { kind, position, button, buttons: kind === "release" ? 0 : button, modifiers });
 
   await move(at, 0);
   if (gesture.kind === "move") return;
-  if (gesture.kind === "wheel") return view.wheel(at, gesture.delta, modifiers, look.operation);
+  if (gesture.kind === "wheel")
+    return view.wheel(at, gesture.delta, modifiers, look.operation).then(() => look.delivered());
   await change("press");
   if (gesture.kind === "double_click") {
     for (const kind of ["release", "press", "double_click"] as const) await change(kind);

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { type Application, HubError, type Operation } from "@qt-mcp-hub/protocol";
+import { type Application, HubError, type Operation, UnresponsiveError } from "@qt-mcp-hub/protocol";
 import { type Batch, grid } from "../probe/batch.ts";
 import { DRIVER_NAME, goneError } from "../probe/keys.ts";
 import { rowsOf } from "../probe/models.ts";
@@ -35,6 +35,7 @@ const DEEPEST_CLASS = 20;
 const OBJECT_ROLE = 259;
 const CHANGE_ATTEMPTS = 20;
 const LIST_SLACK = 8;
+const IDLE_VIEWS = ["WidgetPaintAnalyzer.remoteView", "QuickPaintAnalyzer.remoteView"];
 const POLL_MS = 5;
 const UNHURRIED: Operation = { signal: new AbortController().signal, timeoutMs: 2 ** 31 - 1 };
 
@@ -258,6 +259,29 @@ export class Look {
       if ((await this.children(handle)).some(({ className }) => className === "QSessionManager")) return handle;
     }
     throw goneError();
+  }
+
+  /**
+   * Resolves once the application's event loop has delivered what was posted to it. No number of barriers shows that:
+   * the probe goes on reading its socket for as long as something is there. But a remote view that is switched on
+   * answers from a timer, and these two have nothing to draw.
+   */
+  async delivered(): Promise<void> {
+    const { connection } = this.probe;
+    const view = IDLE_VIEWS.find((name) => connection.has(name)) ?? "";
+    let stop = (): void => undefined;
+    const batch = this.batch().call(view, "setViewActive", arg.bool(false));
+    const ticked = new Promise<void>((resolve) => {
+      batch.mark(() => {
+        stop = connection.onSignal(view, "requestUpdate", () => resolve());
+      });
+    });
+    try {
+      await batch.call(view, "setViewActive", arg.bool(true)).send(this.operation);
+      await connection.patiently(ticked, this.operation, () => new UnresponsiveError(this.operation.timeoutMs));
+    } finally {
+      stop();
+    }
   }
 
   /** For what the window system answers in its own time, and the probe does not announce. False if it never held. */

@@ -34,7 +34,7 @@ export async function invoke(look: Look, handle: Handle, name: string): Promise<
     batch.call(`${base}.methodsExtension`, "invokeMethod", arg.enum("Qt::ConnectionType", QUEUED));
     return [failures, batch.counts(`${base}.methodLog`, [[]])] as const;
   });
-  await look.batch().send(look.operation);
+  await look.delivered();
   look.memory.canInvoke = after.value[0]?.rows === before.value[0]?.rows;
   return look.memory.canInvoke;
 }

@@ -79,4 +79,5 @@ export async function writeProperty(look: Look, handle: Handle, name: string, va
   look.commit();
   if (look.probe.properties.declares(handle.className, name)) await look.set(handle, name, argument);
   else await look.setExtra(handle, name, argument);
+  await look.delivered();
 }

@@ -1,8 +1,8 @@
 // Input to widgets and their windows.
 import { type Gesture, HubError, type KeyStroke, type Point, type WindowChange } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
-import { plus } from "../geometry.ts";
-import { BareEvent, gesticulate, Key, plainKey, pressKeys, sendBare } from "../input.ts";
+
+import { BareEvent, gesticulate, Key, plainKey, pressKeys, sendBare, sendMouse } from "../input.ts";
 import { addressOf, type Look, unlessGone } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { rowAt } from "../models.ts";
@@ -115,9 +115,9 @@ async function focusWidget(survey: Survey, widget: Widget): Promise<void> {
   look.commit();
   if (seen && values.number("focusPolicy") & CLICK_FOCUS) {
     // The corner is the frame's, so the press selects no row.
-    const press = { position: plus({ x: 0, y: 0 }, seen), button: UNUSED_BUTTON, modifiers: 0 };
-    await view.mouse({ ...press, kind: "press", buttons: UNUSED_BUTTON }, look.operation);
-    await view.mouse({ ...press, kind: "release", buttons: 0 }, look.operation);
+    const press = { position: { x: seen.x, y: seen.y }, button: UNUSED_BUTTON, modifiers: 0 };
+    await sendMouse(look, view, { ...press, kind: "press", buttons: UNUSED_BUTTON });
+    await sendMouse(look, view, { ...press, kind: "release", buttons: 0 });
     if (values.has("cursorPosition"))
       await look.set(widget, "cursorPosition", arg.int(values.number("cursorPosition")));
   }

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { driving, fixture } from "./driving.ts";
+
+const { hub, act, status } = driving(() => ({ command: fixture("awkward.qml") }));
+
+test("a label under a MouseArea is a button to click, and is read without its markup", async () => {
+  await act("qt_click", { locator: { text: "Homemade" } });
+  await status("homemade");
+});
+
+test("an item is found where its ancestors' transforms put it", async () => {
+  const { data } = await hub().call("qt_get_geometry", { widget_id: "moved" });
+  expect(data.rect).toEqual({ x: 220, y: 30, width: 40, height: 20 });
+  await act("qt_click", { widget_id: "moved" });
+  await status("moved");
+});
+
+test("a slider tells the application that a person moved it", async () => {
+  for (const value of [7, 0]) {
+    expect(await act("qt_set_value", { widget_id: "level", value })).toMatchObject({ value });
+    await status(`level ${value}`);
+  }
+});
+
+test("combo boxes are read through their textRole, and show their rows after the whole tree was read", async () => {
+  await hub().call("qt_get_widget_tree");
+  await act("qt_select_combobox", { widget_id: "size", text: "Large" });
+  await status("size Large");
+  await act("qt_click", { widget_id: "colour" });
+  await act("qt_click", { locator: { role: "row", text: "Green" } });
+  await status("colour Green");
+});
+
+test("a password is masked also in a property that copies it", async () => {
+  await act("qt_set_text", { widget_id: "pin", text: "open-sesame" });
+  expect((await hub().call("qt_get_property", { widget_id: "pin", name: "copy" })).data.value).toBe("********");
+});
+
+test("a delegate that is scrolled away is clicked, though rows differ in height", async () => {
+  for (const row of [250, 2, 99]) {
+    await act("qt_click", { locator: { text: `Person ${row}` } });
+    await status(`person ${row}`);
+  }
+});
+
+test("typing and shortcuts work in whichever window is not active", async () => {
+  await act("qt_click", { widget_id: "second" });
+  await act("qt_key_press", { window: "Other", key: "Ctrl+J" });
+  await status("other shortcut");
+  expect(await act("qt_set_text", { widget_id: "note", text: "here" })).toMatchObject({ text: "here" });
+  expect(await act("qt_set_text", { widget_id: "otherNote", text: "there" })).toMatchObject({ text: "there" });
+  await act("qt_key_press", { window: "Awkward", key: "Ctrl+K" });
+  await status("main shortcut");
+  expect((await hub().call("qt_list_windows")).data.windows).toMatchObject([
+    { title: "Awkward", width: 640, height: 480 },
+    { title: "Other", width: 200, height: 100 },
+  ]);
+  await hub().call("qt_close_window", { window: "Other", confirm: true });
+});
+
+test("a modal window blocks the others", async () => {
+  await act("qt_click", { widget_id: "lock" });
+  expect(await hub().fail("qt_click", { widget_id: "counter", timeout_ms: 0 })).toMatchObject({ reason: "modal" });
+  await hub().call("qt_close_window", { window: "Locked", confirm: true });
+});
+
+test("no click is lost or doubled while items come and go", async () => {
+  await act("qt_click", { widget_id: "churn" });
+  const { id } = await act("qt_click", { widget_id: "counter" });
+  for (let click = 1; click < 10; click++) await act("qt_click", { widget_id: id });
+  await status("count 10");
+  await act("qt_click", { widget_id: "churn" });
+  await act("qt_wait_for", { locator: { text: "n0" }, state: "destroyed" });
+});

@@ -1,0 +1,60 @@
+import { decodePng } from "@qt-mcp-hub/protocol";
+import { expect, test } from "vitest";
+import { compile } from "../../../../tests/support/hub.ts";
+import { driving, fixture } from "./driving.ts";
+
+const launch = async () => ({
+  command: await compile(fixture("awkward.cpp"), { packages: ["Qt6Widgets", "Qt6QuickWidgets"] }),
+  args: [fixture("embedded.qml")],
+});
+
+const { hub, act, status } = driving(launch);
+
+test("a toolbar action that runs a message box leaves the probe answering, and the box blocks its parent", async () => {
+  await act("qt_trigger_action", { text: "Confirm" });
+  await act("qt_wait_for", { window: "Sure?" });
+  expect(await hub().fail("qt_click", { widget_id: "counter", timeout_ms: 0 })).toMatchObject({ reason: "modal" });
+  await act("qt_click", { locator: { role: "button", text: "Yes" } });
+  await status("confirmed");
+});
+
+test("a dialog that is not modal blocks nothing, and its picture has no outline", async () => {
+  await act("qt_click", { locator: { role: "button", text: "Find" } });
+  await act("qt_click", { locator: { text: "Not modal" } });
+  const { images } = await hub().call("qt_capture_window", { window: "Finder" });
+  const { data, width } = await decodePng(images[0]);
+  expect(new Set(data.subarray(0, width * 4 * 5))).toEqual(new Set([255]));
+  await act("qt_click", { widget_id: "counter" });
+  await status("count 1");
+  await hub().call("qt_close_window", { window: "Finder", confirm: true });
+});
+
+test("an action that has only a shortcut is triggered", async () => {
+  await act("qt_trigger_action", { text: "Unseen" });
+  await status("unseen");
+});
+
+test("cells are scrolled to in both directions, past a hidden row and many namesakes", async () => {
+  await act("qt_click", { locator: { text: "r333c11" } });
+  await status("cell 333,11");
+  await act("qt_click", { locator: { text: "r4c0" } });
+  await status("cell 4,0");
+});
+
+test("an entry of a completer's popup is chosen", async () => {
+  await act("qt_set_text", { widget_id: "city", text: "Li" });
+  await act("qt_click", { locator: { role: "row", text: "Lisbon" } });
+  await act("qt_wait_for", { widget_id: "city", text: "Lisbon" });
+});
+
+test("tabs that are drawn sideways are read and clicked", async () => {
+  await act("qt_click", { locator: { role: "tab", text: "Two" } });
+  await act("qt_wait_for", { locator: { text: "second page" } });
+});
+
+test("the items of a QQuickWidget are part of its window", async () => {
+  expect((await hub().call("qt_list_windows")).data.windows).toMatchObject([{ title: "Awkward" }]);
+  await act("qt_set_text", { widget_id: "inner", text: "typed" });
+  await act("qt_click", { locator: { window: "Awkward", text: "Inner" } });
+  await act("qt_wait_for", { widget_id: "echo", text: "inner typed" });
+});

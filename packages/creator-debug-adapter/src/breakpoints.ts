@@ -36,7 +36,7 @@ export interface NumberedRequest extends BreakpointRequest {
 export interface Breakpoint extends NumberedRequest {
   pending?: boolean;
   hits?: number;
-  /** Where the debugger put it, when that is another line than the one asked for. */
+  /** The line where the debugger put it, unless that is the one asked for. */
   actual_line?: number;
   message?: string;
 }

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { HubError, messageOf } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
@@ -35,6 +36,10 @@ const KitFile = z.record(
   }),
 );
 
+export function localPath(path: string, base = "."): string {
+  return resolve(base, path.replace(/^~(?=[\\/])/, homedir));
+}
+
 /** The file is read on each use, so an edit needs no restart. */
 export async function readKits(file: string): Promise<Map<string, Kit>> {
   try {
@@ -42,7 +47,7 @@ export async function readKits(file: string): Promise<Map<string, Kit>> {
     if (!parsed.success) {
       throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
     }
-    const local = (path: string): string => resolve(dirname(file), path);
+    const local = (path: string): string => localPath(path, dirname(file));
     return new Map(
       Object.entries(parsed.data).map(([name, kit]) => [
         name,

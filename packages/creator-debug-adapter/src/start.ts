@@ -1,13 +1,12 @@
 // Starting gdb sessions: from debugger_start, and for the hub's own launches.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { PassThrough } from "node:stream";
 import { type Application, HubError, type LaunchPlan, readProcessFile } from "@qt-mcp-hub/protocol";
 import { forNextRun, type NumberedRequest, numbered } from "./breakpoints.ts";
 import { openGdb, startFailure } from "./gdb/open.ts";
 import { attachTarget, coreTarget, launchTarget, remoteTarget, type Target } from "./gdb/targets.ts";
-import { findKit, type Kit, NO_KIT } from "./kits.ts";
+import { findKit, type Kit, localPath, NO_KIT } from "./kits.ts";
 import type { MemoryPolicy } from "./memory-policy.ts";
 import type { DebugOperation } from "./operations.ts";
 import type { Session } from "./session.ts";
@@ -66,10 +65,6 @@ export function checkStart(request: StartRequest): void {
   if (request.extended_remote && !request.remote_channel) invalid("extended_remote needs remote_channel.");
   if (request.native_mixed && !request.qml_debugging) invalid("native_mixed needs qml_debugging.");
   if (request.arguments?.some((text) => text.includes("\0"))) invalid("An argument cannot hold a NUL character.");
-}
-
-function localPath(path: string): string {
-  return resolve(path.replace(/^~(?=[\\/])/, homedir));
 }
 
 function policyWith(sessions: Sessions, kit: Kit): MemoryPolicy {

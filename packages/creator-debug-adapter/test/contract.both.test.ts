@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { sharedHub } from "../../../tests/support/hub.ts";
-import { casesProgram, Debugger, debug, debugCase, debuggerServer, mark, WAIT } from "./support.ts";
+import { scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
+import { casesProgram, counterProgram, Debugger, debug, debugCase, debuggerServer, mark, WAIT } from "./support.ts";
 
 const hub = sharedHub(debuggerServer());
 const at = (name: string) => mark("cases.cpp", name);
@@ -70,12 +72,14 @@ describe("operations", () => {
 
 describe("stops", () => {
   test("a normal exit completes with its code, and later calls tell it", async () => {
-    const d = await debugCase(hub(), []);
+    const d = await debugCase(hub(), [], "count");
     expect(d.report).toMatchObject({ status: "completed", reason: "exited", exit_code: 10 });
     for (const tool of ["get_variables", "continue"]) {
       expect(await d.fail(tool)).toMatchObject({ code: "APPLICATION_EXITED", exit_code: 10 });
     }
     expect(await d.call("get_status")).toMatchObject({ has_session: false, last_session: { exit_code: 10 } });
+    const [{ id }] = (await d.call("get_breakpoints")).breakpoints;
+    expect(await new Debugger(hub()).call("delete_breakpoint", { id })).toEqual({ success: true });
   });
 
   test("a crash is held for inspection, and ends when resumed", async () => {
@@ -90,6 +94,26 @@ describe("stops", () => {
     expect(stop).toMatchObject({ signal: "SIGABRT", crashed: true });
     expect(stop.frames[stop.source_frame_level]).toMatchObject(at("abort"));
     expect(stop.source).toContainEqual(expect.stringMatching(/^\d+>.*@abort/));
+  });
+
+  test("a core file names its signal, and is refused with another program", async () => {
+    const executable = await casesProgram();
+    const cwd = scratchFolder();
+    execFileSync("gdb", ["-nx", "-batch", "-ex", "run crash", "-ex", "gcore core", executable], {
+      cwd,
+      stdio: "ignore",
+    });
+    const core = join(cwd, "core");
+    expect(await hub().fail("debugger_start", { executable: await counterProgram(), core })).toMatchObject({
+      code: "LAUNCH_FAILED",
+      message: expect.stringContaining("not made by this build"),
+    });
+    const d = await debug(hub(), { executable, core });
+    expect(d.report).toMatchObject({
+      status: "completed",
+      stop: { reason: "core", signal: "SIGSEGV", ...at("crash") },
+    });
+    expect(await d.call("get_status")).toMatchObject({ state: "InferiorUnrunnable" });
   });
 
   test("another signal is no crash", async () => {

@@ -33,18 +33,32 @@ export class CreatorIde {
     const folder = mkdtempSync(join(tmpdir(), "qt-test-"));
     const port = await freePort();
     const url = `http://127.0.0.1:${port}/`;
-    mkdirSync(join(folder, "QtProject"));
+    mkdirSync(join(folder, "QtProject", "qtcreator"), { recursive: true });
+    const session = "<qtcreator><data><variable>Version</variable><value type='int'>22</value></data></qtcreator>";
+    writeFileSync(join(folder, "QtProject", "qtcreator", "ready.qws"), session);
     writeFileSync(join(folder, "QtProject", "QtCreator.ini"), `[McpServer]\nPort=${port}\n`);
-    const child = run(folder, ["-no-crashcheck", "-notour", "-load", "mcpserver", "-noload", "ClangCodeModel"]);
+    const child = run(folder, [
+      "-no-crashcheck",
+      "-notour",
+      "-load",
+      "mcpserver",
+      "-noload",
+      "ClangCodeModel",
+      "ready",
+    ]);
     await once(child, "spawn");
     while (child.exitCode === null && child.signalCode === null) {
       const mcp = new Client({ name: "person", version: "1" });
       try {
         await mcp.connect(new StreamableHTTPClientTransport(new URL(url), { fetch: fetchAlone }));
-        return new CreatorIde(url, child, mcp, folder);
       } catch {
         await pause(POLL_MS);
+        continue;
       }
+      const ide = new CreatorIde(url, child, mcp, folder);
+      // It answers before it has loaded its session, which replaces the list of breakpoints.
+      await ide.until("get_current_session", (answer) => answer.includes("ready"));
+      return ide;
     }
     throw new Error("Qt Creator ended before it served MCP.");
   }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compile, sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { debug, debuggerServer, fixture, mark, WAIT } from "./support.ts";
+import { debug, debuggerServer, EVENTUALLY, fixture, mark, WAIT } from "./support.ts";
 
 const hub = sharedHub(debuggerServer());
 
@@ -21,6 +21,15 @@ test.for([
   expect((await d.run("continue")).stop).toMatchObject({ function: "Till::ring", qml_frames });
   expect(await d.call("get_call_stack")).toMatchObject({ qml_frames });
   expect(await d.locals()).toMatchObject({ amount: "6", this: expect.stringMatching(/ Till$/) });
+});
+
+test("an interrupt finds the script that spins, in a stripped runtime", async () => {
+  const d = await debug(hub(), { executable: fixture("spinning.qml") });
+  await expect.poll(async () => (await d.attempt("get_output")).text, EVENTUALLY).toContain("qml: spinning");
+  expect((await d.run("interrupt")).stop.qml_frames).toMatchObject([
+    { function: "spin", file: fixture("spinning.qml") },
+    mark("spinning.qml", "completed"),
+  ]);
 });
 
 test("a crash in an extension shows each thread's Python frames", async () => {

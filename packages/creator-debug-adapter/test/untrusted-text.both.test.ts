@@ -139,11 +139,14 @@ test("expressions neither call nor write, and a huge array is refused", async ()
   expect((await d.run("continue")).stop).toMatchObject(count);
 });
 
-test("--allow-inferior-calls permits calls, which pass breakpoints and survive a crash", async () => {
+test("--allow-inferior-calls permits calls, which pass breakpoints and survive a crash and a hang", async () => {
   const own = await startHub(debuggerServer(["--allow-inferior-calls"]));
   const d = await debugCase(own, ["count"], "count", "twice");
   expect([await d.value("twice(21)"), await d.value("calls")]).toEqual(["42", "1"]);
   expect(await d.fail("evaluate_expression", { expression: "crash(0)" })).toMatchObject({ code: "INVALID_ARGUMENT" });
+  expect(await d.fail("evaluate_expression", { expression: "spin()" })).toMatchObject({
+    message: expect.stringContaining("timed out"),
+  });
   expect(await d.fail("evaluate_expression", { expression: "copy = 1" })).toMatchObject({ code: "PERMISSION_DENIED" });
   expect(await d.call("get_status")).toMatchObject({ current_position: count, context: { stop_id: 1 } });
   expect((await d.run("continue")).stop).toMatchObject(count);

@@ -13,7 +13,7 @@ import gdb
 from .memory import BadLayout, Unavailable, byte_order, read, require, symbol_address, unpack, word, word_size
 from .qt_containers import hook_data, string_at
 
-# Before Qt 6.8 the compilation unit was laid out differently.
+# The oldest release whose layouts were checked.
 OLDEST_QT = 0x060800
 NATIVE_FRAMES_SEARCHED = 200
 STACK_BYTES_SEARCHED = 2**20
@@ -25,23 +25,22 @@ FILE_NAME = re.compile(r"\w+:.+|.+\.(qml|m?js)")
 UNREADABLE = (BadLayout, gdb.MemoryError)
 
 
-def is_running_script() -> bool:
-    """Whether the engine is on the native stack. Compiled script shows as a frame that belongs to no file."""
+def native_frames() -> Iterator[gdb.Frame]:
     frame = gdb.newest_frame()
     for _ in range(NATIVE_FRAMES_SEARCHED):
         if frame is None:
-            break
-        name = frame.name()
-        if (
-            name is None
-            and gdb.solib_name(frame.pc()) is None
-            and frame.unwind_stop_reason() != gdb.FRAME_UNWIND_OUTERMOST
-        ):
-            return True
-        if name is not None and name.startswith(("QV4::", "QQmlJavaScriptExpression::evaluate")):
-            return True
+            return
+        yield frame
         frame = frame.older()
-    return False
+
+
+def is_engine(frame: gdb.Frame) -> bool:
+    return str(frame.name()).startswith(("QV4::", "QQmlJavaScriptExpression::evaluate"))
+
+
+def may_be_script(frame: gdb.Frame) -> bool:
+    """Script that was compiled just in time has no name and no library. Neither has a stripped program."""
+    return frame.name() is None and gdb.solib_name(frame.pc()) is None
 
 
 def stack_bytes(start: int) -> bytes:
@@ -99,13 +98,18 @@ def frames_from(newest: int, limit: int) -> list[dict[str, object]]:
 
 
 def qml_frames(limit: int) -> list[dict[str, object]]:
-    if not any(map(symbol_address, ("qt_v4StackTraceForEngine", "qt_v4StackTrace"))) or not is_running_script():
+    if not any(map(symbol_address, ("qt_v4StackTraceForEngine", "qt_v4StackTrace"))):
         return []
-    if word_size() != 8 or hook_data(2) < OLDEST_QT:
-        raise Unavailable("QML frames can be read only from Qt 6.8 and later, on 64 bits.")
-    for record in newest_records():
-        with contextlib.suppress(*UNREADABLE):
-            frames = frames_from(record, limit)
-            if frames:
-                return frames
-    raise Unavailable("The QML engine is on the stack, but no script frame of it could be found.")
+    in_engine = any(map(is_engine, native_frames()))
+    is_known = word_size() == 8 and hook_data(2) >= OLDEST_QT
+    if is_known and (in_engine or any(map(may_be_script, native_frames()))):
+        for record in newest_records():
+            with contextlib.suppress(*UNREADABLE):
+                frames = frames_from(record, limit)
+                if frames:
+                    return frames
+    if not in_engine:
+        return []
+    if is_known:
+        raise Unavailable("The QML engine is on the stack, but no script frame of it could be found.")
+    raise Unavailable("QML frames can be read only from Qt 6.8 and later, on 64 bits.")

@@ -16,7 +16,7 @@ const MACHINES: Record<number, string> = {
   243: "riscv64",
   258: "loong64",
 };
-const SEGMENT = { load: 1, interpreter: 3, threadStorage: 7 };
+const SEGMENT = { load: 1, interpreter: 3, relocatedReadOnly: 0x6474e552 };
 const WRITABLE = 2;
 const CORE_FILE = 4;
 const HEAD_BYTES = 16_384;
@@ -26,7 +26,7 @@ export interface Elf {
   architecture: string;
   wordWidth: number;
   core: boolean;
-  /** It has a dynamic loader or a C library's thread storage, so it is almost surely not firmware. */
+  /** It names a dynamic loader, or asks one to protect its relocations, so it is almost surely not firmware. */
   hosted: boolean;
   /** Code and constants. */
   readOnly: Range[];
@@ -89,7 +89,7 @@ function parseElf(head: Buffer): Elf {
     architecture: MACHINES[half(18)] ?? `ELF machine ${half(18)}`,
     wordWidth: wide ? 64 : 32,
     core: half(16) === CORE_FILE,
-    hosted: segments.some(({ type }) => type === SEGMENT.interpreter || type === SEGMENT.threadStorage),
+    hosted: segments.some(({ type }) => type === SEGMENT.interpreter || type === SEGMENT.relocatedReadOnly),
     readOnly: segments
       .filter(({ type, writable, length }) => type === SEGMENT.load && !writable && length > 0n)
       .map(({ first, length }) => ({ first, last: first + length - 1n })),

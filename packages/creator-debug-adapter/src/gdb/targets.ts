@@ -37,6 +37,11 @@ function refuse(message: string): never {
   throw launchFailed("resolve", message);
 }
 
+/** Local sessions need a POSIX shell and signals. */
+function refuseWindows(): void {
+  if (process.platform === "win32") refuse("On Windows, debug through a GDB server or Qt Creator.");
+}
+
 function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
@@ -47,7 +52,7 @@ function elfOf(path: string, what: string): Elf {
 }
 
 export function launchTarget(plan: LaunchPlan, app: Application): Target {
-  if (process.platform === "win32") refuse("On Windows, start the program yourself and pass its pid.");
+  refuseWindows();
   // gdb cannot load a script. It loads the interpreter, and follows it when it execs the real program.
   const file = inspectFile(plan.executable);
   const [executable = plan.executable, ...args] = [
@@ -91,6 +96,7 @@ export function launchTarget(plan: LaunchPlan, app: Application): Target {
 }
 
 export function attachTarget(pid: number): Target {
+  refuseWindows();
   if (!isAlive(pid)) refuse(`There is no process ${pid}.`);
   if (pid === process.pid) refuse(`Process ${pid} is this server, which cannot answer while it is stopped.`);
   const obstacle = ptraceObstacle(pid);

@@ -116,8 +116,10 @@ export function breakpointTools(sessions: Sessions, creator: CreatorLink): Tool[
     effect: "change",
     input: z.object({ id: z.int(), app: appArgument }),
     async run({ id, app }, { signal }) {
-      const [breakpoints] = await locate(app, signal);
-      const success = await breakpoints.remove(id);
+      const [breakpoints, session] = await locate(app, signal);
+      // What an ended run keeps for its restart can be deleted without naming it.
+      const kept = session || creator.configured ? undefined : sessions.lastEnded()?.backend.breakpoints;
+      const success = (await breakpoints.remove(id)) || (await kept?.remove(id)) === true;
       return { data: { success, message: success ? undefined : `There is no breakpoint ${id}.` } };
     },
   });

@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { DebugOperation } from "../operations.ts";
 
 const LONGEST_TIMEOUT_MS = 120_000;
-/** Room for what a reply has beside its list. */
-const ENVELOPE_CHARACTERS = 1_500;
+/** The rest is for what a reply has beside its list, and for addresses, which take more tokens than other text. */
+const SHARE_OF_REPLY = 0.85;
 
 export const DATA_TIMEOUT_MS = 5_000;
 export const OPERATION_TIMEOUT_MS = 10_000;
@@ -34,7 +34,7 @@ export async function reportOn(operation: DebugOperation, waiting: Waiting, call
 
 /** The leading items that fit into a reply, and always the first. */
 export function fitting<T>(items: readonly T[], maxTokens?: number, used = 0): T[] {
-  let room = replyCharacters(maxTokens) - ENVELOPE_CHARACTERS - used;
+  let room = replyCharacters(maxTokens) * SHARE_OF_REPLY - used;
   const end = items.findIndex((item) => {
     room -= JSON.stringify(item).length + 1;
     return room < 0;

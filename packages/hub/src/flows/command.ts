@@ -96,6 +96,12 @@ function writeReport(file: string | undefined, flows: readonly Flow[], results: 
   }
 }
 
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => controller.abort());
+  return controller.signal;
+}
+
 export function runCommand(core: Core): Command {
   return {
     name: "run",
@@ -111,8 +117,8 @@ export function runCommand(core: Core): Command {
       if (positionals.length === 0) throw new Error("run needs at least one flow file.");
       // `run a.json b.json` with a --junit that lost its value would overwrite a flow.
       if (/\.jsonc?$/i.test(values.junit ?? "")) throw new Error("--junit takes the name of the XML file to write.");
-      const settings = { headed: values.headed ?? false, updatePictures: values["update-pictures"] ?? false };
-      const flows = await readAll(positionals, lookupOf(values.var ?? []), settings.updatePictures);
+      const { headed = false, "update-pictures": updatePictures = false } = values;
+      const flows = await readAll(positionals, lookupOf(values.var ?? []), updatePictures);
       if (!flows) return WRONG;
       if (values.check) {
         for (const flow of flows) print(`${flow.file}: ${flow.steps.length} steps, no fault`);
@@ -121,6 +127,7 @@ export function runCommand(core: Core): Command {
       if (core.readOnly) throw new Error("run launches programs and gives input, which --read-only forbids.");
       // A reader that has gone, such as `head`, is no reason to leave a report unwritten.
       process.stdout.on("error", () => undefined);
+      const settings = { headed, updatePictures, interrupted: interruption() };
       const results: Result[] = [];
       writeReport(values.junit, flows, results);
       for (const flow of flows) {

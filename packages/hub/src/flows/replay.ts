@@ -22,6 +22,8 @@ const EVIDENCE_MS = 10_000;
 export interface ReplaySettings {
   headed: boolean;
   updatePictures: boolean;
+  /** The program is ending, so that whatever fails now is not the flow's fault. */
+  interrupted: AbortSignal;
   /** `step` counts from 1. */
   passed(step: number, milliseconds: number, reply: Fields): void;
 }
@@ -115,6 +117,7 @@ export async function replay(core: Core, flow: Flow, settings: ReplaySettings): 
     }
     return undefined;
   } catch (error) {
+    settings.interrupted.throwIfAborted();
     const { code, message, details } =
       error instanceof HubError ? error : new HubError("INTERNAL_ERROR", messageOf(error));
     return {

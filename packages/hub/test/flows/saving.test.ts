@@ -88,17 +88,19 @@ describe("what is recorded", () => {
 
   test("a full recording says so, and is saved only as a part", async () => {
     await launch();
-    const steps = Array(50).fill({ action: "wait_for", window: "Login" });
-    for (let batch = 0; batch < 101; batch++) await call("qt_batch", { steps });
+    const long = { action: "wait_for", widget_id: "x".repeat(1_000_000), state: "destroyed" };
+    await call("qt_batch", {
+      steps: [...Array(4).fill(long), ...Array(2).fill({ action: "wait_for", window: "Login" })],
+    });
     const error = await hub().fail("hub_save_flow", { path: "full.json" });
     expect(error).toMatchObject({
       code: "INVALID_STATE",
-      message: expect.stringContaining("5000 steps, and lacks the next 50"),
+      message: expect.stringContaining("4 steps, and lacks the next 2"),
     });
     expect(existsSync(join(folder, "full.json"))).toBe(false);
     const { flow } = await save("full.json", { partial: true });
-    expect(flow.steps).toHaveLength(5_000);
-    expect(flow.description).toContain("lacks the next 50");
+    expect(flow.steps).toHaveLength(4);
+    expect(flow.description).toContain("lacks the next 2");
   });
 });
 

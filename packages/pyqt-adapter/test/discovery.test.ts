@@ -45,6 +45,8 @@ test("exec passes on arguments, output and the exit status, and survives a bridg
     stderr: expect.stringContaining("the bridge did not start"),
     status: 7,
   });
+  writeFileSync(join(temp, "bare.py"), "print('bare')");
+  expect(await exec([join(temp, "bare.py")])).toMatchObject({ stdout: "bare\n" });
   expect(await exec(["no-such-program"])).toMatchObject({
     status: 127,
     stderr: expect.stringContaining("no-such-program"),
@@ -76,11 +78,12 @@ test("what one hub launched is not picked up by another", async () => {
   expect(existsSync(join(first.temp, "pyqt-runtime-mcp/bridge.json"))).toBe(false);
 });
 
-test("a program that was let go runs on, stays let go, and is joined again without gdb", async () => {
+test("a program that was let go runs on without its overlay, stays let go, and is joined again without gdb", async () => {
   const hub = await startHub({ env: { PATH: scratchFolder() } });
   const { pid, stage } = await startStage(hub.temp, "PyQt6");
-  await hub.call("qt_list_windows");
+  await hub.call("qt_show_debug_overlay");
   await hub.call("hub_stop");
+  expect(await stage.get("len(window.findChildren(QWidget))")).toBe(1);
   expect(await hub.fail("qt_list_windows")).toMatchObject(NOT_CONNECTED);
   expect((await hub.call("hub_attach", { pid })).data).toMatchObject({ pid, drivers: ["pyqt"] });
 

@@ -1,14 +1,16 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { inProject, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
 import { RawClient } from "./raw-client.ts";
 import {
   BINDINGS,
   INSTALL,
+  kill,
   PACKAGE,
+  PATIENTLY,
   pythonEnvironment,
   runProgram,
   runPython,
@@ -152,6 +154,16 @@ test("the client in the protocol's documentation works", async () => {
   await stage.run("window.setWindowTitle('Notes')");
   const [, client = ""] = /```python\n(.*?)```/s.exec(readFileSync(inProject("docs/bridge-protocol.md"), "utf8")) ?? [];
   expect(await runPython(client, {}, temp)).toMatchObject({ stdout: "['Notes']\n" });
+});
+
+test("the application in the manual is found by a hub", async () => {
+  const hub = await startHub();
+  const [, program = ""] = /```python\n(.*?)```/s.exec(readFileSync(inProject("docs/python.md"), "utf8")) ?? [];
+  const child = spawn("python3", [writeScript(program)], { env: pythonEnvironment(hub.temp), stdio: "ignore" });
+  onTestFinished(() => kill(child));
+  await expect
+    .poll(async () => (await hub.attempt("qt_get_application_info")).data.application_id, PATIENTLY)
+    .toBe("my-app");
 });
 
 test("bridge-path names a package that pip installs with no dependencies", async () => {

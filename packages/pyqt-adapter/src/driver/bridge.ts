@@ -15,6 +15,7 @@ import * as schemas from "./schemas.ts";
 
 /** A thread that holds the GIL also silences the one that would tell the stack. */
 const STACK_TIMEOUT_MS = 1_500;
+const PARTING_TIMEOUT_MS = 5_000;
 
 function check<T>(method: string, schema: z.ZodType<T>, result: unknown): T {
   const parsed = schema.safeParse(result);
@@ -38,6 +39,7 @@ export class Bridge {
   /** How long the latest read took. */
   lastReadMs = 0;
   #closed = false;
+  #overlaid = false;
 
   constructor(
     readonly record: BridgeRecord,
@@ -72,6 +74,12 @@ export class Bridge {
   }
 
   async showOverlay(window: string, keys: string[], captions: string[], operation: Operation): Promise<void> {
+    if (!this.#overlaid && this.app.origin === "attached") {
+      // The application lives on, with nobody left to remove it.
+      const parting = { signal: new AbortController().signal, timeoutMs: PARTING_TIMEOUT_MS };
+      this.app.onClose(async () => void (await this.hideOverlay(parting).catch(() => undefined)));
+    }
+    this.#overlaid = true;
     await this.act("show_overlay", { window, keys, captions }, schemas.inputResult, operation);
   }
 

@@ -10,7 +10,6 @@ import {
   launchFailed,
   MAX_WAIT_MS,
 } from "@qt-mcp-hub/protocol";
-import { bridges } from "../bridges.ts";
 import { type BridgeRecord, filesIn, pidsIn, readNote, readRecord, watchFor } from "../wire/records.ts";
 import { joinBridge } from "./join.ts";
 import { addStartupHook, kindOfProgram } from "./program.ts";
@@ -18,10 +17,12 @@ import { addStartupHook, kindOfProgram } from "./program.ts";
 function failureIn(folder: string): string | undefined {
   const [pid] = pidsIn(folder, "failed");
   const reason = pid === undefined ? undefined : readNote(folder, `${pid}.failed`);
-  return reason ? `The Python bridge could not start: ${reason}` : undefined;
+  return reason || undefined;
 }
 
 function stageOf(folder: string, expected: boolean): string {
+  const failure = failureIn(folder);
+  if (failure) return `The Python bridge said: ${failure}`;
   const files = filesIn(folder);
   if (files.some((name) => name.endsWith(".logs"))) return "It created its QApplication.";
   if (files.includes("qt-imported")) {
@@ -37,8 +38,7 @@ async function follow(app: Application, folder: string, previous?: BridgeRecord)
   const record = await watchFor(folder, app.closed, () => {
     const records = (previous ? [previous.pid] : pidsIn(folder, "json")).map((pid) => readRecord(folder, pid));
     const found = records.find((each) => each && each.token !== previous?.token && isAlive(each.pid));
-    const failure = found || previous ? undefined : failureIn(folder);
-    if (failure) throw launchFailed("connect", failure);
+    if (!found && !previous && failureIn(folder)) throw launchFailed("connect", "The Python bridge could not start.");
     return found;
   });
   const bridge = joinBridge(app, record, () => follow(app, folder, record).catch(() => undefined));
@@ -59,12 +59,10 @@ export function prepareLaunch(plan: LaunchPlan, app: Application, required: bool
   plan.env.PYTHONUNBUFFERED ??= "1";
 
   const expected = required || kind === "python";
-  const currentStage = (): string => (failureIn(folder) ? "" : stageOf(folder, expected));
   // The folder goes with the application, before the launch is explained.
   let lastStage: string | undefined;
   app.onClose(() => {
-    lastStage = failureIn(folder) ?? currentStage();
-    bridges.get(app)?.flush();
+    lastStage = stageOf(folder, expected);
   });
-  return { expected, connect: () => follow(app, folder), stage: () => lastStage ?? currentStage() };
+  return { expected, connect: () => follow(app, folder), stage: () => lastStage ?? stageOf(folder, expected) };
 }

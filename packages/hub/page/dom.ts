@@ -36,10 +36,11 @@ export function baseName(path: string): string {
 
 /** Runs a change to a list, and keeps its end in view unless the reader has scrolled up. */
 export function followingEnd(list: HTMLElement, limit: number, change: () => void): void {
-  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 24;
+  list.onscroll ??= () =>
+    void list.classList.toggle("away", list.scrollHeight - list.scrollTop - list.clientHeight > 24);
   change();
   while (list.childElementCount > limit) list.firstElementChild?.remove();
-  if (atEnd) list.scrollTop = list.scrollHeight;
+  if (!list.classList.contains("away")) list.scrollTop = list.scrollHeight;
 }
 
 export interface Pill {

@@ -62,9 +62,12 @@ export async function readSight(look: Look, chosen: string | undefined): Promise
     key === windowKey ? kind === "popup" : windowKey === window.key;
   const notes: string[] = [];
   let nodes: TreeNode[] = [];
-  for (const layer of [window, ...open.filter(isOver)]) {
+  // From the top down, since a window's walk may also pass through the popups that are drawn in it.
+  for (const layer of [window, ...open.filter(isOver)].reverse()) {
     const { elements, incomplete } = await look.target.query({ root: layer.key, visible: true }, look);
-    nodes = nodes.concat(nodesOf(elements, layer, window));
+    const taken = new Set(nodes.map(({ key }) => key));
+    const rest = elements.filter(({ key }) => !taken.has(key));
+    nodes = nodesOf(rest, layer, window).concat(nodes);
     if (incomplete) notes.push(incomplete);
   }
   if (nodes.length > NODES_SHOWN) notes.push(`The tree has the first ${NODES_SHOWN} of ${nodes.length} elements.`);

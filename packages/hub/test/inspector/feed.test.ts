@@ -5,20 +5,11 @@ import { button } from "../../../../tests/story/trouble.ts";
 import { sharedHub } from "../../../../tests/support/hub.ts";
 import { eventually } from "../../../../tests/support/processes.ts";
 import { foreignHeaders, send } from "../http/requests.ts";
-import { inspectorUrl, openSocket } from "./support.ts";
+import { detailsOf, inspectorUrl, openSocket, sees } from "./support.ts";
 import { WATCHED } from "./watched.ts";
 
 const hub = sharedHub({ args: ["--inspector"] });
 beforeAll(() => hub().call("hub_launch", WATCHED));
-
-const captions = (viewer) => viewer.state.scene?.nodes.map((node) => node.caption) ?? [];
-const sees = (viewer, caption) => eventually(() => expect(captions(viewer)).toContain(caption));
-
-async function detailsOf(viewer, { key }) {
-  viewer.say({ type: "choose", element: key });
-  await eventually(() => expect(viewer.state.details?.key).toBe(key));
-  return viewer.state.details;
-}
 
 /** How often the window is captured in a stretch of the application's own time. */
 async function captures() {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
+import { eventually } from "../../../../tests/support/processes.ts";
 import { findProgram } from "../../../protocol/src/index.ts";
 
 export const inspectorUrl = async (hub) => (await hub.call("hub_open_inspector")).data.url;
@@ -54,4 +55,13 @@ export async function openSocket(hub, eager = true) {
   onTestFinished(close);
   await once(socket, "open");
   return viewer;
+}
+
+const captions = (viewer) => viewer.state.scene?.nodes.map((node) => node.caption) ?? [];
+export const sees = (viewer, caption) => eventually(() => expect(captions(viewer)).toContain(caption));
+
+export async function detailsOf(viewer, { key }) {
+  viewer.say({ type: "choose", element: key });
+  await eventually(() => expect(viewer.state.details?.key).toBe(key));
+  return viewer.state.details;
 }

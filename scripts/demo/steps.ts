@@ -80,7 +80,7 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       );
       const locals = await readLocals(demo);
       demo.check(locals.get("shareCents") === "3450", "shareCents is 3450");
-      demo.check(locals.get("share") === '"$34.50 each"', "the QString reads as text");
+      demo.check(locals.get("share") === "$34.50 each", "the QString reads as text");
       await demo.call("debugger_stop");
     },
   },
@@ -95,7 +95,7 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       demo.check(paused.signal === "SIGSEGV" && paused.frames[0]?.line === line, `SIGSEGV at bill.cpp:${line}`);
       const locals = await readLocals(demo);
       demo.check(
-        locals.get("code") === '"SPRING"' && locals.get("voucher") === "0x0",
+        locals.get("code") === "SPRING" && locals.get("voucher") === "0x0",
         "the voucher for SPRING is null",
       );
       await demo.call("hub_stop");

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 from typing import Any
 
@@ -20,7 +21,7 @@ def answer(request: dict[str, Any]) -> object:
     if method == "assign":
         scope.assign(request["iname"], request["value"])
         return None
-    with reading_only():
+    with reading_only() if method == "evaluate" or scope.watches else contextlib.nullcontext():
         if method == "variables":
             return scope.variables(request["include_watchers"])
         if method == "variable":

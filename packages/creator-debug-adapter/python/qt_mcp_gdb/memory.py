@@ -5,8 +5,11 @@ from __future__ import annotations
 import functools
 import re
 import struct
+from typing import Callable, TypeVar, cast
 
 import gdb
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class BadLayout(Exception):
@@ -17,16 +20,24 @@ class Unavailable(Exception):
     """Script frames cannot be read, for a reason that the caller should see."""
 
 
+def until_next_library(function: Function) -> Function:
+    """Remembers results until gdb loads a file, which can bring new symbols or, by an exec, another architecture."""
+    cached = functools.cache(function)
+    gdb.events.new_objfile.connect(lambda _event: cached.cache_clear())
+    return cast(Function, cached)
+
+
 def require(condition: object) -> None:
     if not condition:
         raise BadLayout
 
 
+@until_next_library
 def word_size() -> int:
     return int(gdb.lookup_type("char").pointer().sizeof)
 
 
-@functools.cache
+@until_next_library
 def byte_order() -> str:
     return ">" if "big" in gdb.execute("show endian", to_string=True) else "<"
 
@@ -45,11 +56,16 @@ def is_readable(address: int) -> bool:
         return False
 
 
+@until_next_library
+def structure(layout: str) -> struct.Struct:
+    unsigned, signed = "Qq" if word_size() == 8 else "Ii"
+    return struct.Struct(byte_order() + layout.replace("P", unsigned).replace("n", signed))
+
+
 def unpack(layout: str, address: int) -> tuple[int, ...]:
     """Like struct's, where P and n are the target's unsigned and signed words. Nothing is padded."""
-    wide = word_size() == 8
-    layout = byte_order() + layout.replace("P", "Q" if wide else "I").replace("n", "q" if wide else "i")
-    return struct.unpack(layout, read(address, struct.calcsize(layout)))
+    fields = structure(layout)
+    return fields.unpack(read(address, fields.size))
 
 
 def word(address: int, index: int = 0) -> int:
@@ -77,18 +93,13 @@ def utf16(address: int, units: int) -> str:
     return read(address, units * 2).decode("utf-16-le" if byte_order() == "<" else "utf-16-be", "replace")
 
 
-_symbols: dict[str, int | None] = {}
-gdb.events.new_objfile.connect(lambda _event: _symbols.clear())
-
-
+@until_next_library
 def symbol_address(name: str) -> int | None:
     """Of an exported symbol, which needs no debug information."""
-    if name not in _symbols:
-        try:
-            _symbols[name] = int(gdb.parse_and_eval(f"&'{name}'"))
-        except gdb.error:
-            _symbols[name] = None
-    return _symbols[name]
+    try:
+        return int(gdb.parse_and_eval(f"&'{name}'"))
+    except gdb.error:
+        return None
 
 
 def dynamic_class(address: int) -> str:

@@ -16,6 +16,8 @@ TEXT_LIMIT = 2000
 
 LARGEST_COUNT = 2**36
 
+quoted = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Shape(NamedTuple):
     """A type. What a QVariant holds is known by name alone, and need not be in the debug information."""
@@ -37,7 +39,8 @@ def bare(kind: gdb.Type) -> gdb.Type:
 def shape_of(kind: gdb.Type | gdb.Value) -> Shape:
     if isinstance(kind, gdb.Value):
         raise TypeError("The template argument is not a type.")
-    return Shape(bare(kind).name or str(bare(kind)), kind.sizeof, kind.alignof or 1, kind)
+    plain = bare(kind)
+    return Shape(plain.name or str(plain), kind.sizeof, kind.alignof or 1, kind)
 
 
 class Node(NamedTuple):
@@ -92,7 +95,7 @@ Decoder = Callable[[Shape, int], View]
 
 def text_view(text: str, length: int, data: bytes | None = None) -> View:
     note = f"Only the first {TEXT_LIMIT} of {length} characters." if length > TEXT_LIMIT else None
-    return View(text, json.dumps(text, ensure_ascii=False), data=data, note=note)
+    return View(text, quoted(text), data=data, note=note)
 
 
 def bytes_view(data: bytes, length: int) -> View:

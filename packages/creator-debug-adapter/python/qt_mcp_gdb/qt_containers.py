@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .memory import aligned, int32, is_readable, read, require, symbol_address, unpack, utf16, word, word_size
+from .memory import (
+    aligned,
+    int32,
+    is_readable,
+    read,
+    require,
+    symbol_address,
+    unpack,
+    until_next_library,
+    utf16,
+    word,
+    word_size,
+)
 from .model import (
     TEXT_LIMIT,
     Decoder,
@@ -25,6 +37,7 @@ SPAN_SLOTS = 128
 UNUSED_SLOT = 0xFF
 
 
+@until_next_library
 def hook_data(index: int) -> int:
     """A word of the table that Qt exports for debuggers: 2 is its version, 6 the revision of its private layouts."""
     table = symbol_address("qtHookData")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,7 +9,7 @@ import gdb
 
 from .guards import reading_only
 from .memory import c_string, read
-from .model import TEXT_LIMIT, Child, Node, View, bare, node_of
+from .model import TEXT_LIMIT, Child, Node, View, bare, node_of, quoted
 from .views import UNDECODABLE, brief, display_of, followed, view_of
 
 LISTED_CHARACTERS = 200
@@ -179,7 +178,7 @@ def formatted(view: View, node: Node, code: int) -> View:
     if code in ENCODINGS:
         data = c_string(int(value), TEXT_LIMIT) if value is not None and kind == gdb.TYPE_CODE_PTR else view.data
         if data is not None:
-            return view._replace(display=json.dumps(data.decode(ENCODINGS[code], "replace"), ensure_ascii=False))
+            return view._replace(display=quoted(data.decode(ENCODINGS[code], "replace")))
     elif code == ARRAY_OF_TEN:
         if value is not None and kind == gdb.TYPE_CODE_PTR:
             element = bare(value.type).target()

@@ -20,7 +20,7 @@ async function addDrivers(app: Run, inspect: string, adapters: readonly Adapter[
   const reasons: string[] = [];
   const capable = adapters.filter((adapter) => adapter.attach);
   for (const adapter of inspectorsFor(inspect, capable)) {
-    if (app.drivers.some((driver) => driver.name === adapter.name)) continue;
+    if (app.drivers.some((driver) => driver.name.startsWith(adapter.name))) continue;
     const answer = await adapter.attach?.(app, required, signal);
     if (answer) reasons.push(answer.declined);
   }

@@ -24,7 +24,7 @@ const SHIFT = 0x2000000;
 /** Control, Alt and Meta */
 const COMMAND_MODIFIERS = 0x1c000000;
 const BUTTONS = { left: 1, right: 2, middle: 4 } as const;
-const DRAG_STEPS = 10;
+const DRAG_STEPS = 5;
 
 /** QEvent::Type of events that carry nothing but their type. */
 export const BareEvent = { leave: 11, close: 19 } as const;

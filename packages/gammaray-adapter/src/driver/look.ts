@@ -29,13 +29,13 @@ export interface Memory {
   canInvoke?: boolean;
 }
 
+export const SIGNAL_MONITOR = "SignalMonitorInterface/1.0";
 /** The probe's own objects describe a class in ten rows, of which this is the last. */
 const SUPERCLASS_ROW = 9;
 const DEEPEST_CLASS = 20;
 const OBJECT_ROLE = 259;
 const CHANGE_ATTEMPTS = 20;
 const LIST_SLACK = 8;
-const IDLE_VIEWS = ["WidgetPaintAnalyzer.remoteView", "QuickPaintAnalyzer.remoteView"];
 const POLL_MS = 5;
 const UNHURRIED: Operation = { signal: new AbortController().signal, timeoutMs: 2 ** 31 - 1 };
 
@@ -263,24 +263,25 @@ export class Look {
 
   /**
    * Resolves once the application's event loop has delivered what was posted to it. No number of barriers shows that:
-   * the probe goes on reading its socket for as long as something is there. But a remote view that is switched on
-   * answers from a timer, and these two have nothing to draw.
+   * the probe goes on reading its socket for as long as something is there. A tick of its clock, 40 ms away, does.
    */
   async delivered(): Promise<void> {
     const { connection } = this.probe;
-    const view = IDLE_VIEWS.find((name) => connection.has(name)) ?? "";
+    if (!connection.has(SIGNAL_MONITOR)) return this.batch().send(this.operation);
+    const clock = (running: boolean): Batch => this.batch().call(SIGNAL_MONITOR, "sendClockUpdates", arg.bool(running));
     let stop = (): void => undefined;
-    const batch = this.batch().call(view, "setViewActive", arg.bool(false));
+    const batch = clock(true);
     const ticked = new Promise<void>((resolve) => {
       batch.mark(() => {
-        stop = connection.onSignal(view, "requestUpdate", () => resolve());
+        stop = connection.onSignal(SIGNAL_MONITOR, "clock", () => resolve());
       });
     });
     try {
-      await batch.call(view, "setViewActive", arg.bool(true)).send(this.operation);
+      await batch.send(this.operation);
       await connection.patiently(ticked, this.operation, () => new UnresponsiveError(this.operation.timeoutMs));
     } finally {
       stop();
+      clock(false).post();
     }
   }
 

@@ -2,10 +2,9 @@ import type { Emission } from "@qt-mcp-hub/protocol";
 import { grid } from "../probe/batch.ts";
 import { Role, textOf } from "../wire/cells.ts";
 import { valueAs } from "../wire/values.ts";
-import type { Handle, Look } from "./look.ts";
+import { type Handle, type Look, SIGNAL_MONITOR } from "./look.ts";
 import { unsupported } from "./toolkit.ts";
 
-const MONITOR = "SignalMonitorInterface/1.0";
 const HISTORY = "SignalHistoryModel";
 const EVENTS_COLUMN = 2;
 const EVENTS_ROLE = 262;
@@ -64,7 +63,7 @@ export class SignalWatcher {
       cells: batch.cells(HISTORY, [{ path: [watch.row], column: EVENTS_COLUMN }]),
     }));
     // The probe's clock runs from the start of the application.
-    const clock = batch.monitor(HISTORY, false).call(MONITOR, "timeout").emitted(MONITOR, "clock");
+    const clock = batch.monitor(HISTORY, false).call(SIGNAL_MONITOR, "timeout").emitted(SIGNAL_MONITOR, "clock");
     await batch.send(look.operation);
     const start = Date.now() - Number(clock.value[0]?.[0] ?? 0);
     const found: Emission[] = [];

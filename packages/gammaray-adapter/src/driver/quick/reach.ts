@@ -114,12 +114,14 @@ async function modalWindowOver(look: Look, { handle, values }: Stage): Promise<U
 }
 
 /** The topmost modal popup, unless the item is in it or in a popup above it. */
-async function modalPopupOver(scene: Scene, item: Item): Promise<UiElement | undefined> {
+async function modalPopupOver(scene: Scene, item: Item | undefined): Promise<UiElement | undefined> {
   const { look } = scene;
   const inside = chainOf(item).find(({ popup }) => popup !== undefined)?.popup;
   for (const { popup } of (await openPopups(look, scene.stage.handle)).reverse()) {
     const { id } = popup.node.info;
     if (id.address === inside) return undefined;
+    // Keys for the window are how a menu is used.
+    if (!item && look.isA(popup.node, "QQuickMenu")) continue;
     if ((await look.read(popup, "modal")).flag("modal")) return (await lineageOf(look, await targetAt(look, id)))[0];
   }
   return undefined;
@@ -221,9 +223,9 @@ export async function reach(look: Look, key: string, how: Approach): Promise<Rea
     return reachItem(await materialize(target), how);
   }
   const [element] = await lineageOf(look, target);
-  const stage = target.scene?.stage;
+  const { scene } = target;
   if (!element) throw goneError();
-  if (!stage?.element.visible) return { element, obstacle: { kind: "hidden" } };
-  const modal = await modalWindowOver(look, stage);
+  if (!scene?.stage.element.visible) return { element, obstacle: { kind: "hidden" } };
+  const modal = (await modalWindowOver(look, scene.stage)) ?? (await modalPopupOver(scene, undefined));
   return { element, obstacle: modal && { kind: "modal", by: modal } };
 }

@@ -1,4 +1,7 @@
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import type { Application, Declined, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
 import { dial } from "../probe/dial.ts";
@@ -33,6 +36,18 @@ async function chooseProbe(program: Program, plan: LaunchPlan, required: boolean
   return `The binding of ${name} has its own copy of Qt (${qt.path}), which the GammaRay probe was not built for. Use the distribution's PyQt6 or PySide6.`;
 }
 
+/** A probe first calls its launcher, and prints a warning unless something answers. Hanging up is answer enough. */
+async function standInForLauncher({ env }: LaunchPlan, app: Application): Promise<void> {
+  env.GAMMARAY_LAUNCHER_ID = String(randomInt(2 ** 40, 2 ** 41));
+  const server = createServer((socket) => {
+    socket.destroy();
+    server.close();
+  });
+  app.onClose(() => void server.close());
+  server.listen(join(env.TMPDIR || "/tmp", `gammaray-${env.GAMMARAY_LAUNCHER_ID}`)).unref();
+  await once(server, "listening").catch(() => undefined);
+}
+
 export async function prepareLaunch(
   plan: LaunchPlan,
   app: Application,
@@ -49,6 +64,7 @@ export async function prepareLaunch(
   const url = `local://${socket}`;
   const quickOnly = program.kind === "python" && PYTHON_BRIDGE_VARIABLE in plan.env;
   Object.assign(plan.env, preloadEnvironment(probe, url, plan.env, quickOnly));
+  await standInForLauncher(plan, app);
   return {
     expected: required || program.kind === "python" || (program.kind === "native" && !program.wrapped),
     async connect(closed) {

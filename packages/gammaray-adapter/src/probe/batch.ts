@@ -90,6 +90,7 @@ export class Batch {
   /** Many models are empty, and all are silent about changes, unless monitored. */
   monitor(name: string, on = true): this {
     const address = this.link.address(name);
+    if (!on) this.#monitoredToEnd.delete(name);
     writeFrame(this.#writer, ENDPOINT, on ? Message.monitor : Message.unmonitor, (writer) => writer.u16(address));
     return this;
   }

@@ -13,6 +13,10 @@ export function goneError(): HubError {
   return new HubError("WIDGET_NOT_FOUND", "That element no longer exists. Find it again.");
 }
 
+function isThere(id: ObjectId | undefined): boolean {
+  return id?.row?.removed === false;
+}
+
 interface Entry {
   key: string;
   id: ObjectId;
@@ -54,7 +58,8 @@ export class ObjectKeys {
       const earliest = ids.reduce((least, id) => Math.min(least, id.seenAt), Number.POSITIVE_INFINITY);
       for (const [node, at] of this.#births) if (at < earliest && ids.length > 0) this.#births.delete(node);
     }
-    await this.#readBirths(operation);
+    const isPlain = (id: ObjectId): boolean => isThere(id) && isThere(this.#byAddress.get(id.address)?.id ?? id);
+    if (!ids.every(isPlain)) await this.readBirths(operation);
     return ids.map((id) => this.#keyOf(id));
   }
 
@@ -68,7 +73,7 @@ export class ObjectKeys {
    * shows when it is looked up. Call this again after a selection, to be sure of what was selected.
    */
   async resolve(key: string, operation: Operation): Promise<ObjectId> {
-    await this.#readBirths(operation);
+    if (!isThere(this.#byKey.get(key)?.id)) await this.readBirths(operation);
     const entry = this.#byKey.get(key);
     if (!entry) throw goneError();
     return entry.id;
@@ -81,7 +86,7 @@ export class ObjectKeys {
     return this.#list.findChild(this.#list.root, address, operation);
   }
 
-  /** The number of the frame that announced an object which has a key; 0 if it is older than the first key. */
+  /** The number of the frame that announced an object, as of `readBirths`; 0 if it is older than the first key. */
   bornAt(address: bigint): number {
     const occupant = this.#list.known(address);
     return (occupant && this.#bornAt.get(occupant)) ?? 0;
@@ -102,7 +107,10 @@ export class ObjectKeys {
   #keyOf(id: ObjectId): string {
     const replaced = this.bornAt(id.address) > id.seenAt;
     const existing = this.#byAddress.get(id.address);
-    if (existing && !replaced) return existing.key;
+    if (existing && !replaced) {
+      if (isThere(id)) existing.id = id;
+      return existing.key;
+    }
     const entry = { key: `${DRIVER_NAME}:${++lastKey}`, id, issued: performance.now() };
     if (replaced) return entry.key;
     this.#byAddress.set(id.address, entry);
@@ -127,7 +135,8 @@ export class ObjectKeys {
     this.#pruneAt = 1024 + this.#births.size * 2;
   }
 
-  async #readBirths(operation: Operation): Promise<void> {
+  /** Catches up with the objects born so far. It costs a read of each, so it is put off while rows tell enough. */
+  async readBirths(operation: Operation): Promise<void> {
     if (this.#births.size === 0) return;
     const births = [...this.#births];
     const nodes = births.map(([node]) => node);

@@ -121,6 +121,16 @@ export class ObjectTree {
     return this.confirm(batch, node);
   }
 
+  /** Like `select`, where `cause` has the probe find the row by itself, as rows may shift under every request. */
+  selectThrough(batch: Batch, node: TreeNode, cause: () => void): Answer<boolean> {
+    const selected = batch.clearSelection(this.model).selectedBy(this.model, cause);
+    const answer = { value: false };
+    batch.mark(() => {
+      answer.value = !node.removed && selected.value.length > 0;
+    });
+    return answer;
+  }
+
   /** Whether, at this point of the batch, the node is still where it is now. */
   confirm(batch: Batch, node: TreeNode): Answer<boolean> {
     const { path } = node;
@@ -214,6 +224,7 @@ export class ObjectTree {
       const node = this.at(cell.path);
       const info = objectInfo(cell);
       if (!node || !info) return;
+      info.id.row = node;
       node.info = info;
       this.#byAddress.set(info.id.address, node);
     });

@@ -1,4 +1,6 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
+import type { ObjectId } from "../wire/values.ts";
+import type { Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import type { ObjectKeys } from "./keys.ts";
 import { type KnownNode, ObjectTree } from "./object-tree.ts";
@@ -15,8 +17,8 @@ export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subj
 }
 
 /**
- * Any QObject, through the probe's object inspector. It selects by row: selecting by id would search every tool's
- * model, and change what the Qt Quick and widget inspectors show.
+ * Any QObject, through the probe's object inspector. It selects by row if it can: selecting by id searches every
+ * tool's model, and changes what the Qt Quick and widget inspectors show.
  */
 export class ObjectInspector {
   readonly tree: ObjectTree;
@@ -24,6 +26,7 @@ export class ObjectInspector {
   constructor(
     connection: Connection,
     private readonly keys: ObjectKeys,
+    private readonly selectById: (batch: Batch, id: ObjectId) => void,
   ) {
     this.tree = new ObjectTree(connection, "ObjectInspectorTree");
   }
@@ -43,6 +46,10 @@ export class ObjectInspector {
 
   async subject(address: bigint, operation: Operation): Promise<Subject | undefined> {
     const node = await this.locate(address, operation);
-    return node && subjectOf(this.tree, "ObjectInspector", node);
+    if (!node) return undefined;
+    const byRow = subjectOf(this.tree, "ObjectInspector", node);
+    const select: Subject["select"] = (batch, insist) =>
+      insist ? this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id)) : byRow.select(batch);
+    return { ...byRow, select };
   }
 }

@@ -4,7 +4,7 @@ import { ObjectKeys } from "./keys.ts";
 import type { MessageFeed } from "./messages.ts";
 import { ObjectInspector } from "./objects.ts";
 import { Properties } from "./properties.ts";
-import { ITEM_MODEL, QUICK_VIEW, QuickInspector } from "./quick.ts";
+import { ITEM_MODEL, QUICK_VIEW, QuickInspector, selectById } from "./quick.ts";
 import { NODE_MODEL, QUICK_INSPECTOR } from "./scene-graph-guard.ts";
 
 /** A connected probe with its inspectors. None of them takes the connection's lock: their callers do. */
@@ -33,7 +33,11 @@ export class Probe {
   }
 
   get objects(): ObjectInspector {
-    this.#objects ??= new ObjectInspector(this.connection, this.keys);
+    this.#objects ??= new ObjectInspector(
+      this.connection,
+      this.keys,
+      (batch, id) => this.quick?.selectIn(batch, id) ?? selectById(batch, id),
+    );
     return this.#objects;
   }
 

@@ -13,8 +13,8 @@ export interface Subject {
   readonly base: string;
   readonly className: string;
   gone(): boolean;
-  /** The answer is false if something else was selected. */
-  select(batch: Batch): Answer<boolean>;
+  /** The answer is false if something else was selected. `insist` asks for a way that is sure, though slow. */
+  select(batch: Batch, insist?: boolean): Answer<boolean>;
 }
 
 export interface PropertyValue {
@@ -49,6 +49,7 @@ const DECLARATION_ROLE = 261;
 const EDITABLE_OR_CHECKABLE = 2 | 16;
 const SUBJECTS_PER_WRITE = 100;
 const ATTEMPTS = 8;
+const ATTEMPTS_BY_ROW = 3;
 /**
  * Never read. The first three are the probe's own, and name far-away items, which can make it lose sight of a
  * ComboBox's rows. Reading `fontInfo` makes some items print a warning.
@@ -108,7 +109,11 @@ export class Properties {
         const batch = this.connection.batch();
         const asked = part
           .filter((subject) => !subject.gone())
-          .map((subject) => ({ subject, selected: subject.select(batch), result: ask(batch, subject) }));
+          .map((subject) => ({
+            subject,
+            selected: subject.select(batch, attempt >= ATTEMPTS_BY_ROW),
+            result: ask(batch, subject),
+          }));
         await batch.send(operation);
         for (const { subject, selected, result } of asked) if (selected.value) results.set(subject, result);
       }

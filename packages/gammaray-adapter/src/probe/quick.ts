@@ -79,7 +79,11 @@ export class QuickInspector {
   /** `selectById` for any object, with the scene graph kept out of it. */
   async selectObject(id: { address: bigint }, operation: Operation): Promise<void> {
     await this.guard.learn(operation);
-    await this.guard.release(selectById(this.guard.release(this.connection.batch()), id)).send(operation);
+    await this.selectIn(this.connection.batch(), id).send(operation);
+  }
+
+  selectIn(batch: Batch, id: { address: bigint }): Batch {
+    return this.guard.release(selectById(this.guard.release(batch), id));
   }
 
   /** Finds an item and selects its window. Undefined for an object that is gone, is no item or is in no window. */
@@ -108,7 +112,10 @@ export class QuickInspector {
       base: "QuickItem",
       className: item.info.className,
       gone: () => item.removed,
-      select: (batch) => this.items.select(this.guard.shield(batch), item),
+      select: (batch, insist) =>
+        insist
+          ? this.items.selectThrough(this.guard.shield(batch), item, () => this.selectIn(batch, item.info.id))
+          : this.items.select(this.guard.shield(batch), item),
     };
   }
 

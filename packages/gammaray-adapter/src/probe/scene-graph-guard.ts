@@ -63,6 +63,10 @@ export class SceneGraphGuard {
     this.#learnt = true;
   }
 
+  get maySelectAnyNode(): boolean {
+    return this.#keepsHeapApart || this.#firstLoss === undefined;
+  }
+
   noteRebuild(): void {
     this.#lastRebuild = this.connection.sequence;
   }
@@ -73,8 +77,7 @@ export class SceneGraphGuard {
    * the number of the frame that announced its item; text gets new nodes at any time.
    */
   maySelectNode(itemBornAt: number, isText: boolean): boolean {
-    if (this.#keepsHeapApart || this.#firstLoss === undefined) return true;
-    return !isText && Math.max(itemBornAt, this.#lastRebuild) < this.#firstLoss;
+    return this.maySelectAnyNode || (!isText && Math.max(itemBornAt, this.#lastRebuild) < (this.#firstLoss ?? 0));
   }
 
   /** Call it before each selection of an item by its row. */

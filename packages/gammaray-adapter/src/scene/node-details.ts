@@ -68,6 +68,7 @@ function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; ch
 
 async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {
   if (target.item) await outlastProbation(scene, [target.item]);
+  if (!scene.quick.guard.maySelectAnyNode) await scene.probe.keys.readBirths(scene.operation);
   const { batch, check } = selectNode(scene, target);
   const settings = batch.settings(`${BASE}.controller`);
   const answer = ask(batch);

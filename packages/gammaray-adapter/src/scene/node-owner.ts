@@ -138,7 +138,7 @@ export async function findOwner(
     }
   }
   // An item born since the node was listed has only taken over its address.
-  const key = await probe.keys.keyOf({ ...item.info.id, seenAt: node.seenAt }, operation);
+  const key = await probe.keys.keyOf({ ...item.info.id, seenAt: node.seenAt, row: undefined }, operation);
   if (!(await probe.keys.resolve(key, operation).catch(() => undefined))) throw staleNodeError();
   node.owner = { key, depth: holder.depth };
   return { node, item };

@@ -40,8 +40,7 @@ export class Scene {
   }
 
   async window(): Promise<QuickWindow> {
-    const id = { ...this.content.info.id, address: this.content.info.parentAddress };
-    this.#window ??= readWindow(this.probe, id, this.operation);
+    this.#window ??= readWindow(this.probe, this.content.info.parentAddress, this.operation);
     const window = await this.#window;
     if (!window || this.content.removed) throw goneError();
     return window;

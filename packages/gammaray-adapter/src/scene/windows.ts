@@ -19,13 +19,14 @@ export interface QuickWindow {
 /** Undefined for one that is gone. */
 export async function readWindow(
   probe: Probe,
-  object: ObjectId,
+  address: bigint,
   operation: Operation,
 ): Promise<QuickWindow | undefined> {
-  const subject = await probe.objects.subject(object.address, operation);
+  const subject = await probe.objects.subject(address, operation);
   const names = ["title", "objectName", "visible", "visibility", "width", "height"];
   const [values] = subject ? await probe.properties.read([subject], names, operation) : [];
-  if (!subject || !values) return undefined;
+  const object = probe.objects.tree.known(address)?.info.id;
+  if (!subject || !values || !object) return undefined;
   const text = (name: string): string => values.get(name)?.text ?? "";
   // A QQuickWidget draws through a window that is never shown itself.
   const isEmbedded = subject.className === "QQuickWidgetOffscreenWindow";
@@ -45,7 +46,7 @@ export async function readWindow(
 export async function readWindows(probe: Probe, quick: QuickInspector, operation: Operation): Promise<QuickWindow[]> {
   const windows: QuickWindow[] = [];
   for (const object of await quick.windows(operation)) {
-    const window = await readWindow(probe, object, operation);
+    const window = await readWindow(probe, object.address, operation);
     if (window) windows.push(window);
   }
   return windows.sort((a, b) => a.key.localeCompare(b.key, "en", { numeric: true }));

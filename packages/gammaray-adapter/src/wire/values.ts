@@ -9,6 +9,8 @@ export interface ObjectId {
   address: bigint;
   /** The number of the frame that told it. */
   seenAt: number;
+  /** Its row in a model that is being followed. While that is there, the object is. */
+  row?: { readonly removed: boolean };
 }
 
 export interface SourceLocation {

@@ -64,6 +64,9 @@ export async function randomRun(hub: HubClient, app: string, seed: number, calls
     if (isError && !FAIR_ERRORS.includes((data.error as { code: string }).code)) {
       throw new Error(`Seed ${seed}, call ${history.length}: ${text}\nafter\n${history.slice(-4).join("\n")}`);
     }
+    if (isError && "window" in args && args.window === "Churn" && text.includes("NOT_FOUND")) {
+      throw new Error(`Seed ${seed}, call ${history.length}: the window that stays was not found. ${text}`);
+    }
     if (isError) report.refused++;
     else report.succeeded.set(tool, (report.succeeded.get(tool) ?? 0) + 1);
     if (data.incomplete) report.disturbed++;

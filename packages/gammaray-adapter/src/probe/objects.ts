@@ -46,7 +46,10 @@ export class ObjectInspector {
 
   async subject(address: bigint, operation: Operation): Promise<Subject | undefined> {
     const node = await this.locate(address, operation);
-    if (!node) return undefined;
+    return node && this.subjectFor(node);
+  }
+
+  subjectFor(node: KnownNode): Subject {
     const byRow = subjectOf(this.tree, "ObjectInspector", node);
     const select: Subject["select"] = (batch, insist) =>
       insist ? this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id)) : byRow.select(batch);

@@ -221,6 +221,7 @@ describe("bad input", () => {
     expect((await d.call("get_breakpoints")).breakpoints).toMatchObject([
       { pending: true, message: expect.stringContaining("-g") },
     ]);
+    expect(await d.call("step_over")).toMatchObject({ status: "failed", reason: expect.stringContaining("no lines") });
     expect(await d.call("get_variables")).toMatchObject({
       variables: [],
       note: expect.stringContaining("no debug information"),

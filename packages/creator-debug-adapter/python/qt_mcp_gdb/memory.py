@@ -58,7 +58,7 @@ def is_readable(address: int) -> bool:
 
 @until_next_library
 def structure(layout: str) -> struct.Struct:
-    unsigned, signed = "Qq" if word_size() == 8 else "Ii"
+    unsigned, signed = ("Q", "q") if word_size() == 8 else ("I", "i")
     return struct.Struct(byte_order() + layout.replace("P", unsigned).replace("n", signed))
 
 

@@ -131,7 +131,8 @@ export class GdbBackend implements Backend {
       }
     } catch (error) {
       this.#dropTemporary();
-      throw error;
+      if (!messageOf(error).startsWith("Cannot find bounds")) throw error;
+      throw new HubError("INVALID_STATE", "This code has no lines to step by. Use debugger_step_out or a breakpoint.");
     }
   }
 

@@ -21,12 +21,13 @@ export const dismiss = defineStep({
   action: "dismiss",
   effect: "change",
   input: z.object({ ...actionArguments, how: dismissalArgument }),
+  check(args) {
+    if (namesElement(args) || args.window !== undefined) return;
+    throw new HubError("INVALID_ARGUMENT", "Name the popup to dismiss, with window, widget_id or locator.");
+  },
   async run(args, call) {
     const { how, timeout_ms = DEFAULT_ACTION_TIMEOUT_MS } = args;
     const ui = call.target;
-    if (!namesElement(args) && args.window === undefined) {
-      throw new HubError("INVALID_ARGUMENT", "Name the popup to dismiss, with window, widget_id or locator.");
-    }
     const { popup, result } = await act<{ popup: UiElement; result: InputResult }>(call, args, {
       input: "keyboard",
       find: () => resolveOrWindow(call, args),

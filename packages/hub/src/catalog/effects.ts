@@ -3,6 +3,7 @@ import { type Fields, HubError, type UiWindow } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { inherits } from "../ui/locate/scope.ts";
 import { sameText, shorten } from "../ui/locate/text.ts";
+import { tellListed } from "../ui/steps/engine.ts";
 import { defineStep, type Step, type StepCall } from "../ui/steps/step.ts";
 import { confirm, timeoutArgument, unlessGone } from "../ui/waiting.ts";
 import { Catalog, type Outcome, type PopupEffect } from "./catalog.ts";
@@ -67,7 +68,7 @@ async function observe(call: StepCall, { effect, timeoutMs, expects }: Probe) {
     old = old.filter(({ key }) => now.some((window) => window.key === key));
     const opened = now.filter(({ key }) => !old.some((window) => window.key === key));
     const verdicts = await Promise.all(opened.map(expects));
-    return { opened, expected: opened.filter((_, index) => verdicts[index]) };
+    return { now, opened, expected: opened.filter((_, index) => verdicts[index]) };
   };
   return confirm(call, timeoutMs ?? timeout_ms, look, ({ expected }) => expected.length > 0);
 }
@@ -88,9 +89,12 @@ async function remember(catalog: Catalog, { name, effect }: Probe, popup: UiWind
 
 async function probe(call: StepCall, catalog: Catalog, request: Probe, learning: boolean): Promise<Fields> {
   const { name, effect, dismiss: how } = request;
-  const { opened, expected } = await observe(call, request);
+  const { now, opened, expected } = await observe(call, request);
   const suspects = expected.length > 0 ? expected : opened;
   const popup = suspects.length === 1 ? suspects[0] : undefined;
+  // The popup is gone when a flow is saved, so this is the moment that shows what tells it from the others.
+  if (popup)
+    tellListed(call.app, { scope: { role: popup.role }, elements: now.filter(({ role }) => role === popup.role) });
   const outcomes = await remember(catalog, request, popup, learning);
 
   const describe = (window: UiWindow): Fields => ({ id: call.app.ids.idOf(window.key), ...outcomeOf(window) });

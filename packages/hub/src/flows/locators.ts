@@ -1,5 +1,5 @@
 // Turns the runtime ids of recorded steps into locators, and says which could not be proved unique.
-import { type Fields, HubError, type Locator, type UiElement } from "@qt-mcp-hub/protocol";
+import { type Fields, HubError, type Locator, TIMED_OUT, type UiElement, within } from "@qt-mcp-hub/protocol";
 import { matchesAmong, windowName } from "../catalog/unique.ts";
 import { adviseLocator, candidateLocators } from "../locator-advice.ts";
 import { matchesOf } from "../ui/locate/resolve.ts";
@@ -41,9 +41,11 @@ export class LocatorChooser {
   /** A flow is worth saving even if the application has just frozen or crashed. */
   async #live<T>(read: (look: Look) => Promise<T>): Promise<T | undefined> {
     const { look } = this;
-    if (look?.app.state !== "running" || performance.now() > this.#end) return undefined;
+    const left = this.#end - performance.now();
+    if (look?.app.state !== "running" || left <= 0) return undefined;
     try {
-      return await read(look);
+      const result = await within(left, look.signal, (signal) => read({ ...look, signal }));
+      return result === TIMED_OUT ? undefined : result;
     } catch (error) {
       if (!(error instanceof HubError) || look.signal.aborted) throw error;
       if (error.code !== "WIDGET_NOT_FOUND") this.look = undefined;

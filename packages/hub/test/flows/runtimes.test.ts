@@ -57,7 +57,7 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
     expect(schemaErrors(flow)).toEqual([]);
     expect(flow.steps[0].locator).toEqual({ role: "textbox", label: "Name:" });
     expect(flow.steps[13].locator).toEqual({ object_name: "submitButton", window: "ToolWindow" });
-    expect((saved.unverified ?? []).filter(({ action }) => action !== "dismiss")).toEqual([]);
+    expect(saved.unverified).toBeUndefined();
 
     const { code, stdout, stderr } = await run(folder, [saved.path], {
       PASSWORD: "open sesame",

@@ -55,6 +55,7 @@ export class Run implements Application {
   readonly #input = new Queue();
   readonly #releases: (() => void | Promise<void>)[] = [];
   readonly #streams: Promise<void>[] = [];
+  readonly #noise = new Set<RegExp>();
   #directory: string | undefined;
   #lastUi: UiDriver | undefined;
   #ending: Promise<void> | undefined;
@@ -118,11 +119,16 @@ export class Run implements Application {
 
   captureOutput(stream: NodeJS.ReadableStream, name: OutputLine["stream"]): void {
     const done = readLines(stream, (text) => {
+      if (name === "stderr" && [...this.#noise].some((pattern) => pattern.test(text))) return;
       const line = { time: Date.now(), stream: name, text };
       this.output.push(line);
       this.events.emit("output", line);
     });
     this.#streams.push(done);
+  }
+
+  ignoreOutput(pattern: RegExp): void {
+    this.#noise.add(pattern);
   }
 
   reportException(exception: ExceptionRecord): void {

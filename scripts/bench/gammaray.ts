@@ -99,7 +99,7 @@ async function measure(items: number, env: Record<string, string>): Promise<void
     }
 
     // Another cell in each round, spread over the scene, since the probe's searches end where they find it.
-    const cells = [...outline.matchAll(/#(cell\S+) \[(.*?)\]/g)].map(([, name = "", id]) => ({ name, id }));
+    const cells = [...outline.matchAll(/#(cell\S+) .* (qt:\S+)/g)].map(([, name = "", id]) => ({ name, id }));
     const compare = async (
       what: string,
       viaHub: (id?: string) => Promise<unknown>,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { sharedHub } from "../../../tests/support/hub.ts";
-import { CLEAN, FAULTS, placeOf, sharedScene } from "./support/scenes.ts";
+import { CLEAN, FAULTS, idIn, placeOf, sharedScene } from "./support/scenes.ts";
 
 const hub = sharedHub();
 
@@ -82,7 +82,7 @@ describe("planted faults", () => {
     expect((data.clipping as unknown[])[0]).toMatchObject(cell);
     expect((data.translucent as unknown[])[0]).toMatchObject(cell);
     const { outline } = await scene.call("list_quick_items", { root: "chart" });
-    const one = await scene.call("get_node_vertices", { widget_id: /Rectangle \[(.*?)\]/.exec(outline)?.[1] });
+    const one = await scene.call("get_node_vertices", { widget_id: idIn(outline, "Rectangle") });
     expect((data.heaviest_subtrees as unknown[])[0]).toMatchObject({
       name: "chart",
       items: 102,
@@ -128,9 +128,9 @@ describe("a clean scene", () => {
   test("the item tree has type, name, text, geometry and line, in the order of the source", async () => {
     const { outline, data } = await scene.call("list_quick_items", { root: "account" });
     const line = (text: string) => placeOf(CLEAN, text).replace(/.*\//, "");
-    expect(outline.replace(/\[qt:\/\/widget\/\d+\]/g, "[id]").split("\n")).toEqual([
-      expect.stringMatching(/^Rectangle #account \[id\] 20,60 210x60 clean.qml:\d+$/),
-      expect.stringMatching(new RegExp(`^  Text #greeting "Welcome back" \\[id\\] .* ${line("id: greeting")}$`)),
+    expect(outline.replace(/ qt:\/\/widget\/\d+$/gm, "").split("\n")).toEqual([
+      expect.stringMatching(/^Rectangle #account 20,60 210x60 clean.qml:\d+$/),
+      expect.stringMatching(new RegExp(`^  Text #greeting "Welcome back" .* ${line("id: greeting")}$`)),
     ]);
     expect(data.files).toEqual([CLEAN]);
     const names = async (args: object) =>
@@ -143,9 +143,9 @@ describe("a clean scene", () => {
 
   test("the node tree takes an item or a node as root, a depth and a filter", async () => {
     const kinds = async (args: object) =>
-      (await scene.call("list_scenegraph_nodes", args)).outline.replace(/ \[.*?\] \w+/g, "");
-    expect(await kinds({ depth: 1 })).toBe("Root\n  Transform (+12)");
-    expect(await kinds({ root: "heading" })).toBe("Transform\n  Transform\n    Geometry");
+      (await scene.call("list_scenegraph_nodes", args)).outline.replace(/ qt:\S+/g, "");
+    expect(await kinds({ depth: 1 })).toBe("Root\n  Transform of RootItem (+12)");
+    expect(await kinds({ root: "heading" })).toBe("Transform of Text #heading\n  Transform\n    Geometry");
     const { node_id } = (await scene.call("get_scenegraph_node_detail", { widget_id: "save" })).data;
     expect(await kinds({ root: node_id })).toBe("Transform\n  Geometry");
     expect((await scene.call("list_scenegraph_nodes", { filter: "geometry" })).data.matches).toBe(20);
@@ -155,11 +155,12 @@ describe("a clean scene", () => {
     const { outline } = await scene.call("list_scenegraph_nodes");
     const above: string[] = [];
     const drawn: string[] = [];
-    for (const [, indent, kind, node_id, address] of outline.matchAll(/^( *)(\w+) \[(.*)\] (\w+)/gm)) {
+    for (const [, indent, kind, name, node_id] of outline.matchAll(/^( *)(\w+)(?: of \w+(?: #(\w+))?)? (qt:\S+)$/gm)) {
       const depth = indent.length / 2;
-      above[depth] = address;
       const { data } = await scene.call("get_scenegraph_node_detail", { node_id });
-      expect(data).toMatchObject({ node_id, kind, address, properties: { parent: above[depth - 1] ?? "0x0" } });
+      above[depth] = String(data.address);
+      if (name) expect(data.item).toMatchObject({ name });
+      expect(data).toMatchObject({ node_id, kind, properties: { parent: above[depth - 1] ?? "0x0" } });
       if (kind === "Geometry") drawn.push((data.item as { id: string }).id);
     }
     expect(new Set(drawn).size).toBe(20);

@@ -19,6 +19,8 @@ export const QUICK_VIEW = "QuickRemoteView";
 /** "Out of view" is judged against clipping ancestors and the top-level item, and can be wrong. */
 export const ItemFlag = { invisible: 1, zeroSize: 2, outOfView: 8, focus: 16, activeFocus: 32 } as const;
 
+/** Without an id the probe shows an address, or a property that holds the item, which may hold another soon. */
+const NO_NAME = /^(0x[0-9a-f]+|activeFocus(Item|Control)|currentItem|parent)$/;
 const ITEMS_PER_WRITE = 500;
 const ATTEMPTS = 8;
 
@@ -151,7 +153,7 @@ export class QuickInspector {
         if (versions[0] !== versions[1]) return;
         const sources = new Map(paths.map((path, index) => [path.join(), locations.value[index]]));
         for (const { node, text, path } of found) {
-          if (node) labels.set(node, { name: /^0x[0-9a-f]+$/.test(text) ? undefined : text, ...sources.get(path) });
+          if (node) labels.set(node, { name: NO_NAME.test(text) ? undefined : text, ...sources.get(path) });
         }
       });
       await Promise.all(writes);

@@ -135,8 +135,8 @@ async function listItems(
     const [x = 0, y = 0, width = 0, height = 0] = SHOWN_PROPERTIES.map((property) => number(item, property));
     const flags = FLAG_NAMES.filter(([flag]) => item.info.flags & flag).map(([, word]) => word);
     const source = created && `${files.name(fileOf(created.url))}:${created.line}`;
-    const parts = [shortTypeName(item.info.typeName), name && `#${name}`, shownText(own), `[${app.ids.idOf(key)}]`];
-    return [...parts, rectText({ x, y, width, height }), ...flags, source].filter(Boolean).join(" ");
+    const parts = [shortTypeName(item.info.typeName), name && `#${name}`, shownText(own)];
+    return [...parts, rectText({ x, y, width, height }), ...flags, source, app.ids.idOf(key)].filter(Boolean).join(" ");
   };
   // The probe has siblings in the order of their addresses.
   const declared = (item: KnownNode): number => shown.get(item)?.label.created?.line ?? 0;

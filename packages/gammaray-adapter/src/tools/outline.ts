@@ -18,7 +18,7 @@ export function outlineCharacters(maxTokens: number | undefined): number {
 
 export interface Branch<T> {
   parent(node: T): T | undefined;
-  /** Called only for nodes that are about to be shown. */
+  /** Ends with its id. Called only for nodes that are about to be shown. */
   line(node: T): string;
   /** Including those that were not read. */
   childCount(node: T): number;
@@ -34,7 +34,7 @@ export function withAncestors<T>(nodes: readonly T[], matches: readonly T[], par
   return nodes.filter((node) => kept.has(node));
 }
 
-/** `nodes` are level by level, the root first. A node with children that are not shown ends in `(+N)`. */
+/** `nodes` are level by level, the root first. A node with children that are not shown has `(+N)` before its id. */
 export function renderOutline<T>(nodes: readonly T[], branch: Branch<T>, characters: number) {
   const shown = new Map<T, { text: string; depth: number; children: T[] }>();
   let used = 0;
@@ -59,7 +59,7 @@ export function renderOutline<T>(nodes: readonly T[], branch: Branch<T>, charact
     if (node === undefined || !entry) continue;
     const missing = Math.max(0, branch.childCount(node) - entry.children.length);
     hidden += missing;
-    lines.push(missing > 0 ? `${entry.text} (+${missing})` : entry.text);
+    lines.push(missing > 0 ? entry.text.replace(/\S+$/, `(+${missing}) $&`) : entry.text);
     for (const child of (branch.compare ? entry.children.sort(branch.compare) : entry.children).reverse())
       stack.push(child);
   }

@@ -20,7 +20,7 @@ export function placeOf(file: string, text: string) {
 
 /** The id on the first line of an outline that has the text. */
 export function idIn(outline: string, text: string) {
-  const id = /\[(qt:[^\]]+)\]/.exec(outline.split("\n").find((line) => line.includes(text)) ?? "")?.[1];
+  const id = /(qt:\S+)$/.exec(outline.split("\n").find((line) => line.includes(text)) ?? "")?.[1];
   if (id === undefined) throw new Error(`No line has ${text}:\n${outline}`);
   return id;
 }

@@ -17,7 +17,7 @@ const TOOLKITS = {
 
 export function createProbeDriver(app: Application, probe: Probe, toolkit: keyof typeof TOOLKITS): UiDriver {
   const { name, create } = TOOLKITS[toolkit];
-  return driverOf({ app, probe, name, lineages: new Map() }, create());
+  return driverOf({ app, probe, name, lineages: new Map(), passwords: new Map() }, create());
 }
 
 /**

@@ -10,7 +10,7 @@ import { Column, propertiesOf, type Subject } from "../probe/properties.ts";
 import { type Argument, arg } from "../wire/arguments.ts";
 import type { Path } from "../wire/cells.ts";
 import { type ObjectId, valueAs } from "../wire/values.ts";
-import { Values } from "./values.ts";
+import { isPassword, Values } from "./values.ts";
 
 /** A QObject, with the way to show it in one of the probe's inspectors. */
 export interface Handle extends Subject {
@@ -25,6 +25,8 @@ export interface Memory {
   readonly name: string;
   /** Each class with those that it inherits, most derived first. */
   readonly lineages: Map<string, readonly string[]>;
+  /** What each password field held when it was last read, by its address. */
+  readonly passwords: Map<bigint, string>;
   /** Unknown until tried: probe 3.1 fails every call of a method. */
   canInvoke?: boolean;
 }
@@ -124,7 +126,11 @@ export class Look {
     names: readonly string[] | ((handle: H) => readonly string[]),
   ): Promise<(Values | undefined)[]> {
     const read = await this.probe.properties.read(handles, names, this.operation);
-    return read.map((values) => values && new Values(values));
+    return handles.map((handle, index) => {
+      const values = read[index] && new Values(read[index]);
+      if (values?.has("text") && isPassword(values)) this.memory.passwords.set(addressOf(handle), values.text("text"));
+      return values;
+    });
   }
 
   async read(handle: Handle, ...names: string[]): Promise<Values> {

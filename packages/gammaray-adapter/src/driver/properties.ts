@@ -6,19 +6,15 @@ import { jsonOf } from "../probe/properties.ts";
 import { type Argument, arg } from "../wire/arguments.ts";
 import type { Handle, Look } from "./look.ts";
 import { unsupported } from "./toolkit.ts";
-import { Values } from "./values.ts";
+import { ECHO_MODES, isPassword, Values } from "./values.ts";
 
-/** Of QLineEdit and TextInput, and of QInputDialog. */
-const ECHO_MODES = ["echoMode", "textEchoMode"];
 const SECRET = new Set(["text", "displayText", "selectedText", "preeditText", "textValue"]);
 const TITLES = new Set(["title", "windowTitle"]);
 
-export function isPassword(values: Values): boolean {
-  return ECHO_MODES.some((name) => values.number(name) !== 0);
-}
-
 export async function readProperties(look: Look, handle: Handle, names?: readonly string[]): Promise<Property[]> {
   const { properties } = look.probe;
+  // Makes the password of a field known, whichever of its properties is wanted.
+  if (isPassword(await look.read(handle, ...ECHO_MODES))) await look.read(handle, "text", ...ECHO_MODES);
   const read = names && (await look.read(handle, ...names, ...ECHO_MODES));
   // What the class lacks may be a dynamic property of this object.
   const complete = names?.every((name) => read?.has(name));
@@ -26,14 +22,14 @@ export async function readProperties(look: Look, handle: Handle, names?: readonl
     read && complete
       ? read
       : new Values(await properties.readOne(handle, names && [...names, ...ECHO_MODES], look.operation));
-  const secret = isPassword(values) ? values.text("text") : "";
+  const secrets = new Set(look.memory.passwords.values());
   const wanted = [...values.all.values()].filter(({ name }) => names?.includes(name) ?? true);
   return wanted.map((property) => {
     const { name, type, writable } = property;
     let value = jsonOf(property);
     if (typeof value === "string" && value !== "") {
-      // An alias or a binding can carry the password under any name.
-      if ((isPassword(values) && SECRET.has(name)) || value === secret) value = MASK;
+      // An alias or a binding can carry the password under any name, and to other objects.
+      if ((isPassword(values) && SECRET.has(name)) || secrets.has(value)) value = MASK;
       else if (TITLES.has(name)) value = plainTitle(value);
     }
     return { name, type, value, writable };

@@ -48,3 +48,10 @@ export class Values {
     return { width: this.number(width), height: this.number(height) };
   }
 }
+
+/** Of QLineEdit and TextInput, and of QInputDialog. */
+export const ECHO_MODES = ["echoMode", "textEchoMode"];
+
+export function isPassword(values: Values): boolean {
+  return ECHO_MODES.some((name) => values.number(name) !== 0);
+}

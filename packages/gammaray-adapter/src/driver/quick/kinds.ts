@@ -1,9 +1,9 @@
 // What each class of Qt Quick is to a person.
 import { MASK, type Role } from "@qt-mcp-hub/protocol";
 import { GENERIC, type Kind, ranged, titled } from "../kind.ts";
-import { isPassword } from "../properties.ts";
+
 import { withoutMarkup, withoutMnemonic } from "../text.ts";
-import type { Values } from "../values.ts";
+import { isPassword, type Values } from "../values.ts";
 
 /** Text.PlainText */
 const PLAIN = 0;

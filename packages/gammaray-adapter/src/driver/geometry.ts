@@ -61,3 +61,8 @@ export function scaledAndTurned(origin: Point, scale: Point, degrees: number): T
     return { x: origin.x + x * cos - y * sin, y: origin.y + x * sin + y * cos };
   };
 }
+
+export function inReadingOrder(a: Rect, b: Rect): number {
+  if (a.y + a.height <= b.y + 1) return -1;
+  return b.y + b.height <= a.y + 1 ? 1 : a.x - b.x;
+}

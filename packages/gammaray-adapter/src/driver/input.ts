@@ -74,8 +74,14 @@ export async function sendMouse(look: Look, view: RemoteView, event: MouseEvent)
   await look.delivered();
 }
 
-/** `end` is where a drag ends. */
-export async function gesticulate(look: Look, view: RemoteView, gesture: Gesture, at: Point, end = at): Promise<void> {
+/** `end` is where a drag ends. Without `arrive`, the pointer does not move there first. */
+export async function gesticulate(
+  look: Look,
+  view: RemoteView,
+  gesture: Gesture,
+  at: Point,
+  { end = at, arrive = true }: { end?: Point; arrive?: boolean } = {},
+): Promise<void> {
   look.commit();
   const { modifiers } = gesture;
   const button = BUTTONS["button" in gesture ? gesture.button : "left"];
@@ -84,7 +90,7 @@ export async function gesticulate(look: Look, view: RemoteView, gesture: Gesture
   const change = (kind: "press" | "release" | "double_click", position = at) =>
     sendMouse(look, view, { kind, position, button, buttons: kind === "release" ? 0 : button, modifiers });
 
-  await move(at, 0);
+  if (arrive) await move(at, 0);
   if (gesture.kind === "move") return;
   if (gesture.kind === "wheel")
     return view.wheel(at, gesture.delta, modifiers, look.operation).then(() => look.delivered());

@@ -4,7 +4,7 @@ import { type Batch, grid } from "../probe/batch.ts";
 import { DRIVER_NAME, goneError } from "../probe/keys.ts";
 import { rowsOf } from "../probe/models.ts";
 import { isKnown, type KnownNode, objectInfo } from "../probe/object-tree.ts";
-import { subjectOf } from "../probe/objects.ts";
+
 import type { Probe } from "../probe/probe.ts";
 import { Column, propertiesOf, type Subject } from "../probe/properties.ts";
 import { type Argument, arg } from "../wire/arguments.ts";
@@ -80,7 +80,7 @@ export class Look {
   }
 
   handle(node: KnownNode): Handle {
-    return { ...subjectOf(this.probe.objects.tree, "ObjectInspector", node), node };
+    return { ...this.probe.objects.subjectFor(node), node };
   }
 
   /** Undefined if there is no such object, or none any more. */

@@ -47,8 +47,8 @@ export async function readWithHints(
     const handle = itemHandle(look, item.node);
     const hinted = wantsHints(item) && (INTERACTIVE.includes(item.role) || item.role === "image");
     const last = hinted ? await lastRowOf(look, handle) : undefined;
-    const select = (batch: Batch): Answer<boolean> => {
-      const selected = handle.select(batch);
+    const select = (batch: Batch, insist: boolean): Answer<boolean> => {
+      const selected = handle.select(batch, insist);
       if (last !== undefined) {
         tails.set(item, batch.cells(`${handle.base}.properties`, grid([], last + 1, ATTACHED_ROWS, [Column.name])));
       }

@@ -39,6 +39,19 @@ async function spotOf(target: Target, position: Point | undefined): Promise<Poin
   return spot;
 }
 
+/**
+ * While the pointer is in the window, Qt Quick makes a hover event for each frame, which spoils a press that is still
+ * waiting to be delivered. So the pointer leaves before it presses, unless the item shows only while it is hovered.
+ */
+async function pointAt(look: Look, target: Target, gesture: Gesture, end?: Point): Promise<void> {
+  const { view } = quickOf(look);
+  const spot = await spotOf({ ...target, scene: target.scene?.again() }, gesture.position);
+  if (gesture.kind === "move" || gesture.kind === "wheel") return gesticulate(look, view, gesture, spot);
+  await sendBare(look, QUICK_VIEW, BareEvent.leave);
+  const [after] = target.item ? await look.readAll([itemHandle(look, target.item.node)], ["visible"]) : [];
+  await gesticulate(look, view, gesture, spot, { end, arrive: after?.flag("visible") === false });
+}
+
 export async function pointer(look: Look, key: string, gesture: Gesture): Promise<void> {
   const other = gesture.kind === "drag" ? await targetOf(look, gesture.to.key) : undefined;
   const end = other && gesture.kind === "drag" ? await spotOf(other, gesture.to.position) : undefined;
@@ -46,7 +59,7 @@ export async function pointer(look: Look, key: string, gesture: Gesture): Promis
   if (other && stageOfTarget(other).element.key !== stageOfTarget(target).element.key) {
     throw unsupported("The probe cannot drag from one window to another.");
   }
-  await gesticulate(look, quickOf(look).view, gesture, await spotOf(target, gesture.position), end);
+  await pointAt(look, target, gesture, end);
 }
 
 /** Waits until a click would arrive at the item, and clicks it. */
@@ -59,12 +72,7 @@ export async function clickWhenReady(target: ItemTarget): Promise<void> {
     return reason === "";
   });
   if (!ready) throw new HubError("NOT_ACTIONABLE", `A click would not arrive there (${reason}).`, { reason });
-  await gesticulate(
-    look,
-    quickOf(look).view,
-    CLICK,
-    await spotOf({ ...target, scene: target.scene.again() }, undefined),
-  );
+  await pointAt(look, target, CLICK);
 }
 
 /** No property activates a window. But going full screen does, and the window is back before it is drawn again. */

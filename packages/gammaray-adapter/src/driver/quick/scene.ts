@@ -2,13 +2,13 @@ import type { Point, Rect, UiElement } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
-import { boundsOf, cornersOf, isEmpty, ORIGIN, overlap, type Transform } from "../geometry.ts";
+import { boundsOf, cornersOf, inReadingOrder, isEmpty, ORIGIN, overlap, type Transform } from "../geometry.ts";
 import { type Handle, type Look, unlessGone } from "../look.ts";
 import { Values } from "../values.ts";
 import { type Hints, readWithHints } from "./captions.ts";
 import { CAPTIONED } from "./kinds.ts";
 import { itemHandle, quickOf, type Stage } from "./stage.ts";
-import { chainOf, type Item, isOf, itemsUnder } from "./structure.ts";
+import { chainOf, type Item, isOf, itemsUnder, knownUnder } from "./structure.ts";
 import { PLACEMENT, toParent } from "./transforms.ts";
 
 export interface Place {
@@ -92,21 +92,25 @@ export class Scene {
     );
     const inside = new Map<Item, Item[]>();
     for (const item of bare) {
-      const { items: all } = await itemsUnder(this.look, item.node);
+      const all = knownUnder(item) ?? (await itemsUnder(this.look, item.node)).items;
       inside.set(
         item,
         all.filter((each) => each.role === "label" && each.control === item),
       );
     }
-    await this.locate([...inside.values()].flat());
+    const unread = [...inside.values()].flat().filter((label) => !this.#values.has(label));
+    await this.#read(
+      unread,
+      () => ["visible"],
+      () => false,
+    );
     for (const [item, labels] of inside) {
+      const worded = labels.filter((label) => this.#ownText(label));
+      const shown = worded.filter((label) => this.values(label).flag("visible"));
+      const choices = shown.length > 0 ? shown : worded;
+      if (shown.length > 1) await this.locate(shown);
       const rectOf = (label: Item): Rect => this.place(label)?.rect ?? { ...ORIGIN, width: 0, height: 0 };
-      const shown = labels.filter(
-        (label) => this.#ownText(label) && (this.place(label)?.visible || !this.place(item)?.visible),
-      );
-      const before = (a: Rect, b: Rect): number =>
-        a.y + a.height <= b.y + 1 ? -1 : b.y + b.height <= a.y + 1 ? 1 : a.x - b.x;
-      this.#captions.set(item, shown.sort((a, b) => before(rectOf(a), rectOf(b)))[0]);
+      this.#captions.set(item, choices.sort((a, b) => inReadingOrder(rectOf(a), rectOf(b)))[0]);
     }
   }
 

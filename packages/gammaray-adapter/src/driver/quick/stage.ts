@@ -39,6 +39,7 @@ export function itemHandle(look: Look, node: KnownNode): Handle {
 export async function stageOf(look: Look, handle: Handle): Promise<Stage> {
   const values = await look.read(handle, ...WINDOW_PROPERTIES);
   const key = await look.keyOf(handle);
+  const embedded = handle.className === "QQuickWidgetOffscreenWindow";
   const modal = values.number("modality") !== 0;
   let kind = windowKind(values.number("flags"));
   if (kind === "window" && modal) kind = "dialog";
@@ -50,7 +51,8 @@ export async function stageOf(look: Look, handle: Handle): Promise<Stage> {
     className: shortTypeName(handle.className),
     objectName: await look.nameOf(handle),
     text: plainTitle(values.text("title")) || undefined,
-    visible: values.flag("visible"),
+    // The window of a QQuickWidget is never shown, but its `visibility` follows the widget.
+    visible: embedded ? values.number("visibility") !== 0 : values.flag("visible"),
     enabled: true,
     rect: { x: 0, y: 0, ...values.extent("width", "height") },
     kind,
@@ -60,7 +62,7 @@ export async function stageOf(look: Look, handle: Handle): Promise<Stage> {
     state: STATES[values.text("visibility")] ?? "normal",
     minimumSize: values.extent("minimumWidth", "minimumHeight"),
     maximumSize: values.extent("maximumWidth", "maximumHeight"),
-    embedded: handle.className === "QQuickWidgetOffscreenWindow" || undefined,
+    embedded: embedded || undefined,
   };
   return { handle, values, element };
 }

@@ -147,6 +147,19 @@ export async function classify(look: Look, nodes: readonly KnownNode[]): Promise
   return nodes.flatMap((node) => itemOf(node) ?? []);
 }
 
+/** Like `itemsUnder` with no request, or undefined if something in the item has not been read. */
+export function knownUnder(item: Item): Item[] | undefined {
+  const found = [item];
+  for (const { node } of found) {
+    for (const child of node.children ?? [undefined]) {
+      const known = itemOf(child);
+      if (known) found.push(known);
+      else if (!isKnown(child) || !isInnerLabel(child)) return undefined;
+    }
+  }
+  return found;
+}
+
 /** An item and everything in it, parents first. */
 export async function itemsUnder(
   look: Look,

@@ -78,7 +78,7 @@ export async function pointAt(target: Target, gesture: Gesture, end?: Point): Pr
     return chooseInPopupList(survey, cell.rows, cell);
   if (survey.is(widget, "QMenuBar")) await closePopupsAbove(survey, undefined);
   const at = await needPoint(target, gesture.position);
-  await gesticulate(survey.look, await aimAt(survey, widget), gesture, at, end);
+  await gesticulate(survey.look, await aimAt(survey, widget), gesture, at, { end });
 }
 
 export async function pointer(look: Look, key: string, gesture: Gesture): Promise<void> {

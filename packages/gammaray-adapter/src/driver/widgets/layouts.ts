@@ -1,5 +1,5 @@
 import type { Layout, LayoutItem, Rect, Sizing } from "@qt-mcp-hub/protocol";
-import { centreOf, contains } from "../geometry.ts";
+import { centreOf, contains, inReadingOrder } from "../geometry.ts";
 import { type Handle, type Look, unlessGone } from "../look.ts";
 import { Survey, type Widget } from "./survey.ts";
 import { targetOf } from "./target.ts";
@@ -35,14 +35,13 @@ async function describe(
     items.push({ item: { key: await look.keyOf(widget) }, area: geometry });
   }
   const [left, top] = [inner.x - area.x, inner.y - area.y];
-  const before = (a: Rect, b: Rect): number => (a.y + a.height <= b.y ? -1 : b.y + b.height <= a.y ? 1 : a.x - b.x);
   return {
     area,
     layout: {
       className: layout.className,
       margins: { left, top, right: area.width - inner.width - left, bottom: area.height - inner.height - top },
       spacing: values.number("spacing"),
-      items: items.sort((a, b) => before(a.area, b.area)).map(({ item }) => item),
+      items: items.sort((a, b) => inReadingOrder(a.area, b.area)).map(({ item }) => item),
     },
   };
 }

@@ -77,15 +77,16 @@ async function measure(items: number, env: Record<string, string>): Promise<void
       ["scene graph", "gammaray_list_scenegraph_nodes"],
       ["item tree", "gammaray_list_quick_items"],
     ] as const) {
-      const samples: { wall: number; cpu: number }[] = [];
+      const samples: { wall: number; cpu: number; own: number }[] = [];
       for (let round = 0; round < TREE_ROUNDS; round++) {
         const before = cpuMilliseconds(Number(pid));
+        const ownBefore = cpuMilliseconds(hub.pid);
         const wall = await time(async () => {
           const answer = await hub.call(tool, WHOLE);
           if (answer.data.cut) throw new Error(`${tool} did not return the whole tree.`);
           outline = answer.outline;
         });
-        samples.push({ wall, cpu: cpuMilliseconds(Number(pid)) - before });
+        samples.push({ wall, cpu: cpuMilliseconds(Number(pid)) - before, own: cpuMilliseconds(hub.pid) - ownBefore });
         resident = Math.max(resident, residentMegabytes(hub.pid));
       }
       const [wall, cpu] = [median(samples.map((sample) => sample.wall)), median(samples.map((sample) => sample.cpu))];
@@ -94,7 +95,7 @@ async function measure(items: number, env: Record<string, string>): Promise<void
         value: wall / cpu,
         unit: "×",
         goal: { atMost: 1.5 },
-        detail: `${figure(wall)} / ${figure(cpu)} ms`,
+        detail: `${figure(wall)} / ${figure(cpu)} ms; the hub's own CPU ${figure(median(samples.map(({ own }) => own)))} ms`,
       });
     }
 

@@ -223,6 +223,19 @@ export function grid(parent: Path, first: number, count: number, columns: readon
   );
 }
 
+/** Runs a task for each part, the next already under way, so that the probe works while its last answer is decoded. */
+export async function overlapped<T, R>(parts: readonly T[], task: (part: T) => Promise<R>): Promise<R[]> {
+  const started: Promise<R>[] = [];
+  for (const part of parts) {
+    const running = task(part);
+    // The earlier failure is the one that is thrown.
+    running.catch(() => undefined);
+    started.push(running);
+    await started.at(-2);
+  }
+  return Promise.all(started);
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

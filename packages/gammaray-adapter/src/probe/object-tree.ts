@@ -30,15 +30,20 @@ const SEARCH_FAN_OUT = 8;
 const ATTEMPTS = 12;
 const MAX_ROWS = 10_000_000;
 
+/** A copy, since a slice would keep the whole tooltip in memory. */
+function detached(text: string): string {
+  return Buffer.from(text).toString();
+}
+
 export function objectInfo(cell: Cell): ObjectInfo | undefined {
   const id = valueAs("object", cell.roles.get(Role.objectId));
   if (!id) return undefined;
   const [, name = "", className = cell.text, parent = "0"] = TOOLTIP.exec(textOf(cell.roles.get(Role.tooltip))) ?? [];
   return {
     id,
-    className,
+    className: detached(className),
     typeName: cell.text,
-    objectName: name === "&lt;Not set&gt;" ? "" : name,
+    objectName: name === "&lt;Not set&gt;" ? "" : detached(name),
     parentAddress: BigInt(parent),
     flags: Number(cell.roles.get(FLAGS_ROLE) ?? 0),
   };

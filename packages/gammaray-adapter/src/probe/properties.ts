@@ -2,7 +2,7 @@ import type { Operation } from "@qt-mcp-hub/protocol";
 import { type Argument, arg } from "../wire/arguments.ts";
 import { type Cell, type Path, Role } from "../wire/cells.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
-import { type Answer, type Batch, chunks, grid } from "./batch.ts";
+import { type Answer, type Batch, chunks, grid, overlapped } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import { goneError } from "./keys.ts";
 import { type Row, rowsOf } from "./models.ts";
@@ -47,7 +47,7 @@ export const Column = { name: 0, value: 1, type: 2 } as const;
 const OBJECT_ROLE = 259;
 const DECLARATION_ROLE = 261;
 const EDITABLE_OR_CHECKABLE = 2 | 16;
-const SUBJECTS_PER_WRITE = 100;
+const SUBJECTS_PER_WRITE = 50;
 const ATTEMPTS = 8;
 const ATTEMPTS_BY_ROW = 3;
 /**
@@ -105,7 +105,7 @@ export class Properties {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const open = subjects.filter((subject) => !results.has(subject) && !subject.gone());
       // Few at a time once rows have moved, so that fewer move under each write.
-      for (const part of chunks(open, attempt === 0 ? SUBJECTS_PER_WRITE : SUBJECTS_PER_WRITE / 10)) {
+      await overlapped(chunks(open, attempt === 0 ? SUBJECTS_PER_WRITE : SUBJECTS_PER_WRITE / 5), async (part) => {
         const batch = this.connection.batch();
         const asked = part
           .filter((subject) => !subject.gone())
@@ -116,7 +116,7 @@ export class Properties {
           }));
         await batch.send(operation);
         for (const { subject, selected, result } of asked) if (selected.value) results.set(subject, result);
-      }
+      });
     }
     return subjects.map((subject) => results.get(subject));
   }

@@ -19,7 +19,7 @@ export interface Drawing {
 }
 
 export async function drawingOf(scene: Scene, item: KnownNode, depth?: number): Promise<Drawing> {
-  const { nodes } = await nodesOfItem(scene, item, { depth, limit: NODES_SEARCHED });
+  const { nodes } = await nodesOfItem(scene, item, { depth, limit: NODES_SEARCHED }, true);
   const [top] = nodes;
   const geometry = nodes.filter(({ kind }) => kind === "Geometry");
   return {

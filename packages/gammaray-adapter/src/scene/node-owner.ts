@@ -48,8 +48,16 @@ function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
     .then(() => ({ confirmed: confirmed.value, path: selected.value[0], address: cell.value[0]?.text }));
 }
 
-/** The nodes of an item and its descendants. None if it is hidden. */
-export async function nodesOfItem(scene: Scene, item: KnownNode, query: NodeQuery): Promise<NodeWalk> {
+/**
+ * The nodes of an item and its descendants. None if it is hidden. `toSelect` spares a check that selecting one of
+ * them repeats.
+ */
+export async function nodesOfItem(
+  scene: Scene,
+  item: KnownNode,
+  query: NodeQuery,
+  toSelect = false,
+): Promise<NodeWalk> {
   const [key = ""] = await outlastProbation(scene, [item]);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (item.removed) throw goneError();
@@ -57,11 +65,12 @@ export async function nodesOfItem(scene: Scene, item: KnownNode, query: NodeQuer
     if (!first.confirmed) continue;
     if (!first.path) return { nodes: [], disturbed: false };
     // The probe tells a row, which may have shifted by the time that it is read.
-    const second = await askForTransform(scene, item, first.path);
+    const isQuiet = performance.now() - scene.probe.keys.lastDeath > PROBATION_MS;
+    const second = toSelect && isQuiet ? first : await askForTransform(scene, item, first.path);
     if (!second.confirmed || `${second.path}` !== `${first.path}`) continue;
     const walk = await walkNodes(scene, first.path, query);
     const [top] = walk.nodes;
-    if (!top || top.address !== second.address) continue;
+    if (!top || (second !== first && top.address !== second.address)) continue;
     for (const node of walk.nodes)
       if (node.transformDepth === top.path.length) node.owner = { key, depth: top.path.length };
     return walk;

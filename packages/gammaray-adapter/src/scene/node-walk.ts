@@ -1,5 +1,5 @@
 // Reads the probe's model of the scene graph, which may be attached only within one write.
-import { chunks } from "../probe/batch.ts";
+import { chunks, overlapped } from "../probe/batch.ts";
 import { type Attachment, NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import type { Path } from "../wire/cells.ts";
 import type { SceneNode } from "./node-ids.ts";
@@ -7,7 +7,6 @@ import type { Scene } from "./scene.ts";
 
 /** The kernel hands a write of this size to the probe in one piece, so no frame is drawn in the middle of it. */
 export const ATOMIC_WRITE_BYTES = 28_000;
-const WRITES_IN_FLIGHT = 2;
 
 /** Where a node is when only it is shown. */
 export function soloPath(node: SceneNode): Path {
@@ -79,21 +78,12 @@ export async function walkNodes(scene: Scene, start: Path, query: NodeQuery): Pr
     from = nodes.length;
     // Each place takes three indexes, and two more if it is an only child.
     const perWrite = Math.max(1, Math.floor(ATOMIC_WRITE_BYTES / (5 * (4 + 8 * (start.length + below)))));
-    const flying: Promise<NodeWalk>[] = [];
-    const land = async (): Promise<void> => {
-      const part = await flying.shift();
-      const fresh = part?.nodes.filter(({ address }) => !seen.has(address)) ?? [];
-      disturbed ||= part?.disturbed === true || fresh.length !== part?.nodes.length;
+    for (const part of await overlapped(chunks(places, perWrite), (some) => readPlaces(scene, some, { only }))) {
+      const fresh = part.nodes.filter(({ address }) => !seen.has(address));
+      disturbed ||= part.disturbed || fresh.length < part.nodes.length;
       for (const node of fresh) seen.add(node.address);
       nodes.push(...fresh);
-    };
-    for (const part of chunks(places, perWrite)) {
-      const reading = readPlaces(scene, part, { only });
-      // The earlier write's failure is the one that is thrown.
-      reading.catch(() => undefined);
-      if (flying.push(reading) === WRITES_IN_FLIGHT) await land();
     }
-    while (flying.length > 0) await land();
   }
   return { nodes, disturbed };
 }

@@ -1,20 +1,23 @@
 import { basename } from "node:path";
-import { defineAppTool, HubError, MASK, type Reply } from "@qt-mcp-hub/protocol";
+import { defineAppTool, HubError, MASK, type Rect, type Reply } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import { chunks } from "../probe/batch.ts";
 import { fileOf, shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode } from "../probe/object-tree.ts";
 import type { PropertyValues } from "../probe/properties.ts";
-import { ItemFlag, type ItemLabel } from "../probe/quick.ts";
+import { ItemFlag } from "../probe/quick.ts";
 import { holdsPassword } from "../scene/bindings.ts";
 import type { Scene } from "../scene/scene.ts";
 import { rectText } from "../scene/visibility.ts";
 import { readWindows } from "../scene/windows.ts";
 import { probeSession } from "../session.ts";
+import type { SourceLocation } from "../wire/values.ts";
 import { cutNote, DISTURBED, outlineCharacters, renderOutline, treeArguments, withAncestors } from "./outline.ts";
 import { describeWindow, pickWindow, withItem, withQuick, withWindow } from "./target.ts";
 
 /** No line is shorter, so no more items than this allows are read. */
 const SHORTEST_LINE = 52;
+const ITEMS_AT_A_TIME = 400;
 const TEXT_CHARACTERS = 40;
 const SHOWN_PROPERTIES = ["x", "y", "width", "height", "text", "echoMode"];
 const FLAG_NAMES = [
@@ -70,10 +73,11 @@ export const selectQuickWindow = defineAppTool({
   },
 });
 
-interface Shown {
+interface Shown extends Rect {
   key: string;
-  label: ItemLabel;
-  values: PropertyValues;
+  name?: string;
+  text?: string;
+  created?: SourceLocation;
 }
 
 function parentOf(item: KnownNode): KnownNode | undefined {
@@ -106,6 +110,28 @@ async function matching(scene: Scene, items: readonly KnownNode[], filter: strin
   });
 }
 
+/** A part at a time, since the probe's answers are many times larger than what is kept of them. */
+async function describeItems(scene: Scene, items: readonly KnownNode[]): Promise<Map<KnownNode, Shown>> {
+  const shown = new Map<KnownNode, Shown>();
+  for (const part of chunks(items, ITEMS_AT_A_TIME)) {
+    const labels = await scene.quick.labels(part, scene.operation);
+    const values = await scene.quick.read(part, SHOWN_PROPERTIES, scene.operation);
+    const keys = await scene.keysOf(part);
+    for (const [index, item] of part.entries()) {
+      const [key, label, own] = [keys[index], labels[index], values[index]];
+      if (!key || !label || !own) continue;
+      const [x = 0, y = 0, width = 0, height = 0] = SHOWN_PROPERTIES.map((name) => Number(own.get(name)?.value));
+      shown.set(item, { key, name: label.name, created: label.created, text: shownText(own), x, y, width, height });
+    }
+  }
+  return shown;
+}
+
+/** The probe has siblings in the order of their addresses. */
+function bySource(a: Shown | undefined, b: Shown | undefined): number {
+  return a && b ? (a.created?.line ?? 0) - (b.created?.line ?? 0) || a.y - b.y || a.x - b.x : 0;
+}
+
 async function listItems(
   scene: Scene,
   root: KnownNode,
@@ -119,29 +145,19 @@ async function listItems(
   const matches = filter ? await matching(scene, walk.nodes, filter) : undefined;
   const items = matches ? withAncestors(walk.nodes, matches.slice(0, limit), parentOf) : walk.nodes;
   if (matches) await quick.items.load(items, { info: "fresh" }, operation);
-  const labels = await quick.labels(items, operation);
-  const values = await quick.read(items, SHOWN_PROPERTIES, operation);
-  const keys = await scene.keysOf(items);
-  const shown = new Map<KnownNode, Shown>();
-  for (const [index, item] of items.entries()) {
-    const [key, label, own] = [keys[index], labels[index], values[index]];
-    if (key && label && own) shown.set(item, { key, label, values: own });
-  }
+  const shown = await describeItems(scene, items);
 
   const files = fileNamer();
-  const number = (item: KnownNode, name: string): number => Number(shown.get(item)?.values.get(name)?.value);
   const line = (item: KnownNode): string => {
-    const { key = "", label: { name, created } = {}, values: own = new Map() } = shown.get(item) ?? {};
-    const [x = 0, y = 0, width = 0, height = 0] = SHOWN_PROPERTIES.map((property) => number(item, property));
+    const own = shown.get(item);
+    if (!own) return "";
+    const { key, name, text, created } = own;
     const flags = FLAG_NAMES.filter(([flag]) => item.info.flags & flag).map(([, word]) => word);
     const source = created && `${files.name(fileOf(created.url))}:${created.line}`;
-    const parts = [shortTypeName(item.info.typeName), name && `#${name}`, shownText(own)];
-    return [...parts, rectText({ x, y, width, height }), ...flags, source, app.ids.idOf(key)].filter(Boolean).join(" ");
+    const parts = [shortTypeName(item.info.typeName), name && `#${name}`, text, rectText(own), ...flags, source];
+    return [...parts, app.ids.idOf(key)].filter(Boolean).join(" ");
   };
-  // The probe has siblings in the order of their addresses.
-  const declared = (item: KnownNode): number => shown.get(item)?.label.created?.line ?? 0;
-  const compare = (a: KnownNode, b: KnownNode): number =>
-    declared(a) - declared(b) || number(a, "y") - number(b, "y") || number(a, "x") - number(b, "x");
+  const compare = (a: KnownNode, b: KnownNode): number => bySource(shown.get(a), shown.get(b));
   const childCount = (item: KnownNode): number => (matches ? 0 : (item.children?.length ?? 0));
   const outline = renderOutline([...shown.keys()], { parent: parentOf, line, childCount, compare }, characters);
   const data = {

@@ -51,7 +51,7 @@ test.each([
 
 test("a Python program with QML gets the probe beside the bridge", async () => {
   const { drivers } = await launch({ command: fixture("qml_app.py") });
-  expect((await hub().call("qt_get_logs", { source: "stderr" })).text).not.toContain("launcher");
+  expect((await hub().call("qt_get_logs", { source: "qt" })).text).not.toContain("launcher");
   expect(drivers).toEqual(expect.arrayContaining(["pyqt", "gammaray"]));
   expect((await hub().call("gammaray_explain_item", { widget_id: "greeting" })).data).toMatchObject({ seen: "no" });
   const { problems } = (await hub().call("gammaray_list_problems")).data;

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import type { Application, Declined, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
 import { dial } from "../probe/dial.ts";
+import { PROBE_NOISE } from "../probe/messages.ts";
 import { openSession } from "../session.ts";
 import { type InstalledProbe, installedProbes, preloadEnvironment } from "./installation.ts";
 import { identifyProgram, type Program } from "./program.ts";
@@ -60,6 +61,7 @@ export async function prepareLaunch(
   const probe = await chooseProbe(program, plan, required);
   if (typeof probe === "string") return { declined: probe };
 
+  app.ignoreOutput(PROBE_NOISE);
   const socket = join(app.directory, "probe");
   const url = `local://${socket}`;
   const quickOnly = program.kind === "python" && PYTHON_BRIDGE_VARIABLE in plan.env;

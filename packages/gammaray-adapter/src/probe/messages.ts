@@ -10,7 +10,7 @@ const LINE_ROLE = 260;
 /** By QtMsgType. */
 const LEVELS: readonly LogLevel[] = ["debug", "warning", "error", "critical", "info"];
 /** What the probe's own work makes Qt print. */
-const PROBE_NOISE =
+export const PROBE_NOISE =
   /^(Failed to connect to launcher|QPaintDevice::metrics|QMetaMethod::invoke: .* GammaRay::MethodArgument|QObject::installEventFilter\(\): Cannot filter)|fontInfo: item has no JS engine$/;
 
 function entryOf({ cells: [type, message, category, , file] }: Row): LogEntry {

@@ -9,6 +9,8 @@ import type { Connection } from "./connection.ts";
 const MOUSE_EVENTS = { press: 2, release: 3, double_click: 4, move: 5 } as const;
 const KEY_EVENTS = { press: 6, release: 7 } as const;
 
+const REPEAT_AFTER_MS = 300;
+
 export interface MouseEvent {
   kind: keyof typeof MOUSE_EVENTS;
   /** In the window's logical coordinates. */
@@ -28,9 +30,22 @@ export class RemoteView {
   ) {}
 
   /** Renders a frame now. */
-  capture(operation: Operation): Promise<ViewFrame<Value>> {
+  async capture(operation: Operation): Promise<ViewFrame<Value>> {
     // Switched off again at once, the view sends this one frame and starts no timer for more.
-    return this.frameAfter(this.connection.batch(), { after: (batch) => this.#activate(batch, false) }, operation);
+    const after = (batch: Batch): Batch => this.#activate(batch, false);
+    // A render thread drops a request that comes while it is still finishing the last one.
+    const again = (): void => {
+      if (this.connection.has(this.name)) after(this.#request(this.connection.batch())).post();
+    };
+    let repeat: NodeJS.Timeout | undefined;
+    const check = (): void => {
+      repeat = setTimeout(again, REPEAT_AFTER_MS);
+    };
+    try {
+      return await this.frameAfter(this.connection.batch(), { after, check }, operation);
+    } finally {
+      clearTimeout(repeat);
+    }
   }
 
   /** Adds a request for a frame to the batch, sends it, and waits for the frame unless `check` throws. */
@@ -50,7 +65,7 @@ export class RemoteView {
     batch.mark(() => {
       requested = true;
     });
-    this.#activate(batch, true).call(this.name, "requestUpdate");
+    this.#request(batch);
     hooks.after?.(batch);
     try {
       await batch.send(operation);
@@ -98,6 +113,10 @@ export class RemoteView {
     const ids = (Array.isArray(list) ? list : []).map((value) => valueAs("object", value));
     const distinct = new Map(ids.flatMap((id) => (id ? [[id.address, id] as const] : [])));
     return { all: [...distinct.values()], best: ids[Number(best)] };
+  }
+
+  #request(batch: Batch): Batch {
+    return this.#activate(batch, true).call(this.name, "requestUpdate");
   }
 
   #activate(batch: Batch, active: boolean): Batch {

@@ -1,6 +1,7 @@
 // npm runs this before it packs, and when it installs from a git URL.
 import { execFileSync } from "node:child_process";
 import {
+  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -42,8 +43,24 @@ function writeDeclarations() {
   writeFileSync(join(root, "dist", "index.d.ts"), 'export * from "./types/index.js";\nexport { z } from "zod";\n');
 }
 
+/**
+ * @param {string} folder A package whose dependencies, and theirs, are copied.
+ * @param {string} place
+ */
+function copyDependencies(folder, place) {
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
+    const source = join(root, "node_modules", name);
+    const target = join(place, "node_modules", name);
+    if (!existsSync(source) || existsSync(target)) continue;
+    cpSync(source, target, { recursive: true });
+    copyDependencies(source, place);
+  }
+}
+
 // That same global install links the package's final place to this temporary clone, and npm then unpacks through
-// the link and deletes the clone. An empty folder in its place makes npm unpack for real.
+// the link and deletes the clone. A folder in its place makes npm unpack for real. Making the link also threw away
+// the dependencies that npm had already put there, and it will not fetch them again.
 function replaceLinkToClone() {
   const prefix = env.npm_config_global_prefix;
   if (env.npm_config_global !== "true" || env._PACOTE_NO_PREPARE_ || prefix === undefined) return;
@@ -53,6 +70,7 @@ function replaceLinkToClone() {
     return;
   rmSync(place);
   mkdirSync(place);
+  copyDependencies(root, place);
 }
 
 installBuildTools();

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { inProject, PROJECT, startHub } from "./support/hub.ts";
@@ -64,6 +64,13 @@ describe.each(Object.keys(sources))("npm install -g from %s", (source) => {
       folder,
     ];
     expect(await run(PROJECT, "scripts/lab", ...demo)).toContain("Synced 4 tasks");
+  });
+
+  test("SQLite, which is not bundled, loads", async () => {
+    const query = 'console.log(new (require("libsql"))(":memory:").prepare("select 6 * 7 as answer").get().answer)';
+    expect(await run(dirname(installed("qt-mcp-hub")), process.execPath, "--input-type=commonjs", "-e", query)).toBe(
+      "42\n",
+    );
   });
 
   test("the example adapter type-checks against the package, and its tool runs", async () => {

@@ -60,6 +60,11 @@ async function serve(core: Core): Promise<number> {
   process.on("uncaughtException", (error) => core.logger.warn({ err: error }, "uncaught exception"));
   process.stderr.on("error", () => undefined);
   setImmediate(() => core.workspace.sweep());
+  // Left alone, V8 lets garbage from one large tree grow to several times the live heap. Not at start-up, where a
+  // changed flag would cost Node the code cache of its own modules.
+  core.apps.events.once("added", () => {
+    void import("node:v8").then((v8) => v8.setFlagsFromString("--heap-growing-percent=25"));
+  });
   const ended = endingSignal();
   if (core.option("inspector") === "true") announce(core, `The inspector is at ${await openInspector(core)}`);
   const port = core.option("http");

@@ -73,12 +73,12 @@ export function wantsRole({ roles }: Query, ...offered: Role[]): boolean {
 }
 
 export function fitsQuery(query: Query, element: UiElement): boolean {
-  const { text, placeholder, tooltip, accessibleName } = element;
+  const { text, label, placeholder, tooltip, accessibleName } = element;
   return (
     wantsRole(query, element.role) &&
     (query.visible === undefined || query.visible === element.visible) &&
     (query.objectName === undefined || query.objectName === element.objectName) &&
-    (query.text === undefined || mentions([text, placeholder, tooltip, accessibleName], query.text))
+    (query.text === undefined || mentions([text, label, placeholder, tooltip, accessibleName], query.text))
   );
 }
 

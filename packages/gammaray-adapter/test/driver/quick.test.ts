@@ -31,6 +31,11 @@ test("combo boxes are read through their textRole, and show their rows after the
   await status("colour Green");
 });
 
+test("a field takes its label from the delegate that wraps it", async () => {
+  const { data } = await hub().call("qt_find_widgets", { label: "Nickname" });
+  expect(data.widgets).toMatchObject([{ object_name: "nickname" }]);
+});
+
 test("a password is masked also in a property that copies it", async () => {
   await act("qt_set_text", { widget_id: "pin", text: "open-sesame" });
   expect((await hub().call("qt_get_property", { widget_id: "pin", name: "copy" })).data.value).toBe("********");

@@ -37,8 +37,7 @@ async function entriesUnder(look: Look, root: Handle): Promise<Entry[]> {
   const { menus, actions } = await objectsUnder(look, root.node);
   const contents = new Map<bigint, { item: Handle; action?: ObjectId; submenu?: ObjectId }[]>();
   for (const menu of menus) {
-    const model = await look.follow(menu, "contentModel");
-    const items = model ? await look.findAll(await look.entries(model, "children")) : [];
+    const items = await look.findAll(await look.entries(menu, "contentData"));
     const values = await look.readAll(items, ["action", "subMenu"]);
     const read = items.flatMap((item, index) =>
       values[index]?.has("subMenu")
@@ -75,7 +74,8 @@ async function describe(
     key: await look.keyOf(object),
     text: withoutMnemonic(values.text("text")) || undefined,
     objectName: await look.nameOf(object),
-    shortcut: values.text("shortcut") || undefined,
+    // A number is a StandardKey, whose keys depend on the platform.
+    shortcut: values.text("shortcut").replace(/^\d+$/, "") || undefined,
     enabled: values.flag("enabled"),
     visible: true,
     checked: values.flag("checkable") ? values.flag("checked") : undefined,

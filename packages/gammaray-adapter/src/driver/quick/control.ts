@@ -50,6 +50,8 @@ async function pointAt(look: Look, target: Target, gesture: Gesture, end?: Point
   await sendBare(look, QUICK_VIEW, BareEvent.leave);
   const [after] = target.item ? await look.readAll([itemHandle(look, target.item.node)], ["visible"]) : [];
   await gesticulate(look, view, gesture, spot, { end, arrive: after?.flag("visible") === false });
+  // A press makes an item hovered, and only a pointer that was seen there ends that by moving on.
+  await gesticulate(look, view, { kind: "move", modifiers: 0 }, end ?? spot);
 }
 
 export async function pointer(look: Look, key: string, gesture: Gesture): Promise<void> {

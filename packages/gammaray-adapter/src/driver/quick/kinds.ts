@@ -103,7 +103,7 @@ export const DELEGATE_ROLES: Readonly<Record<string, Role>> = {
 
 /** Where one of these has no text of its own, the first label inside it is its caption. */
 export const CAPTIONED: readonly Role[] = ["button", "checkbox", "radio", "tab", "menuitem", "row", "cell", "header"];
-const FIELDS: readonly Role[] = ["textbox", "spinbox", "combobox", "slider"];
+export const FIELDS: readonly Role[] = ["textbox", "spinbox", "combobox", "slider"];
 /** The items that draw these are not elements. */
 export const CONTROLS: readonly Role[] = [...CAPTIONED, ...FIELDS, "scrollbar", "progressbar", "label", "image"];
 export const INTERACTIVE: readonly Role[] = [...CAPTIONED, ...FIELDS];

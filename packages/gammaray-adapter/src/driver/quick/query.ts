@@ -5,7 +5,7 @@ import { GENERIC } from "../kind.ts";
 import { type Handle, type Look, unlessGone } from "../look.ts";
 import { mentions } from "../text.ts";
 import { fitsQuery, SCENE_CHANGED, wantsRole } from "../toolkit.ts";
-import { KINDS } from "./kinds.ts";
+import { FIELDS, KINDS } from "./kinds.ts";
 import { rowElement, rowOfKey, rowsScrolledAway } from "./rows.ts";
 import { Scene } from "./scene.ts";
 import { allStages, awaitFrame, openPopups, type Stage } from "./stage.ts";
@@ -106,7 +106,8 @@ async function queryScene(scene: Scene, root: Item | undefined, query: Query, fr
   );
   if (text !== undefined) {
     wanted = wanted.filter(({ role, kind }) => kind.text || role !== "generic");
-    await scene.readTexts(wanted);
+    const wrappers = wanted.flatMap(({ role, control }) => (control && FIELDS.includes(role) ? [control] : []));
+    await scene.readTexts([...new Set([...wanted, ...wrappers])]);
     wanted = wanted.filter((item) => mentions(Object.values(scene.texts(item)), text));
   }
   const described = [...(await scene.describe(wanted, visible === true))];

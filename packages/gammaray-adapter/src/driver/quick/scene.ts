@@ -6,7 +6,7 @@ import { boundsOf, cornersOf, inReadingOrder, isEmpty, ORIGIN, overlap, type Tra
 import { type Handle, type Look, unlessGone } from "../look.ts";
 import { Values } from "../values.ts";
 import { type Hints, readWithHints } from "./captions.ts";
-import { CAPTIONED } from "./kinds.ts";
+import { CAPTIONED, FIELDS } from "./kinds.ts";
 import { itemHandle, quickOf, type Stage } from "./stage.ts";
 import { chainOf, type Item, isOf, itemsUnder, knownUnder } from "./structure.ts";
 import { PLACEMENT, toParent } from "./transforms.ts";
@@ -114,10 +114,15 @@ export class Scene {
     }
   }
 
-  texts(item: Item): Pick<UiElement, "text" | "placeholder"> & Hints {
+  texts(item: Item): Pick<UiElement, "text" | "label" | "placeholder"> & Hints {
     const caption = this.#captions.get(item);
     return {
       text: this.#ownText(caption ?? item) || undefined,
+      // A form may wrap each field in a delegate that has its caption.
+      label:
+        item.control && FIELDS.includes(item.role) && CAPTIONED.includes(item.control.role)
+          ? this.texts(item.control).text
+          : undefined,
       placeholder: this.values(item).text("placeholderText") || undefined,
       ...this.#hints.get(item),
     };

@@ -95,6 +95,8 @@ function roleOf(look: Look, { kind, parent, source }: Facts, plumbing: boolean):
 
 function isListedIn(control: Item, role: Role, facts: Facts): boolean {
   if (role === "label") return CAPTIONED.includes(control.role) && !chainOf(facts.parent).some(isDecoration);
+  // A check box or radio button may be drawn by another.
+  if (role === control.role && (role === "checkbox" || role === "radio")) return false;
   // A text field has buttons of its own, and a row has anything.
   return INTERACTIVE.includes(role) && control.role !== "spinbox" && control.role !== "combobox";
 }

@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { launchTrouble } from "../../../../tests/story/trouble.ts";
+import { detailsOf, openSocket, sees } from "./support.ts";
+
+test("watching C++ widgets adds nothing to the output that the agent reads", async () => {
+  const { hub } = await launchTrouble("cpp");
+  const viewer = await openSocket(hub);
+  await sees(viewer, "Abort");
+  const status = viewer.state.scene.nodes.find((node) => node.name === "status");
+  expect((await detailsOf(viewer, status)).locator).toBe('{"object_name":"status"}');
+  expect(viewer.state.picture.width).toBe(viewer.state.scene.nodes[0].box.width);
+
+  expect((await hub.call("qt_get_logs", { source: "stderr" })).text).not.toMatch(/QPaintDevice|launcher/);
+});

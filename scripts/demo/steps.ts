@@ -94,10 +94,7 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       const line = lineOf(BILL_SOURCE, "voucher->cents");
       demo.check(paused.signal === "SIGSEGV" && paused.frames[0]?.line === line, `SIGSEGV at bill.cpp:${line}`);
       const locals = await readLocals(demo);
-      demo.check(
-        locals.get("code") === "SPRING" && locals.get("voucher") === "0x0",
-        "the voucher for SPRING is null",
-      );
+      demo.check(locals.get("code") === "SPRING" && locals.get("voucher") === "0x0", "the voucher for SPRING is null");
       await demo.call("hub_stop");
     },
   },

@@ -36,7 +36,7 @@ export const SIGNAL_MONITOR = "SignalMonitorInterface/1.0";
 const SUPERCLASS_ROW = 9;
 const DEEPEST_CLASS = 20;
 const OBJECT_ROLE = 259;
-const CHANGE_ATTEMPTS = 20;
+const ATTEMPTS = 20;
 const LIST_SLACK = 8;
 const POLL_MS = 5;
 const UNHURRIED: Operation = { signal: new AbortController().signal, timeoutMs: 2 ** 31 - 1 };
@@ -112,12 +112,16 @@ export class Look {
 
   /** The objectName of an object from `find`, or else its QML id. */
   async nameOf({ node }: Handle): Promise<string | undefined> {
-    const batch = this.batch();
-    const cells = batch.cells(this.probe.objects.tree.model, [{ path: node.path, column: 0 }]);
-    await batch.send(this.operation);
-    const [cell] = cells.value;
-    const same = cell && objectInfo(cell)?.id.address === node.info.id.address;
-    return same && !cell.text.startsWith("0x") ? cell.text : undefined;
+    // Its row may move while the request is on its way.
+    for (let attempt = 0; attempt < ATTEMPTS && !node.removed; attempt++) {
+      const batch = this.batch();
+      const cells = batch.cells(this.probe.objects.tree.model, [{ path: node.path, column: 0 }]);
+      await batch.send(this.operation);
+      const [cell] = cells.value;
+      if (cell && objectInfo(cell)?.id.address === node.info.id.address)
+        return cell.text.startsWith("0x") ? undefined : cell.text;
+    }
+    return undefined;
   }
 
   /** Undefined for an object that is gone. */
@@ -196,7 +200,7 @@ export class Look {
    * object whose row has taken this one's place. If the probe has dropped the selection by then, nothing happens.
    */
   async change<T>(handle: Handle, change: (batch: Batch) => T): Promise<T> {
-    for (let attempt = 0; attempt < CHANGE_ATTEMPTS; attempt++) {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       await this.probe.properties.select(handle, this.operation);
       const batch = this.batch();
       const held = batch.counts(`${handle.base}.properties`, [[]]);

@@ -18,7 +18,7 @@ export interface DataRow extends ModelRow {
   flags: number[];
 }
 
-export type CellChange = Extract<ModelAct, { kind: "edit" | "check" }>;
+type CellChange = Extract<ModelAct, { kind: "edit" | "check" }>;
 
 /** Rows from any kind of model. */
 export interface Data {
@@ -31,7 +31,7 @@ export interface Data {
 }
 
 /** Every cell crosses the wire, so a search gives up after this many. */
-export const SEARCHED_CELLS = 10_000;
+const SEARCHED_CELLS = 10_000;
 export const SEARCH_CUT = `Only the first ${SEARCHED_CELLS} cells of a model were searched.`;
 const ROWS_PER_READ = 500;
 const CONTENT = "ModelContent";

@@ -45,7 +45,7 @@ const DECORATIONS = ["QQuickIconLabel", "QQuickCheckLabel", "QQuickPlaceholderTe
 
 const items = new WeakMap<TreeNode, Item>();
 
-export function itemOf(node: TreeNode | undefined): Item | undefined {
+function itemOf(node: TreeNode | undefined): Item | undefined {
   return node && !node.removed ? items.get(node) : undefined;
 }
 
@@ -68,7 +68,7 @@ export function chainOf(item: Item | undefined): Item[] {
   return chain;
 }
 
-export function isDecoration(item: Item | undefined): boolean {
+function isDecoration(item: Item | undefined): boolean {
   return isOf(item, ...DECORATIONS);
 }
 

@@ -16,7 +16,7 @@ export interface Entry {
   index: number;
 }
 
-export const ACTION_PROPERTIES = ["objectName", "text", "enabled", "visible", "checkable", "checked", "isSeparator"];
+const ACTION_PROPERTIES = ["objectName", "text", "enabled", "visible", "checkable", "checked", "isSeparator"];
 
 export function partOf(owner: UiElement, suffix: string, seen: Rect | undefined, own: Partial<UiElement>): UiElement {
   const visible = owner.visible && own.visible !== false;

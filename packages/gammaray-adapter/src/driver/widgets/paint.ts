@@ -27,7 +27,7 @@ function transformOf(argument: string): Transform {
 }
 
 /** Reads pairs of a command's name and its arguments, as the probe words them. */
-export function paintedTexts(commands: readonly (readonly [string, string])[], whole: Rect): Painted[] {
+function paintedTexts(commands: readonly (readonly [string, string])[], whole: Rect): Painted[] {
   const painted: Painted[] = [];
   const saved: Transform[] = [];
   let transform: Transform = (point) => point;

@@ -15,7 +15,12 @@ export function combineDrivers(drivers: readonly UiDriver[]): UiDriver {
     throw new HubError("WIDGET_NOT_FOUND", "The connection that knew this element has ended. Find it again.");
   };
   const all = <T>(ask: (driver: UiDriver) => Promise<T>): Promise<T[]> => Promise.all(drivers.map(ask));
-  const embeddings = (operation: Operation): Promise<Embeddings> => Embeddings.of(drivers, operation);
+  let latest: Embeddings | undefined;
+  /** As they are now. An element of a window that is known to be no scene needs no new look. */
+  const embeddings = async (operation: Operation, windowKey?: string): Promise<Embeddings> => {
+    if (!latest?.isOrdinary(windowKey)) latest = await Embeddings.of(drivers, operation);
+    return latest;
+  };
 
   async function query(wanted: Query, operation: Operation): Promise<QueryResult> {
     const scenes = await embeddings(operation);
@@ -48,10 +53,13 @@ export function combineDrivers(drivers: readonly UiDriver[]): UiDriver {
     windows: async (hidden, operation) =>
       (await all((driver) => driver.windows(hidden, operation))).flat().filter((window) => !window.embedded),
     query,
-    element: async (key, operation) => (await embeddings(operation)).place(await of(key).element(key, operation)),
+    async element(key, operation) {
+      const element = await of(key).element(key, operation);
+      return (await embeddings(operation, element.windowKey)).place(element);
+    },
     async ancestors(key, operation) {
-      const scenes = await embeddings(operation);
       const own = await of(key).ancestors(key, operation);
+      const scenes = await embeddings(operation, own.at(-1)?.key ?? key);
       const host = scenes.hostOf(own.at(-1)?.key);
       if (!host) return own;
       const inner = own.slice(0, -1).map((element) => scenes.place(element));
@@ -72,7 +80,7 @@ export function combineDrivers(drivers: readonly UiDriver[]): UiDriver {
     applicationStyleSheet: styled?.applicationStyleSheet?.bind(styled),
     async reach(key, how, operation) {
       const { element, obstacle } = await of(key).reach(key, how, operation);
-      const scenes = await embeddings(operation);
+      const scenes = await embeddings(operation, element.windowKey);
       const host = scenes.hostOf(element.windowKey);
       if (!host) return { element, obstacle };
       const { rect } = element;
@@ -89,7 +97,8 @@ export function combineDrivers(drivers: readonly UiDriver[]): UiDriver {
       return of(key).pointer(key, gesture, operation);
     },
     async focus(key, operation) {
-      const host = (await embeddings(operation)).hostOf((await of(key).element(key, operation)).windowKey);
+      const { windowKey } = await of(key).element(key, operation);
+      const host = (await embeddings(operation, windowKey)).hostOf(windowKey);
       if (host) await of(host.key).focus(host.key, operation);
       await of(key).focus(key, operation);
     },

@@ -11,7 +11,10 @@ interface Pair {
 
 /** Which widget of one driver shows which Qt Quick scene of another, at one moment. */
 export class Embeddings {
-  private constructor(readonly pairs: readonly Pair[]) {}
+  private constructor(
+    readonly pairs: readonly Pair[],
+    private readonly windows: readonly UiWindow[],
+  ) {}
 
   /** Qt keeps a scene's window at its widget's size and place on the screen, which is all that ties the two. */
   static async of(drivers: readonly UiDriver[], operation: Operation): Promise<Embeddings> {
@@ -38,7 +41,11 @@ export class Embeddings {
       const lineage = [host, ...(await driver.ancestors(host.key, operation))].map(({ key }) => key);
       pairs.push({ scene, host, lineage });
     }
-    return new Embeddings(pairs);
+    return new Embeddings(pairs, windows);
+  }
+
+  isOrdinary(windowKey: string | undefined): boolean {
+    return this.windows.some(({ key, embedded }) => key === windowKey && !embedded);
   }
 
   hostOf(sceneKey: string | undefined): UiElement | undefined {

@@ -4,6 +4,8 @@ import { sourceAround } from "./source-lines.ts";
 
 const TOP_FRAMES = 5;
 const FUNCTION_CHARACTERS = 300;
+const PLUMBING = /^(QtPrivate::|std::(__invoke|_Function_handler|function<))/;
+const LIBRARY_HEADER = /^\/usr\/(include|lib)|\/include\/(Qt\w+|c\+\+)\//;
 
 export interface StopReport {
   message: string;
@@ -18,12 +20,17 @@ export function shortened<T extends { function?: string }>(frame: T): T {
   return name.length > FUNCTION_CHARACTERS ? { ...frame, function: `${name.slice(0, FUNCTION_CHARACTERS)}…` } : frame;
 }
 
-export function briefFrame(frame: Frame): { function?: string; file?: string; line?: number; module?: string } {
-  const { function: name = frame.address, file, line, module } = shortened(frame);
-  return { function: name, file, line, module: file === undefined ? module : undefined };
+export function briefFrame(frame: Frame): Omit<Frame, "address"> {
+  const { level, function: name = frame.address, file, line, module } = shortened(frame);
+  return { level, function: name, file, line, module: file === undefined ? module : undefined };
 }
 
-/** The innermost frame whose source is at hand: a crash inside a library is understood from its caller. */
+/** Leaves out the templates that carry a signal to its slot, which say nothing and hide who sent it. */
+export function withoutPlumbing(frames: readonly Frame[]): Frame[] {
+  return frames.filter(({ level, function: name = "" }) => level === 0 || !PLUMBING.test(name));
+}
+
+/** The innermost frame whose source is at hand. */
 function firstWithSource(frames: readonly Frame[]): { level: number; source: string[] } | undefined {
   for (const frame of frames) {
     const source = sourceAround(frame);
@@ -33,8 +40,12 @@ function firstWithSource(frames: readonly Frame[]): { level: number; source: str
 }
 
 export function describeStop({ reason, thread, signal, crashed, frames, details }: Stop): StopReport {
-  const { level = 0, source } = firstWithSource(frames) ?? {};
-  const top = frames.slice(0, Math.max(TOP_FRAMES, level + 2)).map(briefFrame);
+  const telling = withoutPlumbing(frames);
+  // A signal in a library or in one of its headers is understood from the program's own call.
+  const own = signal === undefined ? [] : telling.filter(({ file = "" }) => !LIBRARY_HEADER.test(file));
+  const { level = 0, source } = firstWithSource(own) ?? firstWithSource(telling) ?? {};
+  const throughItsCaller = telling.findIndex((frame) => frame.level === level) + 2;
+  const top = telling.slice(0, Math.max(TOP_FRAMES, throughItsCaller)).map(briefFrame);
   const { function: name, file, line } = top[0] ?? {};
   const head = { reason, signal, crashed, function: name, file, line };
   const more = { ...details, source, source_frame_level: level || undefined };

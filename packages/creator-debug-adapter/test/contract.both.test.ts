@@ -1,8 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
-import { casesProgram, counterProgram, Debugger, debug, debugCase, debuggerServer, mark, WAIT } from "./support.ts";
+import { compile, scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
+import {
+  casesProgram,
+  counterProgram,
+  Debugger,
+  debug,
+  debugCase,
+  debuggerServer,
+  fixture,
+  mark,
+  WAIT,
+} from "./support.ts";
 
 const hub = sharedHub(debuggerServer());
 const at = (name: string) => mark("cases.cpp", name);
@@ -94,6 +104,17 @@ describe("stops", () => {
     expect(stop).toMatchObject({ signal: "SIGABRT", crashed: true });
     expect(stop.frames[stop.source_frame_level]).toMatchObject(at("abort"));
     expect(stop.source).toContainEqual(expect.stringMatching(/^\d+>.*@abort/));
+  });
+
+  test("a failed assertion in a slot shows the program's line, without the dispatch", async () => {
+    const executable = await compile(fixture("asserting.cpp"), { packages: ["Qt6Core"] });
+    const d = await debug(hub(), { executable, ...WAIT });
+    const { frames, source, source_frame_level: level } = d.report.stop;
+    expect(source).toContainEqual(expect.stringMatching(/^\d+>.*@slot/));
+    expect(frames).toContainEqual(expect.objectContaining({ level, ...mark("asserting.cpp", "slot") }));
+    expect(JSON.stringify(frames)).not.toContain("QtPrivate::");
+    expect(frames.at(-1).level).toBeGreaterThan(level + 1);
+    expect(JSON.stringify(await d.call("get_call_stack"))).toContain("QtPrivate::");
   });
 
   test("a core file names its signal, and is refused with another program", async () => {

@@ -32,7 +32,7 @@ import type { Target } from "./targets.ts";
 import { DecodedVariables } from "./variables.ts";
 
 /** Enough to get from abort() through Qt's and the C++ library's handlers back to the program. */
-const FRAMES_AT_A_STOP = 24;
+const FRAMES_AT_A_STOP = 32;
 const LEAVE_TIMEOUT_MS = 2_000;
 const LIVENESS_INTERVAL_MS = 500;
 const STEPS = { step_over: "-exec-next", step_in: "-exec-step", step_out: "-exec-finish" };

@@ -1,12 +1,12 @@
 import { type Application, type Fields, messageOf } from "@qt-mcp-hub/protocol";
 import { NO_KIT } from "../kits.ts";
 import type { Sessions } from "../sessions.ts";
-import { briefFrame } from "../stop-report.ts";
+import { briefFrame, withoutPlumbing } from "../stop-report.ts";
 import { GdbBackend } from "./backend.ts";
 import { openGdb } from "./open.ts";
 import { attachTarget } from "./targets.ts";
 
-const FRAMES = 20;
+const FRAMES = 24;
 
 /** Calls that time out together share one look, since a process can have only one debugger. */
 const looks = new WeakMap<Application, Promise<Fields>>();
@@ -46,5 +46,5 @@ async function mainStack(backend: GdbBackend, pid: number): Promise<Fields> {
   const thread = threads.find(({ target_id = "" }) => new RegExp(`(LWP|process) ${pid}\\b`).test(target_id))?.id ?? "1";
   const frames = await backend.stack(thread, { offset: 0, limit: FRAMES });
   const { qml_frames } = await backend.scriptStacks(thread);
-  return { native_stack: frames.map(briefFrame), qml_frames };
+  return { native_stack: withoutPlumbing(frames).map(briefFrame), qml_frames };
 }

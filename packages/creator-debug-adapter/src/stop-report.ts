@@ -5,6 +5,8 @@ import { sourceAround } from "./source-lines.ts";
 const TOP_FRAMES = 5;
 const FUNCTION_CHARACTERS = 300;
 const PLUMBING = /^(QtPrivate::|std::(__invoke|_Function_handler|function<))/;
+/** What is instantiated for a lambda has no qualified name. */
+const PLUMBING_FILE = /\/(qobject(defs)?_impl|bits\/(invoke|std_function))\.h$/;
 const LIBRARY_HEADER = /^\/usr\/(include|lib)|\/include\/(Qt\w+|c\+\+)\//;
 
 export interface StopReport {
@@ -27,7 +29,9 @@ export function briefFrame(frame: Frame): Omit<Frame, "address"> {
 
 /** Leaves out the templates that carry a signal to its slot, which say nothing and hide who sent it. */
 export function withoutPlumbing(frames: readonly Frame[]): Frame[] {
-  return frames.filter(({ level, function: name = "" }) => level === 0 || !PLUMBING.test(name));
+  return frames.filter(
+    ({ level, function: name = "", file = "" }) => level === 0 || !(PLUMBING.test(name) || PLUMBING_FILE.test(file)),
+  );
 }
 
 /** The innermost frame whose source is at hand. */
@@ -44,8 +48,8 @@ export function describeStop({ reason, thread, signal, crashed, frames, details 
   // A signal in a library or in one of its headers is understood from the program's own call.
   const own = signal === undefined ? [] : telling.filter(({ file = "" }) => !LIBRARY_HEADER.test(file));
   const { level = 0, source } = firstWithSource(own) ?? firstWithSource(telling) ?? {};
-  const throughItsCaller = telling.findIndex((frame) => frame.level === level) + 2;
-  const top = telling.slice(0, Math.max(TOP_FRAMES, throughItsCaller)).map(briefFrame);
+  const throughItsCallers = telling.findIndex((frame) => frame.level === level) + 3;
+  const top = telling.slice(0, Math.max(TOP_FRAMES, throughItsCallers)).map(briefFrame);
   const { function: name, file, line } = top[0] ?? {};
   const head = { reason, signal, crashed, function: name, file, line };
   const more = { ...details, source, source_frame_level: level || undefined };

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { readProcessFile } from "@qt-mcp-hub/protocol";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { compile, programPath, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { variableOf } from "../src/launch/running.ts";
 import { QML } from "./support/probed.ts";
 import { CLEAN, FAULTS, fixture, OFFSCREEN, placeOf, until } from "./support/scenes.ts";
 
@@ -47,6 +48,17 @@ test.each([
   const { pid } = await launch({ command: script(join(scratchFolder(), "run"), body), args: [CLEAN] });
   expect(readProcessFile(Number(pid), "comm")).toBe("qml\n");
   expect((await hub().call("gammaray_list_quick_items")).outline).toContain("#heading");
+});
+
+test("Qt WebEngine is kept from opening the debugging port that the probe asks for", async () => {
+  const { pid } = await launch({ command: CLEAN, env: { QTWEBENGINE_CHROMIUM_FLAGS: "--mute-audio" } });
+  expect(variableOf(Number(pid), "QTWEBENGINE_CHROMIUM_FLAGS")).toBe("--remote-debugging-port=0 --mute-audio");
+});
+
+test("after qFatal the last lines are the application's own", async () => {
+  const command = await compile(fixture("fatal.cpp"), { packages: ["Qt6Core"] });
+  const failure = await hub().fail("hub_launch", { command, inspect: "gammaray" });
+  expect(failure).toMatchObject({ stderr: "last words\ngiving up" });
 });
 
 test("a Python program with QML gets the probe beside the bridge", async () => {

@@ -64,5 +64,8 @@ export function preloadEnvironment(
     // The probe reads the scene graph from the GUI thread, so no other thread may change it.
     QSG_RENDER_LOOP: env.QSG_RENDER_LOOP ?? "basic",
     GLIBC_TUNABLES: env.GLIBC_TUNABLES ?? HEAP_SETTING,
+    // The probe tells Qt WebEngine to open its debugging port to the network. This switch wins, and 0 is no port.
+    // One of the user's own comes later, and wins in turn.
+    QTWEBENGINE_CHROMIUM_FLAGS: `--remote-debugging-port=0 ${env.QTWEBENGINE_CHROMIUM_FLAGS ?? ""}`.trim(),
   };
 }

@@ -12,6 +12,8 @@ import { identifyProgram, type Program } from "./program.ts";
 import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
 
 const SLOWEST_RETRY_MS = 100;
+/** What the probe prints on qFatal, which would crowd out the application's own last lines. */
+const PROBE_BACKTRACE = /^(QFatal in .*\)|START BACKTRACE:|END BACKTRACE|\d{1,2}\t.* \(.*\))$/;
 /** Set for a program that will have the Python bridge inside. */
 const PYTHON_BRIDGE_VARIABLE = "PYQT_MCP_RECORD_DIR";
 
@@ -62,6 +64,7 @@ export async function prepareLaunch(
   if (typeof probe === "string") return { declined: probe };
 
   app.ignoreOutput(PROBE_NOISE);
+  app.ignoreOutput(PROBE_BACKTRACE);
   const socket = join(app.directory, "probe");
   const url = `local://${socket}`;
   const quickOnly = program.kind === "python" && PYTHON_BRIDGE_VARIABLE in plan.env;

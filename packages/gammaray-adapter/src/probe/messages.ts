@@ -11,7 +11,7 @@ const LINE_ROLE = 260;
 const LEVELS: readonly LogLevel[] = ["debug", "warning", "error", "critical", "info"];
 /** What the probe's own work makes Qt print. */
 export const PROBE_NOISE =
-  /^(Failed to connect to launcher|QPaintDevice::metrics|QMetaMethod::invoke: .* GammaRay::MethodArgument|QObject::installEventFilter\(\): Cannot filter)|fontInfo: item has no JS engine$/;
+  /^(Failed to connect to launcher|Invalid port given for the inspector server "0"|QPaintDevice::metrics|QMetaMethod::invoke: .* GammaRay::MethodArgument|QObject::installEventFilter\(\): Cannot filter)|fontInfo: item has no JS engine$/;
 
 function entryOf({ cells: [type, message, category, , file] }: Row): LogEntry {
   return {

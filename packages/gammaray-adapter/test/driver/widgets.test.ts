@@ -47,6 +47,19 @@ test("an entry of a completer's popup is chosen", async () => {
   await act("qt_wait_for", { widget_id: "city", text: "Lisbon" });
 });
 
+test("a button inside a popup is clicked, or on probe 3.1 refused rather than missed", async () => {
+  await act("qt_click", { locator: { role: "button", text: "Palette" } });
+  const red = { locator: { role: "button", text: "Red" }, timeout_ms: 30_000 };
+  if (process.env.QT_MCP_LAB === "stable") {
+    expect(await hub().fail("qt_click", red)).toMatchObject({ code: "UNSUPPORTED" });
+    await act("qt_key_press", { key: "Escape" });
+  } else {
+    await act("qt_click", red);
+    await status("red");
+  }
+  await act("qt_wait_for", { ...red, state: "hidden" });
+});
+
 test("tabs that are drawn sideways are read and clicked", async () => {
   await act("qt_click", { locator: { role: "tab", text: "Two" } });
   await act("qt_wait_for", { locator: { text: "second page" } });

@@ -74,8 +74,14 @@ export async function pointAt(target: Target, gesture: Gesture, end?: Point): Pr
   const isClick = gesture.kind === "click" && gesture.button === "left";
   if (entry && survey.is(widget, "QMenu") && (isClick || gesture.kind === "move"))
     return chooseInMenu(survey, widget, entry.index, isClick);
-  if (isClick && cell && (await openPopup(survey)) === windowOf(widget))
-    return chooseInPopupList(survey, cell.rows, cell);
+  const inPopup = (await openPopup(survey)) === windowOf(widget);
+  if (isClick && cell && inPopup) return chooseInPopupList(survey, cell.rows, cell);
+  // A harmless call tells probe 3.1 from the later ones.
+  if (inPopup && widget.parent && !(await invoke(survey.look, widget, "update"))) {
+    throw unsupported(
+      "The mouse events of GammaRay 3.1 miss the widgets inside a popup. Use the keys, or 3.3 or later.",
+    );
+  }
   if (survey.is(widget, "QMenuBar")) await closePopupsAbove(survey, undefined);
   const at = await needPoint(target, gesture.position);
   await gesticulate(survey.look, await aimAt(survey, widget), gesture, at, { end });

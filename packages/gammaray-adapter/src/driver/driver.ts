@@ -104,7 +104,7 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
       await acting(operation, (look) => toolkit.finishEdit(look, key));
     },
     applicationStyleSheet:
-      styleSheet && ((replacement, operation) => locked(operation, (look) => styleSheet(look, replacement))),
+      styleSheet && ((replacement, operation) => reading(operation, (look) => styleSheet(look, replacement))),
     reach: (key, how, operation) => reading(operation, (look) => toolkit.reach(look, key, how)),
     pointer: (key, gesture, operation) => acting(operation, (look) => toolkit.pointer(look, key, gesture)),
     async focus(key, operation) {

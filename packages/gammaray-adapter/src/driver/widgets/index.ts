@@ -34,8 +34,10 @@ export function createWidgetToolkit(): Toolkit {
       return captureWindow(survey, widget);
     },
     async styleSheet(look, replacement) {
-      const application = await look.application();
-      if (replacement !== undefined) await look.set(application, "styleSheet", arg.string(replacement));
+      if (replacement !== undefined) {
+        await look.set(await look.application(), "styleSheet", arg.string(replacement));
+        await look.delivered();
+      }
       return (await look.read(await look.application(), "styleSheet")).text("styleSheet");
     },
     async acting(look, task) {

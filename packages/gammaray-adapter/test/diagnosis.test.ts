@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { sharedHub } from "../../../tests/support/hub.ts";
+import { THERMOSTAT } from "../../../scripts/lib/examples.ts";
+import { sharedHub, startHub } from "../../../tests/support/hub.ts";
 import { CLEAN, FAULTS, idIn, placeOf, sharedScene } from "./support/scenes.ts";
 
 const hub = sharedHub();
@@ -188,4 +189,12 @@ describe("a clean scene", () => {
     expect(text.data).toMatchObject({ drawing_mode: "triangles", index_count: glyphs * 6, next_offset: 6 });
     expect(new Set(text.data.indices as number[])).toEqual(new Set([0, 1, 2, 3]));
   });
+});
+
+test("a dependency that an expression reads several times is listed once, and a type has a name or is left out", async () => {
+  const own = await startHub();
+  await own.call("hub_launch", { command: THERMOSTAT });
+  const { data } = await own.call("gammaray_explain_item", { widget_id: "status", name: "text" });
+  expect(data.bindings[0].depends_on.filter(({ property }) => property === "root.target")).toHaveLength(1);
+  expect(data.qml_type ?? "QtQuick/Text").toBe("QtQuick/Text");
 });

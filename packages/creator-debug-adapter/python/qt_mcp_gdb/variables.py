@@ -64,7 +64,7 @@ class Scope:
         for key, symbol in local_symbols(self.frame):
             found.append(self.describe_root(f"local.{key}", symbol.name, symbol))
             if symbol.line >= line > 0 and not symbol.is_argument and symbol.needs_frame:
-                found[-1]["note"] = "Its declaration is not behind the current line, so it may not be initialised."
+                found[-1]["note"] = "Declared on this line or later, so it may not be initialised."
         for iname, watch in self.watches.items() if include_watchers else ():
             found.append(self.describe_root(iname, watch["name"], watch["expression"]))
         return found

@@ -84,8 +84,12 @@ export async function readBindings(
           loop: chain?.text === "∞" || undefined,
           more: count || undefined,
         };
-        parent.depends_on = [...(parent.depends_on ?? []), binding];
         parent.more = (parent.more ?? 1) - 1 || undefined;
+        // The probe lists a dependency once for each time that the expression reads it.
+        const same = (other: Binding): boolean =>
+          other.property === property && other.source === binding.source && other.value === binding.value;
+        if (parent.depends_on?.some(same)) continue;
+        parent.depends_on = [...(parent.depends_on ?? []), binding];
         total++;
         if (count > 0) level.push({ binding, path, rows: Math.min(count, MAX_DEPENDENCIES) });
       }
@@ -123,7 +127,8 @@ export async function readQmlOrigin(scene: Scene, item: KnownNode) {
   const type = propertiesOf(rowsOf(extensions.includes(".qmlType") ? (answer?.type.value ?? []) : []));
   const contexts = extensions.includes(".qmlContext") ? (answer?.contexts.value ?? []) : [];
   return {
-    qml_type: type.get("qmlTypeName")?.text || undefined,
+    // For a class that a module also registers without a name, the probe gives that module and nothing after it.
+    qml_type: type.get("qmlTypeName")?.text.replace(/.*\/$/, "") || undefined,
     type_source: fileOf(type.get("sourceUrl")?.text ?? "") || undefined,
     contexts: contexts
       .map(({ text }) => text)

@@ -31,7 +31,7 @@ function installBuildTools() {
   node(env.npm_execpath, "ci", ...local, "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
 }
 
-/** Types for those who write an adapter: the protocol's declarations, with zod beside them as in the bundle. */
+/** Types for those who write an adapter: the protocol's declarations, behind an entry that exports what the bundle's does. */
 function writeDeclarations() {
   node(join(root, "node_modules", "typescript", "bin", "tsc"), "--project", "packages/protocol/tsconfig.json");
   const folder = join(root, "dist", "types");
@@ -40,7 +40,8 @@ function writeDeclarations() {
     if (file.endsWith(".d.ts"))
       writeFileSync(path, readFileSync(path, "utf8").replace(/(from "\.[^"]+)\.ts"/g, '$1.js"'));
   }
-  writeFileSync(join(root, "dist", "index.d.ts"), 'export * from "./types/index.js";\nexport { z } from "zod";\n');
+  const entry = readFileSync(join(root, "packages", "hub", "src", "index.ts"), "utf8").replace(/^\/\/.*\n/gm, "");
+  writeFileSync(join(root, "dist", "index.d.ts"), entry.replaceAll("@qt-mcp-hub/protocol", "./types/index.js"));
 }
 
 /**

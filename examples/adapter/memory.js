@@ -1,5 +1,6 @@
 // An adapter with one tool: qt-mcp-hub --adapter examples/adapter/memory.js
-import { anyApplication, defineAdapter, defineAppTool, HubError, readProcessFile, z } from "qt-mcp-hub";
+import { readFile } from "node:fs/promises";
+import { anyApplication, defineAdapter, defineAppTool, HubError, z } from "qt-mcp-hub";
 
 const getUsage = defineAppTool({
   name: "memory_get_usage",
@@ -10,8 +11,8 @@ const getUsage = defineAppTool({
   when: "alive",
   input: z.object({ peak: z.boolean().default(false) }),
   async run({ peak }, { app }) {
-    const status = app.pid === undefined ? undefined : readProcessFile(app.pid, "status");
-    const kilobytes = status?.match(peak ? /^VmHWM:\s+(\d+)/m : /^VmRSS:\s+(\d+)/m)?.[1];
+    const status = await readFile(`/proc/${app.pid}/status`, "utf8").catch(() => "");
+    const kilobytes = status.match(peak ? /^VmHWM:\s+(\d+)/m : /^VmRSS:\s+(\d+)/m)?.[1];
     if (kilobytes === undefined) throw new HubError("UNSUPPORTED", `${app.id} is not a local Linux process.`);
     return { data: { megabytes: Number(kilobytes) / 1024 } };
   },

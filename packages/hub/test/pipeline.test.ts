@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { button, launchTrouble } from "../../../tests/story/trouble.ts";
 import { inProject, scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
 
 const hub = sharedHub({ args: ["--adapter", inProject("packages/hub/test/fixtures/echo-adapter.js")] });
@@ -64,6 +65,46 @@ test("a long reply is cut, says so, and comes whole on request", async () => {
   expect(whole.data.cut).toBeUndefined();
 });
 
+describe("the reply cutter", () => {
+  const cut = (reply) => hub().call("echo_reply", { reply });
+
+  test("keeps the tool's own note on what it left out", async () => {
+    const { data } = await cut({ data: { cut: "Use offset 5.", text: "x".repeat(50_000) } });
+    expect(data.cut).toMatch(/^Use offset 5\. To fit the reply limit, text has/);
+  });
+
+  test("keeps the start of the first item when no item fits", async () => {
+    const { data, text } = await cut({ data: { rows: ["a", "b", "c"].map((letter) => letter.repeat(50_000)) } });
+    expect(data.rows).toEqual([expect.stringMatching(/^a{1000}/)]);
+    expect(text.length).toBeLessThan(25_000);
+  });
+
+  test.each(["", "x"])("splits no character of an outline that starts with %j", async (start) => {
+    const { text } = await cut({ data: {}, outline: start + "😀".repeat(50_000) });
+    expect(text).toMatch(/😀$/u);
+  });
+});
+
+test("a flood of events stays within the reply limit, and hides no exit", async () => {
+  const { data, text } = await hub().call("echo_trouble");
+  expect(text.length).toBeLessThan(24_000);
+  expect(data.events[0]).toMatchObject({ type: "exited", exit_code: 3 });
+  expect(data.events[1]).toMatchObject({ type: "exception", message: "Error: 0" });
+  const told = data.events.length - 2;
+  expect(data.events.at(-1)).toEqual({
+    type: "omitted",
+    count: 200 - told,
+    message: expect.stringContaining("qt_get_exceptions"),
+  });
+});
+
+test("a tool that returns no reply fails like any other", async () => {
+  expect(await hub().fail("echo_reply")).toMatchObject({
+    code: "INTERNAL_ERROR",
+    message: expect.stringContaining("{data}"),
+  });
+});
+
 test("a bug in a tool or its callback is an error, and the hub lives on", async () => {
   expect(await hub().fail("echo_throw")).toMatchObject({
     code: "INTERNAL_ERROR",
@@ -122,4 +163,13 @@ describe("the screenshot sandbox", () => {
     expect(readdirSync(outside)).toEqual([]);
     expect(await hub().fail("echo_picture", { path: "a\0b" })).toMatchObject({ code: "INVALID_ARGUMENT" });
   });
+});
+
+test("a batch that crashes the application says in which step", async () => {
+  const { hub } = await launchTrouble("cpp");
+  const steps = [
+    { action: "wait_for", ...button("Abort") },
+    { action: "click", ...button("Abort") },
+  ];
+  expect(await hub.fail("qt_batch", { steps })).toMatchObject({ code: "APPLICATION_EXITED", stopped_in_step: 1 });
 });

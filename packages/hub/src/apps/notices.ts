@@ -5,21 +5,44 @@ import { describeExit } from "./story.ts";
 
 const MESSAGE_CHARACTERS = 300;
 const TRACEBACK_CHARACTERS = 3_000;
-const WARNINGS_PER_REPLY = 5;
-const OTHERS_PER_REPLY = 20;
+
+/** Each kind has room of its own in a reply, so that a flood of one never crowds out a stop or an exit. */
+const ROOM = { warning: 5, exception: 2, paused: 5, exited: 20, other: 12 };
+type Kind = keyof typeof ROOM;
+
+const WHERE_TO_LOOK: Record<Kind, string> = {
+  warning: "qt_get_logs has the warnings.",
+  exception: "qt_get_exceptions has the exceptions.",
+  paused: "hub_status has each application's state.",
+  exited: "hub_status has each application's state.",
+  other: "qt_list_windows has the open windows.",
+};
+
+function kindOf({ type }: Notice): Kind {
+  return type === "warning" || type === "exception" || type === "paused" || type === "exited" ? type : "other";
+}
+
+/** A title, a message or a function's name can have any length. */
+function brief(notice: Notice): Notice {
+  const fields = Object.entries(notice).map(([name, value]) => {
+    return [name, typeof value === "string" && name !== "traceback" ? clip(value, MESSAGE_CHARACTERS) : value];
+  });
+  return { ...Object.fromEntries(fields), type: notice.type };
+}
 
 /** Turns everything newsworthy that happens to a run into a notice. */
-export function watchForNotices(app: Run, tell: (notice: Notice) => void): void {
+export function watchForNotices(app: Run, onNotice: (notice: Notice) => void): void {
+  const tell = (notice: Notice): void => onNotice(brief(notice));
   app.events
     .on("notice", tell)
     .on("log", ({ level, message }) => {
-      if (level !== "debug" && level !== "info") tell({ type: "warning", message: clip(message, MESSAGE_CHARACTERS) });
+      if (level !== "debug" && level !== "info") tell({ type: "warning", message });
     })
     .on("exception", ({ type, message, traceback }) => {
       const cut = traceback.length > TRACEBACK_CHARACTERS;
       tell({
         type: "exception",
-        message: clip(`${type}: ${message}`, MESSAGE_CHARACTERS),
+        message: `${type}: ${message}`,
         traceback: cut ? `(cut) …${traceback.slice(-TRACEBACK_CHARACTERS)}` : traceback,
       });
     })
@@ -36,24 +59,22 @@ interface Entry {
   notice: Notice;
 }
 
-/** What one client has not been told yet. A flood of warnings never crowds out a stop or an exit. */
+/** What one client has not been told yet. */
 export class Inbox {
   #entries: Entry[] = [];
-  #warnings = 0;
-  #omitted = 0;
+  readonly #omitted = new Map<Kind, number>();
 
+  /** Of warnings and exceptions the first are kept, since they tend to cause the rest; of other kinds, the latest. */
   add(app: string, notice: Notice): void {
-    if (notice.type === "warning") {
-      const full = this.#warnings === WARNINGS_PER_REPLY;
-      if (full || this.#entries.some((entry) => entry.app === app && entry.notice.message === notice.message)) {
-        this.#omitted++;
-        return;
-      }
-      this.#warnings++;
-    } else if (this.#entries.length - this.#warnings === OTHERS_PER_REPLY) {
-      const oldest = this.#entries.findIndex((entry) => entry.notice.type !== "warning");
-      this.#entries.splice(oldest, 1);
-      this.#omitted++;
+    const kind = kindOf(notice);
+    const peers = this.#entries.filter((entry) => kindOf(entry.notice) === kind);
+    const full = peers.length === ROOM[kind];
+    const keepsFirst = kind === "warning" || kind === "exception";
+    const repeated = keepsFirst && peers.some((entry) => entry.app === app && entry.notice.message === notice.message);
+    if (full || repeated) {
+      this.#omitted.set(kind, (this.#omitted.get(kind) ?? 0) + 1);
+      if (keepsFirst) return;
+      this.#entries = this.#entries.filter((entry) => entry !== peers[0]);
     }
     this.#entries.push({ app, notice });
   }
@@ -64,12 +85,14 @@ export class Inbox {
       if (app !== ownApp) return [{ ...notice, app }];
       return covers.includes(notice.type) ? [] : [notice];
     });
-    if (this.#omitted > 0 && !covers.includes("warning")) {
-      notices.push({ type: "omitted", count: this.#omitted, message: "qt_get_logs has the warnings." });
+    const omitted = [...this.#omitted].filter(([kind]) => !covers.includes(kind));
+    if (omitted.length > 0) {
+      const count = omitted.reduce((sum, [, some]) => sum + some, 0);
+      const message = [...new Set(omitted.map(([kind]) => WHERE_TO_LOOK[kind]))].join(" ");
+      notices.push({ type: "omitted", count, message });
     }
     this.#entries = [];
-    this.#warnings = 0;
-    this.#omitted = 0;
+    this.#omitted.clear();
     return notices;
   }
 }

@@ -43,7 +43,10 @@ export function describeExit({ code, signal }: Exit): Fields {
 
 export function exitedError(app: Run): HubError {
   if (app.dismissed) {
-    return new HubError("APPLICATION_EXITED", `${app.id} was stopped, restarted or let go during this call.`);
+    return new HubError(
+      "APPLICATION_EXITED",
+      `${app.id} was stopped, restarted or let go. hub_status shows what runs.`,
+    );
   }
   const exit = app.exit ?? {};
   const next = app.origin === "launched" ? "hub_restart starts it again." : "Start it again, then attach.";

@@ -43,17 +43,22 @@ async function explainFreeze(
   return new HubError(error.code, error.message, details);
 }
 
+/** A batch that crashes the application must say which of its steps it had reached. */
+function withStep({ code, message, details }: HubError, interim: Fields | undefined): HubError {
+  return new HubError(code, message, { ...details, stopped_in_step: interim?.stopped_in_step });
+}
+
 /** The reply for a call that the application's state ended or refused; undefined if the state is not the cause. */
 async function storyOf(tool: AppTool, app: Run, interim: Fields | undefined): Promise<Reply | undefined> {
   if (app.exit && tool.when !== "any") {
     await app.settled;
     const { code, signal } = app.exit;
     // An attached process's status cannot be known, so its end is not taken for a clean one.
-    if (!interim || code !== 0 || signal !== undefined) throw exitedError(app);
+    if (!interim || code !== 0 || signal !== undefined) throw withStep(exitedError(app), interim);
     return { data: { ...interim, exited: describeExit(app.exit) }, covers: ["exited"] };
   }
   if (app.pause && tool.when === "running") {
-    if (!interim || app.pause.crashed) throw pausedError(app, app.pause);
+    if (!interim || app.pause.crashed) throw withStep(pausedError(app, app.pause), interim);
     return { data: { ...interim, paused: describePause(app.pause) }, covers: ["paused"] };
   }
   return undefined;

@@ -54,6 +54,11 @@ interface Trace {
   maxTokens?: number;
 }
 
+/** An adapter in plain JavaScript has had no compiler to tell it. */
+function isReply(reply: Partial<Reply> | undefined): boolean {
+  return typeof reply?.data === "object" && reply.data !== null;
+}
+
 /** The one way from a tool's name and arguments to its reply. */
 export class Pipeline {
   readonly events = new EventEmitter<{ started: [CallRecord]; finished: [CallRecord] }>();
@@ -80,6 +85,7 @@ export class Pipeline {
     try {
       trace.tool = this.registry.find(name, "client");
       reply = await this.#run(trace.tool, args, caller, trace);
+      if (!isReply(reply)) throw new Error("it returned no {data} object");
     } catch (thrown) {
       const { code, message, details } = this.#asHubError(thrown, name);
       record.error = { code, message };

@@ -4,6 +4,8 @@ import type { Fields, Notice, Reply } from "@qt-mcp-hub/protocol";
 /** Tools cut their own replies, and say how to get the rest. This much more is let through before the hub cuts. */
 const TOLERANCE = 1.15;
 const SHORTEST_CUT = 200;
+/** Model APIs refuse a text with a lone surrogate. */
+const HALF_A_CHARACTER = /[\uD800-\uDBFF]$/;
 
 type Json = string | number | boolean | null | Json[] | { [name: string]: Json };
 
@@ -55,7 +57,8 @@ function cutData(json: string, budget: number, cuts: Map<string, string>): Field
     const part = heaviest(data, "");
     if (!part) break;
     const share = Math.max(0.02, 1 - (size - budget) / part.size);
-    const count = Math.min(part.length - 1, Math.floor(part.length * share));
+    // A last member is kept, to be cut inside in the next round.
+    const count = Math.min(part.length - 1, Math.max(1, Math.floor(part.length * share)));
     part.keep(count);
     totals.set(part.path, totals.get(part.path) ?? part.length);
     cuts.set(part.path, `${part.path} has ${count} of ${totals.get(part.path)}`);
@@ -66,7 +69,7 @@ function cutData(json: string, budget: number, cuts: Map<string, string>): Field
 function cutOutline(outline: string, budget: number, cuts: Map<string, string>): string {
   if (outline.length <= budget) return outline;
   const end = outline.lastIndexOf("\n", budget);
-  const kept = outline.slice(0, end > 0 ? end : budget);
+  const kept = outline.slice(0, end > 0 ? end : budget).replace(HALF_A_CHARACTER, "");
   cuts.set("", `the outline has ${kept.split("\n").length} of ${outline.split("\n").length} lines`);
   return kept;
 }
@@ -88,7 +91,9 @@ export function render(reply: Reply, { isError, events, characters, remedy }: Re
     const own = stringify(reply.data);
     const data = cutData(own, Math.max(characters / 2, characters - outline.length), cuts);
     outline = cutOutline(outline, Math.max(SHORTEST_CUT, characters - stringify(data).length), cuts);
-    const cut = cuts.size > 0 ? `To fit the reply limit, ${[...cuts.values()].join("; ")}. ${remedy}` : undefined;
+    const note = `To fit the reply limit, ${[...cuts.values()].join("; ")}. ${remedy}`;
+    const toolsNote = typeof data.cut === "string" ? `${data.cut} ` : "";
+    const cut = cuts.size > 0 ? toolsNote + note : data.cut;
     json = stringify({ ...data, cut, ...extra });
   }
   const content: CallToolResult["content"] = [{ type: "text", text: json }];

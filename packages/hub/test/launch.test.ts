@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test } from "vitest";
 import { buildBill, TASKS } from "../../../scripts/lib/examples.ts";
-import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { ended, eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
+import { inProject, programPath, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
+import { Processes } from "../src/launch/processes.ts";
 
 function script(name, text) {
   const path = join(scratchFolder(), name);
@@ -152,14 +153,103 @@ test("an id from an earlier hub resolves to nothing in the next", async () => {
 
 test.each([
   ["in the background", `python3 "$1" &`],
+  ["with its output elsewhere", `python3 "$1" >/dev/null 2>&1 &`],
+  ["in another session without waiting", `setsid --fork python3 "$1"`],
   ["in another session", `setsid python3 "$1" &\nwait`],
 ])("a wrapper that starts the program %s is followed to it", async (_how, line) => {
   const hub = await startHub();
   const { data } = await hub.call("hub_launch", { command: script("start", `#!/bin/sh\n${line}\n`), args: [TASKS] });
   expect(readFileSync(`/proc/${data.pid}/comm`, "utf8")).toBe("python3\n");
   await hub.call("qt_list_windows");
-  await hub.call("hub_stop");
-  await ended(data.pid);
+  expect((await hub.call("hub_stop")).data.state).toBe("exited");
+  expect(isAlive(data.pid)).toBe(false);
+});
+
+describe("races and strangers", () => {
+  const hub = sharedHub({
+    program: programPath("qt-mcp-pyqt"),
+    args: ["--adapter", inProject("packages/hub/test/fixtures/stand-in-adapter.js")],
+  });
+  const env = { QT_QPA_PLATFORM: "offscreen" };
+  const launch = (line, more) => ({ command: "sh", args: ["-c", line], inspect: "stand-in", env, ...more });
+  const written = (file) => eventually(() => readFileSync(file, "utf8").match(/.+(?=\n)/)[0]);
+  function startStranger() {
+    const stranger = spawn("cat");
+    onTestFinished(() => void stranger.kill());
+    return stranger;
+  }
+
+  afterEach(async () => {
+    for (const { app } of (await hub().call("hub_status")).data.apps) await hub().call("hub_stop", { app });
+  });
+
+  test("a pid that the program reports from inside a container is not signalled out here", async () => {
+    const stranger = startStranger();
+    const { data } = await hub().call("hub_launch", launch(`echo ${stranger.pid} >"$REPORT"; exec sleep 600`));
+    expect((await hub().call("hub_stop")).data.state).toBe("exited");
+    expect(data.pid).not.toBe(stranger.pid);
+    expect([isAlive(data.pid), isAlive(stranger.pid)]).toEqual([false, true]);
+  });
+
+  test("a program behind a wrapper may tidy up before it ends", async () => {
+    const farewell = join(scratchFolder(), "farewell");
+    const program = script(
+      "program",
+      `#!/bin/sh\ntrap ': >${farewell}; kill $!; exit' TERM\nsleep 600 &\necho $$ >"$REPORT"\nwait\n`,
+    );
+    await hub().call("hub_launch", launch(`${program} & wait`));
+    await hub().call("hub_stop");
+    expect(existsSync(farewell)).toBe(true);
+  });
+
+  test("a failed launch also ends what left its group", async () => {
+    const file = join(scratchFolder(), "pid");
+    const line = `setsid sh -c 'echo $$ >${file}; exec sleep 600' & until [ -s ${file} ]; do sleep 0.01; done; exit 1`;
+    expect(await hub().fail("hub_launch", launch(line))).toMatchObject({ code: "LAUNCH_FAILED", exit_code: 1 });
+    expect(isAlive(Number(await written(file)))).toBe(false);
+  });
+
+  test("hub_stop during a restart stops the new run too", async () => {
+    const file = join(scratchFolder(), "state");
+    const line = `trap 'echo ending >${file}' TERM; echo $$ >"$REPORT"; while :; do sleep 1; done`;
+    const { app } = (await hub().call("hub_launch", launch(line))).data;
+    const restarting = hub()
+      .call("hub_restart", { app })
+      .catch(() => undefined);
+    await written(file);
+    await hub().call("hub_stop", { app });
+    await restarting;
+    expect((await hub().call("hub_status")).data.apps).toEqual([]);
+    expect(startedBy(hub().pid)).toEqual([]);
+  });
+
+  test("a launch that is given up makes no folder afterwards", async () => {
+    const late = launch("true", { env: { ...env, PREPARE_LATE: "1" }, timeout_ms: 1 });
+    expect(await hub().fail("hub_launch", late)).toMatchObject({ code: "LAUNCH_FAILED" });
+    await hub().mcp.ping();
+    const left = readdirSync(hub().temp, { recursive: true }).filter((path) => /^qt-mcp-hub.\d[^/]+\/\d+$/.test(path));
+    expect(left).toEqual([]);
+  });
+
+  test("a stop that comes before the launch's reply is told in it", async () => {
+    const { data } = await hub().call("hub_launch", launch("true", { inspect: "none", debug: true }));
+    expect(data.paused).toEqual({ reason: "breakpoint", function: "main" });
+  });
+
+  test("nothing is started once the hub has ended its processes", async () => {
+    const processes = new Processes();
+    await processes.close();
+    await expect(processes.spawn("true", [], { stdio: "ignore" })).rejects.toMatchObject({ code: "INVALID_STATE" });
+  });
+
+  test("one process is not attached to twice at once", async () => {
+    const args = { pid: startStranger().pid, inspect: "stand-in", timeout_ms: 50_000 };
+    const first = hub().fail("hub_attach", args);
+    await eventually(async () => expect((await hub().call("hub_status")).data.apps).toHaveLength(1));
+    expect(await hub().fail("hub_attach", { ...args, timeout_ms: 1 })).toMatchObject({ code: "INVALID_STATE" });
+    await hub().call("hub_stop");
+    await first;
+  });
 });
 
 test("arguments and variables reach the program as they are", async () => {

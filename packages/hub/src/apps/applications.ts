@@ -9,7 +9,7 @@ import type { Workspace } from "./workspace.ts";
 
 const ENDED_RUNS_KEPT = 10;
 /** Node cannot wait for a process that is not its child. */
-const LIVENESS_INTERVAL_MS = 100;
+export const LIVENESS_INTERVAL_MS = 100;
 
 export interface ApplicationsEvents {
   added: [Run];

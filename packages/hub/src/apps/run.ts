@@ -80,6 +80,8 @@ export class Run implements Application {
   }
 
   get directory(): string {
+    // Nothing would remove a folder that an abandoned launch asks for this late.
+    if (this.#released && this.#directory === undefined) this.closed.throwIfAborted();
     this.#directory ??= this.services.workspace.newFolder();
     return this.#directory;
   }

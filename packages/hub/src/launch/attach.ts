@@ -15,6 +15,9 @@ import type { Run } from "../apps/run.ts";
 import { listWindows } from "../ui/index.ts";
 import { inspectorsFor, type Waiting } from "./launcher.ts";
 
+/** Two debuggers cannot inject into one process at once, and the failure of one would let go of the other's work. */
+const attaching = new WeakSet<Run>();
+
 async function addDrivers(app: Run, inspect: string, adapters: readonly Adapter[], signal: AbortSignal): Promise<void> {
   const required = inspect !== "auto";
   const reasons: string[] = [];
@@ -37,11 +40,15 @@ export async function attach(
   if (pid === process.pid) throw new HubError("INVALID_ARGUMENT", `Process ${pid} is the hub itself.`);
   if (!isAlive(pid)) throw launchFailed("resolve", `There is no process ${pid}. Look its pid up again.`);
   const known = applications.all().find((run) => run.pid === pid && !run.exit);
+  if (known && attaching.has(known)) {
+    throw new HubError("INVALID_STATE", `Process ${pid} is already being attached to. Wait for that call.`);
+  }
   const app = known ?? applications.add(readProcessFile(pid, "comm")?.trim() ?? "process", "attached");
   if (!known) {
     app.pid = pid;
     watchProcess(app);
   }
+  attaching.add(app);
   try {
     waiting.progress(`attaching to process ${pid}`);
     const windows = await within(waiting.timeoutMs, waiting.signal, async (signal) => {
@@ -59,5 +66,7 @@ export async function attach(
   } catch (error) {
     if (!known) await applications.remove(app);
     throw error instanceof HubError ? error : launchFailed("connect", messageOf(error));
+  } finally {
+    attaching.delete(app);
   }
 }

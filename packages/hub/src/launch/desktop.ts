@@ -1,7 +1,8 @@
 // MCP hosts strip DISPLAY and its relatives from a server's environment. This finds them again.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Environment, readProcessFile } from "@qt-mcp-hub/protocol";
+import { allProcesses, ancestorsOf } from "./process-table.ts";
 
 const DESKTOP_VARIABLES = [
   "DISPLAY",
@@ -32,22 +33,15 @@ export function hasDisplay({ DISPLAY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR }: Enviro
   return existsSync(socket) || (readProcessFile(process.pid, "net/unix") ?? "").includes(`@${socket}\n`);
 }
 
-function* ancestors(): Generator<number> {
-  for (let pid = process.ppid; pid > 0; ) {
-    yield pid;
-    pid = Number(/^PPid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1] ?? 0);
-  }
-}
-
 function* ownProcesses(): Generator<number> {
-  for (const pid of existsSync("/proc") ? readdirSync("/proc").map(Number).filter(Number.isInteger) : []) {
+  for (const pid of allProcesses()) {
     if (Number(/^Uid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1]) === process.getuid?.()) yield pid;
   }
 }
 
 /** The display of the program that started the hub, else of the user's graphical login. */
 export function findDesktop(): Environment | undefined {
-  for (const pid of ancestors()) {
+  for (const pid of ancestorsOf(process.pid)) {
     const variables = desktopVariablesOf(pid);
     if (hasDisplay(variables)) return variables;
   }

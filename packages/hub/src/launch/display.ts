@@ -29,7 +29,7 @@ async function goHeadless(env: Environment, app: Application, processes: Process
   return { kind: "offscreen", note: `${problem}, so there is no OpenGL and no drag and drop.` };
 }
 
-/** Gives `env` a display. What the request's own `env` says about it always stands. */
+/** Gives `env` a display. Unless it asks for `headless`, a display in the request's own `env` stands. */
 export async function chooseDisplay(
   request: LaunchRequest,
   env: Environment,

@@ -1,4 +1,3 @@
-import type { ChildProcess } from "node:child_process";
 import { basename } from "node:path";
 import {
   type Adapter,
@@ -8,7 +7,6 @@ import {
   type Fields,
   HubError,
   type Inspection,
-  isAlive,
   type LaunchPlan,
   type LaunchRequest,
   type LaunchStage,
@@ -18,12 +16,13 @@ import {
   TIMED_OUT,
   within,
 } from "@qt-mcp-hub/protocol";
-import { type Applications, watchProcess } from "../apps/applications.ts";
+import type { Applications } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { describeEnd, describeExit, describePause, endOfStderr } from "../apps/story.ts";
 import { resolveCommand, resolveFolder } from "./command.ts";
 import { chooseDisplay, type Display } from "./display.ts";
-import { type Processes, sendSignal } from "./processes.ts";
+import { Offspring } from "./offspring.ts";
+import type { Processes } from "./processes.ts";
 import { connectInspections, firstWindows } from "./readiness.ts";
 
 export const DEFAULT_LAUNCH_TIMEOUT_MS = 30_000;
@@ -51,6 +50,7 @@ interface Progress {
   stage: LaunchStage;
   inspections: Inspection[];
   notes: string[];
+  offspring: Offspring;
 }
 
 export function inspectorsFor(inspect: string, capable: readonly Adapter[]): readonly Adapter[] {
@@ -106,7 +106,8 @@ export class Launcher {
       ? this.applications.addAs(previous.id, "launched")
       : this.applications.add(nameOf(request), "launched");
     launchRequests.set(app, request);
-    const progress: Progress = { stage: "resolve", inspections: [], notes: [] };
+    const offspring = new Offspring(app, this.processes);
+    const progress: Progress = { stage: "resolve", inspections: [], notes: [], offspring };
     try {
       const outcome = await within(waiting.timeoutMs, waiting.signal, (signal) =>
         abortable(this.#bringUp(request, app, previous, progress, { ...waiting, signal }), app.closed),
@@ -124,6 +125,7 @@ export class Launcher {
         drivers: app.drivers.map((driver) => driver.name),
         display: display?.kind,
         ...(outcome === TIMED_OUT ? { windows: [] } : outcome),
+        paused: app.pause && describePause(app.pause),
         note: progress.notes.join(" ") || undefined,
       };
       return { app, report };
@@ -131,6 +133,7 @@ export class Launcher {
       const failure = await explain(error, app, progress);
       if (previous) await app.dismiss();
       else await this.applications.remove(app);
+      if (progress.stage !== "resolve" && progress.stage !== "prepare") await offspring.endAll();
       throw failure;
     }
   }
@@ -149,15 +152,16 @@ export class Launcher {
       waiting.progress(message);
     };
     const plan = await this.plan(request, app, previous);
+    progress.offspring.mark(plan.env);
     enter("prepare", "looking at the program");
     await this.#prepare(request.inspect ?? "auto", plan, app, progress);
 
     enter("start", "starting the program");
     const paused = new Promise<Fields>((resolve) => {
-      app.events.once("paused", (pause) => resolve({ paused: describePause(pause) }));
+      app.events.once("paused", () => resolve({}));
     });
     if (plan.debug) await this.#startUnderDebugger(plan, app, signal);
-    else await this.#start(plan, app);
+    else await this.#start(plan, app, progress.offspring);
     if (progress.inspections.length === 0) return {};
 
     const drivable = async (): Promise<Fields> => {
@@ -189,34 +193,13 @@ export class Launcher {
     await debug.debugLaunch?.(plan, app, signal);
   }
 
-  async #start({ executable, args, cwd, env }: LaunchPlan, app: Run): Promise<void> {
+  async #start({ executable, args, cwd, env }: LaunchPlan, app: Run, offspring: Offspring): Promise<void> {
     const child = await this.processes.spawn(executable, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
     app.pid = child.pid;
     app.onClose(() => this.processes.terminate(child));
     if (child.stdout) app.captureOutput(child.stdout, "stdout");
     if (child.stderr) app.captureOutput(child.stderr, "stderr");
-    this.#follow(child, app);
-  }
-
-  /** The run is the process with the UI, which a wrapper may start in the background or in another group. */
-  #follow(child: ChildProcess, app: Run): void {
-    let adopted = child.pid;
-    app.events.on("drivers", () => {
-      const { pid } = app;
-      if (pid === undefined || pid === adopted) return;
-      adopted = pid;
-      const end = this.processes.adopt(pid);
-      app.onClose(() => end(isAlive(pid)));
-    });
-    child.once("exit", (code, signal) => {
-      const exit = { code: code ?? undefined, signal: signal ?? undefined };
-      const { pid } = app;
-      if (pid !== undefined && pid !== child.pid && isAlive(pid)) return watchProcess(app);
-      const handedOver = code === 0 && !app.ui && !app.lostUi && sendSignal(-(child.pid ?? 0), 0);
-      if (!handedOver) return app.markExited(exit);
-      // What the wrapper left running holds the output pipes.
-      child.once("close", () => app.markExited(app.pid === child.pid ? exit : {}));
-    });
+    offspring.follow(child);
   }
 }
 

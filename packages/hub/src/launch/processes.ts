@@ -1,9 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type SpawnOptions, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { setTimeout as delay } from "node:timers/promises";
+import { HubError, isAlive, type SpawnOptions, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 
 /** How long a process may take to end by itself after SIGTERM. */
 const GRACE_MS = 1_500;
+/** Node cannot wait for a process that is not its child, so it looks: seldom while it runs, often while it ends. */
+const RUNNING_INTERVAL_MS = 250;
+const ENDING_INTERVAL_MS = 10;
 
 // Reads "+ TARGET", "- TARGET" and "d FOLDER" until the hub's end of the pipe closes, which even SIGKILL does.
 const REAPER = `
@@ -37,12 +41,22 @@ function hasEnded(child: ChildProcess): boolean {
   return child.exitCode !== null || child.signalCode !== null;
 }
 
+async function signalAndWait(pid: number, signal: NodeJS.Signals): Promise<void> {
+  if (!isAlive(pid) || !sendSignal(pid, signal)) return;
+  sendSignal(pid, "SIGCONT");
+  for (const end = performance.now() + GRACE_MS; isAlive(pid) && performance.now() < end; ) {
+    await delay(ENDING_INTERVAL_MS);
+  }
+}
+
 /** Starts processes so that none outlives the hub. */
 export class Processes {
   readonly #children = new Set<ChildProcess>();
   #reaper: ChildProcess | undefined;
+  #closed = false;
 
   async spawn(executable: string, args: readonly string[], options: SpawnOptions): Promise<ChildProcess> {
+    if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
     this.#startReaper();
     const child = spawn(executable, args, { ...options, detached: hasGroups });
     const { pid } = child;
@@ -75,11 +89,20 @@ export class Processes {
   }
 
   /** Also ends a process that has left the group it was started in. Returns the function that does so now. */
-  adopt(pid: number): (alive: boolean) => void {
-    this.#tell(`+ ${pid}`);
-    return (alive) => {
-      if (alive) sendSignal(pid, "SIGKILL");
+  adopt(pid: number): () => Promise<void> {
+    let ours = true;
+    const forget = (): void => {
+      ours = false;
+      clearInterval(timer);
       this.#tell(`- ${pid}`);
+    };
+    // Once it has ended, its pid can be given to a stranger.
+    const timer = setInterval(() => isAlive(pid) || forget(), RUNNING_INTERVAL_MS).unref();
+    this.#tell(`+ ${pid}`);
+    return async () => {
+      if (ours) await signalAndWait(pid, "SIGTERM");
+      if (ours) await signalAndWait(pid, "SIGKILL");
+      if (ours) forget();
     };
   }
 
@@ -90,6 +113,7 @@ export class Processes {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await Promise.all([...this.#children].map((child) => this.terminate(child)));
     const reaper = this.#reaper;
     if (!reaper || hasEnded(reaper)) return;

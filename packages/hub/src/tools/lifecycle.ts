@@ -10,7 +10,7 @@ import {
   type Tool,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { describeApplication } from "../apps/story.ts";
+import { describeApplication, exitedError } from "../apps/story.ts";
 import type { Core } from "../core.ts";
 import { attach } from "../launch/attach.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests, type Waiting } from "../launch/launcher.ts";
@@ -107,21 +107,20 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
         const previous = core.application(id);
         const debug = call.target.debug || adapters.some((adapter) => adapter.isDebugging?.(previous));
         await previous.dismiss();
+        if (!core.applications().includes(previous)) throw exitedError(previous);
         const { report } = await core.launcher.launch(
           { ...call.target, debug },
           waitingFor(call, timeout_ms),
           previous,
         );
-        const covers = ["paused", "window_opened"];
-        if (route === undefined) return { data: report, covers };
-        const followed = await core.pipeline.execute("qt_goto", { app: id, name: route }, call).then(
-          (reply) => reply.data,
-          (error: unknown) => {
+        if (route === undefined) return { data: report, covers: ["paused", "window_opened"] };
+        const followed = await core.pipeline
+          .execute("qt_goto", { app: id, name: route }, call)
+          .catch((error: unknown) => {
             if (!(error instanceof HubError)) throw error;
             throw new HubError(error.code, `${id} was restarted, but: ${error.message}`, error.details);
-          },
-        );
-        return { data: { ...report, route: followed }, covers };
+          });
+        return { data: { ...report, route: followed.data }, covers: followed.covers };
       } finally {
         restarting.delete(id);
       }
@@ -136,7 +135,9 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
     needs: anyApplication,
     when: "any",
     input: z.object({}),
-    async run(_args, { app }) {
+    async run(_args, call) {
+      // A restart may have put a new run in the place of the one that was chosen.
+      const app = core.applications().find(({ id }) => id === call.app.id) ?? call.app;
       await core.remove(app);
       const running = app.pid !== undefined && isAlive(app.pid);
       const ended = app.origin === "launched" || app.pid !== undefined;

@@ -31,6 +31,17 @@ test.each([
   expect(prefixes(await toolNames({ program: programPath(program) }))).toEqual(expected);
 });
 
+test.each(["run", "exec", "install", "doctor"])("%s --help prints that command's usage", (command) => {
+  expect(run([command, "--help"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(new RegExp(`^Usage: qt-mcp-hub ${command}\\b.*\\n\\n\\w`)),
+  });
+});
+
+test("a --help after -- is the other program's", () => {
+  expect(run(["exec", "--", "cat", "--help"]).stdout).toMatch(/^Usage: \S*cat /);
+});
+
 describe("toolsets", () => {
   test("core is enough to launch, find, act, wait and debug, and names the profile of what it lacks", async () => {
     const hub = await startHub({ env: { QT_MCP_TOOLSET: "Core" } });
@@ -49,6 +60,7 @@ describe("toolsets", () => {
       code: "UNSUPPORTED",
       message: expect.stringContaining("diagnostics profile"),
     });
+    expect((await hub.fail("qt_click")).message).toContain('qt_perform with action "click"');
     for (const [name] of hub.mcp.getInstructions().matchAll(/\b(hub|qt|gammaray|debugger)_\w+/g))
       expect(names).toContain(name);
   });

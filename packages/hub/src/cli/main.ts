@@ -9,7 +9,7 @@ import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
 import { createMcpServer } from "../server/mcp.ts";
 import { ownFeatures, ownOptions } from "./features.ts";
 import { loadAdapter } from "./load-adapter.ts";
-import { adapterModules, helpText, parseCommandLine } from "./options.ts";
+import { adapterModules, asksForHelp, commandHelp, helpText, parseCommandLine } from "./options.ts";
 
 /** Set by the build. */
 declare const PACKAGE_VERSION: string;
@@ -94,6 +94,10 @@ async function run({ name, summary, adapters: builtIn, hasUi }: Program, argv: r
   const [commandName, ...args] = rest;
   const command = commands.find((candidate) => candidate.name === commandName);
   if (commandName !== undefined && !command) throw new Error(`There is no command ${JSON.stringify(commandName)}.`);
+  if (command && asksForHelp(args)) {
+    process.stdout.write(commandHelp(name, command));
+    return 0;
+  }
 
   core.load(all);
   try {

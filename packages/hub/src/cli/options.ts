@@ -87,6 +87,16 @@ function entry(term: string, description: string): string {
   return `  ${term}\n${description.replace(/(.{1,90})(?: +|$)/g, "      $1\n")}`;
 }
 
+/** What follows a `--` belongs to another program. */
+export function asksForHelp(args: readonly string[]): boolean {
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  return own.includes("--help") || own.includes("-h");
+}
+
+export function commandHelp(program: string, { name, usage, description }: Command): string {
+  return `Usage: ${`${program} ${name} ${usage}`.trim()}\n\n${description.replace(/(.{1,96})(?: +|$)/g, "$1\n")}`;
+}
+
 export function helpText(
   name: string,
   summary: string,

@@ -1,5 +1,6 @@
 import { type Adapter, HubError, type Tool } from "@qt-mcp-hub/protocol";
 import { closest } from "fastest-levenshtein";
+import { knownSteps } from "../ui/steps/engine.ts";
 import { includes, parseToolset } from "./toolset.ts";
 
 /** What every host accepts, with room for the server's name in front. */
@@ -67,9 +68,15 @@ export class Registry {
       throw new HubError(
         "UNSUPPORTED",
         `${name} is in the ${tool.profile} profile, which this server's toolset leaves out. Set QT_MCP_TOOLSET to ` +
-          `${tool.profile}, or add ${adapter}:${tool.profile} to it, and restart the server.`,
+          `${tool.profile}, or add ${adapter}:${tool.profile} to it, and restart the server.${this.#alternativeTo(name)}`,
       );
     }
     return tool;
+  }
+
+  #alternativeTo(name: string): string {
+    const step = knownSteps().find(({ action }) => `qt_${action}` === name);
+    const canPerform = this.listed().some((tool) => tool.name === "qt_perform");
+    return step && canPerform ? ` Or call qt_perform with action "${step.action}" and the same arguments.` : "";
   }
 }

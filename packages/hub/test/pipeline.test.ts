@@ -171,5 +171,16 @@ test("a batch that crashes the application says in which step", async () => {
     { action: "wait_for", ...button("Abort") },
     { action: "click", ...button("Abort") },
   ];
-  expect(await hub.fail("qt_batch", { steps })).toMatchObject({ code: "APPLICATION_EXITED", stopped_in_step: 1 });
+  expect(await hub.fail("qt_batch", { steps })).toMatchObject({
+    code: "APPLICATION_EXITED",
+    stopped_in_step: 1,
+    results: [{ ok: true }],
+  });
+});
+
+test("a fatal Python exception's traceback is told once", async () => {
+  const { hub } = await launchTrouble("py");
+  const { data, text } = await hub.attempt("qt_click", button("Raise"));
+  expect(text.match(/in raise_error/g), text).toHaveLength(1);
+  expect(data.error.last_lines).toContain("ValueError: out of cheese");
 });

@@ -54,6 +54,11 @@ export function watchForNotices(app: Run, onNotice: (notice: Notice) => void): v
     });
 }
 
+/** PyQt also logs the exception that it aborts for. */
+function isPrintedTraceback({ type, message }: Notice): boolean {
+  return type === "warning" && String(message).startsWith("Traceback (most recent call last)");
+}
+
 interface Entry {
   app: string;
   notice: Notice;
@@ -81,7 +86,9 @@ export class Inbox {
 
   /** Notices of the call's own application go without its id, and without those that the reply `covers`. */
   take(ownApp: string | undefined, covers: readonly string[]): Notice[] {
+    const raised = new Set(this.#entries.filter(({ notice }) => notice.type === "exception").map(({ app }) => app));
     const notices = this.#entries.flatMap(({ app, notice }): Notice[] => {
+      if (isPrintedTraceback(notice) && raised.has(app)) return [];
       if (app !== ownApp) return [{ ...notice, app }];
       return covers.includes(notice.type) ? [] : [notice];
     });

@@ -22,9 +22,14 @@ export function describeEnd({ code, signal }: Exit): string {
 
 /** The end of what it printed, or of its log where the hub does not see its output. */
 function lastLines(app: Application): string[] {
-  const printed = app.output.last(LAST_LINES).map((line) => line.text);
-  const lines = printed.length > 0 ? printed : app.logs.last(LAST_LINES).map((entry) => entry.message);
-  return lines.map((line) => clip(line, LINE_CHARACTERS));
+  const printed = app.output.since().map((line) => line.text);
+  const lines = printed.length > 0 ? printed : app.logs.last(LAST_LINES).flatMap((entry) => entry.message.split("\n"));
+  // The exception's own event has the frames.
+  const frames = new Set(app.exceptions.last(1)[0]?.traceback.trimEnd().split("\n").slice(0, -1));
+  return lines
+    .filter((line) => !frames.has(line))
+    .slice(-LAST_LINES)
+    .map((line) => clip(line, LINE_CHARACTERS));
 }
 
 export function endOfStderr(app: Application): string | undefined {

@@ -43,9 +43,10 @@ async function explainFreeze(
   return new HubError(error.code, error.message, details);
 }
 
-/** A batch that crashes the application must say which of its steps it had reached. */
-function withStep({ code, message, details }: HubError, interim: Fields | undefined): HubError {
-  return new HubError(code, message, { ...details, stopped_in_step: interim?.stopped_in_step });
+/** A batch or a route that crashes the application says how far it got. The caller knows its own element. */
+function withProgress({ code, message, details }: HubError, interim: Fields = {}): HubError {
+  const { ok: _ok, element: _element, id: _id, ...progress } = interim;
+  return new HubError(code, message, { ...progress, ...details });
 }
 
 /** The reply for a call that the application's state ended or refused; undefined if the state is not the cause. */
@@ -54,11 +55,11 @@ async function storyOf(tool: AppTool, app: Run, interim: Fields | undefined): Pr
     await app.settled;
     const { code, signal } = app.exit;
     // An attached process's status cannot be known, so its end is not taken for a clean one.
-    if (!interim || code !== 0 || signal !== undefined) throw withStep(exitedError(app), interim);
+    if (!interim || code !== 0 || signal !== undefined) throw withProgress(exitedError(app), interim);
     return { data: { ...interim, exited: describeExit(app.exit) }, covers: ["exited"] };
   }
   if (app.pause && tool.when === "running") {
-    if (!interim || app.pause.crashed) throw withStep(pausedError(app, app.pause), interim);
+    if (!interim || app.pause.crashed) throw withProgress(pausedError(app, app.pause), interim);
     return { data: { ...interim, paused: describePause(app.pause) }, covers: ["paused"] };
   }
   return undefined;

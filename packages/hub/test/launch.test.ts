@@ -135,10 +135,35 @@ test("with several applications none is picked silently, and ids stay with their
   expect(await hub.fail("qt_get_widget", { app: second.app, widget_id: first.windows[0].id })).toMatchObject({
     code: "WIDGET_NOT_FOUND",
   });
+  for (const { windows } of [first, second]) {
+    const widget_id = windows[0].id;
+    expect((await hub.call("qt_get_widget", { widget_id })).text).toContain(widget_id);
+    await hub.call("qt_batch", { steps: [{ action: "wait_for", widget_id }] });
+  }
   expect((await hub.fail("qt_list_windows", { app: "other" })).message).toContain(first.app);
   await hub.call("hub_stop", { app: first.app });
   expect([isAlive(first.pid), isAlive(second.pid)]).toEqual([false, true]);
   await hub.call("qt_list_windows");
+});
+
+test("an application that a debugger stopped before it connected is still the one that is meant", async () => {
+  const hub = await startHub();
+  const env = { QT_QPA_PLATFORM: "offscreen" };
+  const dead = (await hub.call("hub_launch", { command: TASKS, env })).data;
+  process.kill(dead.pid, "SIGKILL");
+  expect(await hub.fail("qt_list_windows")).toMatchObject({ code: "APPLICATION_EXITED" });
+  const plain = (await hub.call("hub_launch", { command: "sleep", args: ["600"], env, inspect: "none" })).data;
+  expect((await hub.fail("qt_list_windows")).message).toContain(`${plain.app} has no UI connection`);
+  await hub.call("hub_stop");
+
+  await hub.call("debugger_add_breakpoint", { type: "function", function: "main" });
+  const { data } = await hub.call("hub_launch", { command: await buildBill(), env, debug: true, timeout_ms: 50_000 });
+  expect(data).toMatchObject({ drivers: [], paused: { function: "main" } });
+  for (const args of [{}, { app: data.app }]) {
+    expect(await hub.fail("qt_list_windows", args)).toMatchObject({ code: "APPLICATION_PAUSED" });
+  }
+  await hub.call("debugger_continue");
+  expect((await hub.call("qt_list_windows", { timeout_ms: 50_000 })).data.windows).toHaveLength(1);
 });
 
 test("an id from an earlier hub resolves to nothing in the next", async () => {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Application, HubError, isAlive, type Logger, type Need, type Notice } from "@qt-mcp-hub/protocol";
+import { type Application, HubError, isAlive, type Logger, type Notice } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import { RunIds, SerialNumbers } from "./element-ids.ts";
 import { watchForNotices } from "./notices.ts";
@@ -41,7 +41,7 @@ export class Applications {
     this.#numbers = new SerialNumbers(() => join(workspace.base, "ids"));
   }
 
-  /** Ended runs are in the order of their ends. */
+  /** In the order of what last happened to each: its start or its end. */
   all(): Run[] {
     return [...this.#runs.values()];
   }
@@ -58,6 +58,7 @@ export class Applications {
   addAs(id: string, origin: Application["origin"]): Run {
     if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
     const run = new Run(id, origin, { ids: new RunIds(this.#numbers), workspace: this.workspace, logger: this.logger });
+    this.#runs.delete(id);
     this.#runs.set(id, run);
     watchForNotices(run, (notice) => this.events.emit("notice", id, notice));
     run.events.on("exited", () => this.#retire(run));
@@ -102,8 +103,8 @@ export class Applications {
   }
 
   /** The only live application that fits, if there is one. */
-  onlyFitting(need: Need<unknown>): Run | undefined {
-    const fitting = this.all().filter((run) => !run.exit && need.get(run) !== undefined);
+  onlyFitting(fits: (run: Run) => boolean): Run | undefined {
+    const fitting = this.all().filter((run) => !run.exit && fits(run));
     if (fitting.length <= 1) return fitting[0];
     const ids = fitting.map((run) => run.id).join(", ");
     throw new HubError("AMBIGUOUS", `Several applications fit: ${ids}. Name one with app.`, {

@@ -166,7 +166,10 @@ export class Launcher {
 
     const drivable = async (): Promise<Fields> => {
       enter("connect", "waiting for the program to connect");
-      await connectInspections(app, progress.inspections);
+      app.connecting = connectInspections(app, progress.inspections).finally(() => {
+        app.connecting = undefined;
+      });
+      await app.connecting;
       enter("window", "waiting for the first window");
       return { windows: await firstWindows(app, signal) };
     };

@@ -13,7 +13,7 @@ const UNCONVERTIBLE = Symbol();
 
 const strictInputs = new WeakMap<Input, z.ZodType<Arguments>>();
 
-function isContainer(value: unknown): value is Record<PropertyKey, unknown> {
+export function isContainer(value: unknown): value is Record<PropertyKey, unknown> {
   return typeof value === "object" && value !== null;
 }
 

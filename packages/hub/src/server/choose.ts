@@ -1,7 +1,20 @@
 // Which application a call is about.
-import { type Adapter, HubError, isAlive, messageOf, type Need, within } from "@qt-mcp-hub/protocol";
+import {
+  type Adapter,
+  type Fields,
+  HubError,
+  isAlive,
+  messageOf,
+  type Need,
+  TIMED_OUT,
+  userInterface,
+  within,
+} from "@qt-mcp-hub/protocol";
 import type { Applications } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
+import { pausedError } from "../apps/story.ts";
+import { DEFAULT_LAUNCH_TIMEOUT_MS } from "../launch/launcher.ts";
+import { isContainer } from "./arguments.ts";
 
 /** A connection drops a little before its process is known to have ended. */
 const EXIT_DELAY_MS = 3_000;
@@ -26,6 +39,34 @@ export async function discover(
   return outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [messageOf(outcome.reason)] : []));
 }
 
+/** Resolves when a run that is still starting has connected, has failed to, or has stopped or ended. */
+async function awaitConnection(app: Run, signal: AbortSignal): Promise<void> {
+  const outcome = await within(DEFAULT_LAUNCH_TIMEOUT_MS, signal, (scope) => {
+    return new Promise((resolve) => {
+      if (app.pause || !app.connecting) return resolve(undefined);
+      app.connecting.then(resolve, resolve);
+      app.closed.addEventListener("abort", resolve, { signal: scope });
+      app.events.on("paused", resolve);
+      scope.addEventListener("abort", () => app.events.off("paused", resolve));
+    });
+  });
+  if (outcome !== TIMED_OUT) return;
+  throw new HubError(
+    "TIMEOUT",
+    `${app.id} is still starting, and has not connected yet. Retry, or end it with hub_stop.`,
+  );
+}
+
+/** The application that gave out the element id of a call, or of a batch's steps. */
+export function ownerOfIds(args: Fields, applications: Applications): string | undefined {
+  const steps: unknown[] = Array.isArray(args.steps) ? args.steps : [];
+  const ids = [args, ...steps].flatMap((each) =>
+    isContainer(each) && typeof each.widget_id === "string" ? [each.widget_id] : [],
+  );
+  const owners = applications.all().filter((app) => ids.some((id) => app.ids.keyOf(id) !== undefined));
+  return owners.length === 1 ? owners[0]?.id : undefined;
+}
+
 export async function chooseApplication(
   need: Need<unknown>,
   id: string | undefined,
@@ -39,14 +80,23 @@ export async function chooseApplication(
   if (id !== undefined && (somethingFits || applications.get(id).exit)) return applications.get(id);
 
   const problems = await discover(adapters, !somethingFits, signal);
-  const live = id === undefined ? applications.onlyFitting(need) : candidates().find(fits);
-  if (live) return live;
+  // Any connection will bring a UI. Whether it brings what another tool needs is not known yet.
+  const countsStarting = need === userInterface || !candidates().some((app) => !app.exit && fits(app));
+  const mayFit = (app: Run): boolean => fits(app) || (countsStarting && app.connecting !== undefined);
+  const live = id === undefined ? applications.onlyFitting(mayFit) : candidates().find(mayFit);
+  if (live && !fits(live)) await awaitConnection(live, signal);
+  if (live && (fits(live) || live.exit)) return live;
+  if (live?.pause) throw pausedError(live, live.pause);
 
   const dying = candidates().filter(
     (app) => app.lostUi && (app.origin === "launched" || !isAlive(app.pid ?? process.pid)),
   );
   await Promise.all(dying.map((app) => awaitExit(app, signal)));
-  const ended = candidates().findLast((app) => app.exit && fits(app));
+  await Promise.all(candidates().map((app) => app.settled));
+  // One that ended before a live one was started is not what the caller means.
+  const ended = candidates()
+    .slice(candidates().findLastIndex((app) => !app.exit) + 1)
+    .findLast(fits);
   if (ended) return ended;
 
   const running = candidates().filter((app) => !app.exit);

@@ -19,7 +19,7 @@ import type { Applications } from "../apps/applications.ts";
 import type { Inbox } from "../apps/notices.ts";
 import { runOnApplication } from "./app-call.ts";
 import { parseArguments } from "./arguments.ts";
-import { chooseApplication } from "./choose.ts";
+import { chooseApplication, ownerOfIds } from "./choose.ts";
 import type { Registry } from "./registry.ts";
 import { render } from "./reply.ts";
 
@@ -122,7 +122,7 @@ export class Pipeline {
       const call = { hub: this.hub, signal, timeoutMs, deadline, progress: caller.progress };
       if (!tool.needs) return tool.run(args, call);
       const { adapters } = this.registry;
-      const named = typeof id === "string" && id !== "" ? id : undefined;
+      const named = typeof id === "string" && id !== "" ? id : ownerOfIds(args, this.applications);
       const app = await chooseApplication(tool.needs, named, { applications: this.applications, adapters }, signal);
       trace.app = app.id;
       return runOnApplication(tool, args, app, adapters, call);

@@ -277,6 +277,16 @@ describe("races and strangers", () => {
   });
 });
 
+test("the end of a program is told even if its wrapper lives on", async () => {
+  const hub = await startHub();
+  const command = script("start", '#!/bin/sh\npython3 "$1"\nsleep 600\n');
+  const { pid } = (await hub.call("hub_launch", { command, args: [TASKS] })).data;
+  process.kill(pid, "SIGKILL");
+  await ended(pid);
+  expect(await hub.fail("qt_list_windows")).toMatchObject({ code: "APPLICATION_EXITED" });
+  expect(startedBy(hub.pid)).toEqual([]);
+});
+
 test("arguments and variables reach the program as they are", async () => {
   const hub = await startHub();
   const args = ["two words", "$(touch x)", "", "é\n"];

@@ -65,3 +65,15 @@ export type LaunchStage = "resolve" | "prepare" | "start" | "connect" | "window"
 export function launchFailed(stage: LaunchStage, message: string, details: Fields = {}): HubError {
   return new HubError("LAUNCH_FAILED", message, { ...details, stage });
 }
+
+/** Resolves to undefined where the work finds that its element is gone. */
+export function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (error instanceof HubError && error.code === "WIDGET_NOT_FOUND") return undefined;
+    throw error;
+  });
+}
+
+export function isRecord(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === "object" && value !== null;
+}

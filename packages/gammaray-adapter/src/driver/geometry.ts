@@ -14,15 +14,6 @@ export function contains(rect: Rect | undefined, { x, y }: Point): boolean {
   return rect !== undefined && x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
 }
 
-/** What of `a` lies in `b`, if anything. */
-export function overlap(a: Rect, b: Rect | undefined): Rect | undefined {
-  if (!b) return undefined;
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const width = Math.min(a.x + a.width, b.x + b.width) - x;
-  const height = Math.min(a.y + a.height, b.y + b.height) - y;
-  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
-}
-
 export function isEmpty({ width, height }: Rect): boolean {
   return !(width > 0 && height > 0);
 }

@@ -313,14 +313,6 @@ export class Look {
   }
 }
 
-/** Resolves to undefined where the work finds that its object is gone. */
-export function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error) => {
-    if (error instanceof HubError && error.code === "WIDGET_NOT_FOUND") return undefined;
-    throw error;
-  });
-}
-
 export function addressOf({ node }: { node: KnownNode }): bigint {
   return node.info.id.address;
 }

@@ -1,5 +1,5 @@
 // Why an item is not seen.
-import type { Point, Rect } from "@qt-mcp-hub/protocol";
+import { intersection, type Point, type Rect } from "@qt-mcp-hub/protocol";
 import { goneError } from "../probe/keys.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
 import type { PropertyValues } from "../probe/properties.ts";
@@ -86,14 +86,6 @@ async function boundsOf(scene: Scene, [own, ...ancestors]: readonly Link[], draw
   return { x: sum("x"), y: sum("y"), width: own.number("width"), height: own.number("height") };
 }
 
-function overlap(a: Rect, b: Rect): Rect | undefined {
-  const x = Math.max(a.x, b.x);
-  const y = Math.max(a.y, b.y);
-  const width = Math.min(a.x + a.width, b.x + b.width) - x;
-  const height = Math.min(a.y + a.height, b.y + b.height) - y;
-  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
-}
-
 export function rounded(value: number): number {
   return Math.round(value * 100) / 100;
 }
@@ -156,7 +148,7 @@ async function clip(scene: Scene, chain: readonly Link[], bounds: Rect, causes: 
   const { shown, width, height } = await scene.window();
   let left: Rect | undefined = bounds;
   const cut = (by: Rect, cause: Cause): void => {
-    const rest: Rect | undefined = left && overlap(left, by);
+    const rest: Rect | undefined = left && intersection(left, by);
     if (left && (!rest || rest.width < left.width - 0.5 || rest.height < left.height - 0.5))
       causes.push({ ...cause, partly: rest ? true : undefined });
     left = rest;
@@ -210,7 +202,7 @@ async function covers(scene: Scene, chain: readonly Link[], area: Rect): Promise
       )
         return false;
       const rest = await clip(scene, links, await boundsOf(scene, links, true), []);
-      return rest !== undefined && overlap(rest, { ...point, width: 1, height: 1 }) !== undefined;
+      return rest !== undefined && intersection(rest, { ...point, width: 1, height: 1 }) !== undefined;
     };
     const cover = await coverAt(scene, chain, point, hides);
     if (cover) found.set(cover, (found.get(cover) ?? 0) + 1);

@@ -1,11 +1,11 @@
 // An effect is an opener, and the popups that it has been seen to show.
-import { type Fields, HubError, type UiWindow } from "@qt-mcp-hub/protocol";
+import { type Fields, HubError, type UiWindow, unlessGone } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { inherits } from "../ui/locate/scope.ts";
 import { sameText, shorten } from "../ui/locate/text.ts";
 import { tellListed } from "../ui/steps/engine.ts";
 import { defineStep, type Step, type StepCall } from "../ui/steps/step.ts";
-import { confirm, timeoutArgument, unlessGone } from "../ui/waiting.ts";
+import { confirm, timeoutArgument } from "../ui/waiting.ts";
 import { Catalog, type Outcome, type PopupEffect } from "./catalog.ts";
 import { describeError, isMismatch, perform } from "./goto.ts";
 import { hashOf } from "./hash.ts";

@@ -1,5 +1,5 @@
 // Turns the runtime ids of recorded steps into locators, and says which could not be proved unique.
-import { type Fields, HubError, type Locator, TIMED_OUT, type UiElement, within } from "@qt-mcp-hub/protocol";
+import { type Fields, HubError, isRecord, type Locator, TIMED_OUT, type UiElement, within } from "@qt-mcp-hub/protocol";
 import { matchesAmong, windowName } from "../catalog/unique.ts";
 import { adviseLocator, candidateLocators } from "../locator-advice.ts";
 import { matchesOf } from "../ui/locate/resolve.ts";
@@ -25,10 +25,6 @@ export interface Lasting {
   /** Undefined if nothing is known of the element that the step is about. */
   args: Fields | undefined;
   doubts: string[];
-}
-
-function isRecord(value: unknown): value is Record<PropertyKey, unknown> {
-  return typeof value === "object" && value !== null;
 }
 
 export class LocatorChooser {

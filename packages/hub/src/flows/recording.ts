@@ -1,12 +1,19 @@
 // What was done to each launched application, kept as it happens and at next to no cost.
-import { type Application, type ErrorCode, type Fields, HubError, MASK, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  type Application,
+  type ErrorCode,
+  type Fields,
+  HubError,
+  MASK,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { type IdUse, runtimeIdsIn } from "../catalog/runtime-ids.ts";
 import { windowName } from "../catalog/unique.ts";
 import { launchRequests } from "../launch/launcher.ts";
 import { shorten } from "../ui/locate/text.ts";
 import { parseKey } from "../ui/steps/keys.ts";
 import type { ElementArgument, StepCall, StepObserver, StepRun } from "../ui/steps/step.ts";
-import { unlessGone } from "../ui/waiting.ts";
 import { MAX_FLOW_STEPS } from "./format.ts";
 import { type Proof, Sightings } from "./sightings.ts";
 

@@ -1,7 +1,7 @@
 // Reads a window's tree and picture. It uses the driver's plain reads alone, which tell the agent's side nothing.
-import { HubError, type Rect, type RgbaImage, type UiElement, type UiWindow } from "@qt-mcp-hub/protocol";
+import { HubError, intersection, type Rect, type RgbaImage, type UiElement, type UiWindow } from "@qt-mcp-hub/protocol";
 import { shownText } from "../ui/describe.ts";
-import { intersection, shifted } from "../ui/geometry.ts";
+import { shifted } from "../ui/geometry.ts";
 import { withLabels } from "../ui/locate/labels.ts";
 import { windowOrder } from "../ui/locate/order.ts";
 import type { Look } from "../ui/locate/scope.ts";

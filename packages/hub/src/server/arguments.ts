@@ -1,4 +1,4 @@
-import { type Fields, HubError } from "@qt-mcp-hub/protocol";
+import { type Fields, HubError, isRecord } from "@qt-mcp-hub/protocol";
 import type { z } from "zod";
 import { fullSchema, isSchema, type JsonSchema } from "./schema.ts";
 
@@ -13,12 +13,8 @@ const UNCONVERTIBLE = Symbol();
 
 const strictInputs = new WeakMap<Input, z.ZodType<Arguments>>();
 
-export function isContainer(value: unknown): value is Record<PropertyKey, unknown> {
-  return typeof value === "object" && value !== null;
-}
-
 function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
-  return path.reduce((value, step) => (isContainer(value) ? value[step] : undefined), root);
+  return path.reduce((value, step) => (isRecord(value) ? value[step] : undefined), root);
 }
 
 function parseJson(text: string): unknown {
@@ -51,7 +47,7 @@ function convertInPlace(args: Arguments, issues: readonly Issue[]): boolean {
   for (const issue of issues) {
     const parent = valueAt(args, issue.path.slice(0, -1));
     const name = issue.path.at(-1);
-    if (!isContainer(parent) || name === undefined) continue;
+    if (!isRecord(parent) || name === undefined) continue;
     const converted = convert(parent[name], issue);
     if (converted === UNCONVERTIBLE || converted === parent[name]) continue;
     parent[name] = converted;

@@ -4,6 +4,7 @@ import {
   type Fields,
   HubError,
   isAlive,
+  isRecord,
   messageOf,
   type Need,
   TIMED_OUT,
@@ -14,7 +15,6 @@ import type { Applications } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { pausedError } from "../apps/story.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS } from "../launch/launcher.ts";
-import { isContainer } from "./arguments.ts";
 
 /** A connection drops a little before its process is known to have ended. */
 const EXIT_DELAY_MS = 3_000;
@@ -26,6 +26,8 @@ export async function awaitExit(app: Run, signal: AbortSignal): Promise<void> {
   await within(EXIT_DELAY_MS, signal, (scope) => {
     return new Promise((resolve) => app.closed.addEventListener("abort", resolve, { signal: scope }));
   });
+  // A wrapper that outlives the program never tells its status.
+  if (!isAlive(app.pid)) app.markExited({});
 }
 
 /** Lets each adapter look for applications, and returns what went wrong. */
@@ -61,7 +63,7 @@ async function awaitConnection(app: Run, signal: AbortSignal): Promise<void> {
 export function ownerOfIds(args: Fields, applications: Applications): string | undefined {
   const steps: unknown[] = Array.isArray(args.steps) ? args.steps : [];
   const ids = [args, ...steps].flatMap((each) =>
-    isContainer(each) && typeof each.widget_id === "string" ? [each.widget_id] : [],
+    isRecord(each) && typeof each.widget_id === "string" ? [each.widget_id] : [],
   );
   const owners = applications.all().filter((app) => ids.some((id) => app.ids.keyOf(id) !== undefined));
   return owners.length === 1 ? owners[0]?.id : undefined;

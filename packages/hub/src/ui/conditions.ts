@@ -1,12 +1,19 @@
 // What a wait, and a route's `before`, `after` and `skip_if`, can ask of an element.
-import { anyValueArgument, type Fields, HubError, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  anyValueArgument,
+  type Fields,
+  HubError,
+  targetArguments,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention, shownText, summarize } from "./describe.ts";
 import { ambiguity, locatorOf, matchesOf, namesElement, noMatch } from "./locate/resolve.ts";
 import { keyOfId, type Look, noSuchWindow, windowsOf } from "./locate/scope.ts";
 import { containsText, singleSpaced } from "./locate/text.ts";
 import { propertyOf, sameValue } from "./values.ts";
-import { Pending, timeoutArgument, unlessGone } from "./waiting.ts";
+import { Pending, timeoutArgument } from "./waiting.ts";
 
 const STATES = [
   "exists",

@@ -4,12 +4,6 @@ export const rightOf = (rect: Rect): number => rect.x + rect.width;
 export const bottomOf = (rect: Rect): number => rect.y + rect.height;
 export const middleOf = (rect: Rect): number => rect.y + rect.height / 2;
 
-export function intersection(a: Rect, b: Rect): Rect | undefined {
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const [width, height] = [Math.min(rightOf(a), rightOf(b)) - x, Math.min(bottomOf(a), bottomOf(b)) - y];
-  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
-}
-
 export function shifted(rect: Rect, by: Point): Rect {
   return { ...rect, x: rect.x + by.x, y: rect.y + by.y };
 }

@@ -2,17 +2,18 @@
 import {
   cropImage,
   HubError,
+  intersection,
   type Point,
   type Rect,
   type RgbaImage,
   type UiElement,
   type UiWindow,
+  unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { mention } from "./describe.ts";
-import { intersection, sameSize, shifted, sizeText } from "./geometry.ts";
+import { sameSize, shifted, sizeText } from "./geometry.ts";
 import { windowOrder } from "./locate/order.ts";
 import type { Look } from "./locate/scope.ts";
-import { unlessGone } from "./waiting.ts";
 
 /** Draws one image on another, at a point in logical units. */
 function paste(canvas: RgbaImage, image: RgbaImage, at: Point): void {

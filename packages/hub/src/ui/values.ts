@@ -1,4 +1,4 @@
-import { HubError, type Property, type UiElement } from "@qt-mcp-hub/protocol";
+import { HubError, isRecord, type Property, type UiElement } from "@qt-mcp-hub/protocol";
 import { nameOf } from "./describe.ts";
 import type { Look } from "./locate/scope.ts";
 import { didYouMean } from "./locate/text.ts";
@@ -25,10 +25,6 @@ function parsed(text: string): unknown {
   } catch {
     return text;
   }
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null;
 }
 
 /** Whether a value that was read is the one that a caller wrote, perhaps as a string or with only some fields. */

@@ -70,13 +70,3 @@ export async function confirm<T>(
   });
   return reading;
 }
-
-/** Undefined if the element is gone. */
-export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (error instanceof HubError && error.code === "WIDGET_NOT_FOUND") return undefined;
-    throw error;
-  }
-}

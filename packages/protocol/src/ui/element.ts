@@ -107,3 +107,12 @@ export interface UiWindow extends UiElement {
   /** The scene of a QQuickWidget that another driver lists. The hub puts its items under that widget. */
   embedded?: boolean;
 }
+
+/** What of `a` lies in `b`, if anything. */
+export function intersection(a: Rect, b: Rect | undefined): Rect | undefined {
+  if (!b) return undefined;
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const width = Math.min(a.x + a.width, b.x + b.width) - x;
+  const height = Math.min(a.y + a.height, b.y + b.height) - y;
+  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
+}

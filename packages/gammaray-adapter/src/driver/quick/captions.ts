@@ -1,9 +1,9 @@
 // The texts by which an item can be found.
-import type { UiElement } from "@qt-mcp-hub/protocol";
+import { type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { type Answer, type Batch, grid } from "../../probe/batch.ts";
 import { Column } from "../../probe/properties.ts";
 import type { Cell } from "../../wire/cells.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import type { Handle, Look } from "../look.ts";
 import { withoutMarkup } from "../text.ts";
 import type { Values } from "../values.ts";
 import { INTERACTIVE } from "./kinds.ts";

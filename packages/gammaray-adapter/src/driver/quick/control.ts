@@ -1,5 +1,12 @@
 // Input to Qt Quick items and windows.
-import { type Gesture, HubError, type KeyStroke, type Point, type WindowChange } from "@qt-mcp-hub/protocol";
+import {
+  type Gesture,
+  HubError,
+  type KeyStroke,
+  type Point,
+  unlessGone,
+  type WindowChange,
+} from "@qt-mcp-hub/protocol";
 import { grid } from "../../probe/batch.ts";
 import { goneError } from "../../probe/keys.ts";
 import { Column } from "../../probe/properties.ts";
@@ -7,7 +14,7 @@ import { QUICK_VIEW } from "../../probe/quick.ts";
 import { arg } from "../../wire/arguments.ts";
 import { centreOf } from "../geometry.ts";
 import { BareEvent, CLICK, gesticulate, Key, mayBeShortcut, plainKey, pressKeys, sendBare } from "../input.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import type { Handle, Look } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { ACTIVATION_MS, NEEDS_CALLS, unsupported } from "../toolkit.ts";
 import { materialize, reachItem } from "./reach.ts";

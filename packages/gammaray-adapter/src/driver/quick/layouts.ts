@@ -1,6 +1,6 @@
-import type { Layout, Size, Sizing } from "@qt-mcp-hub/protocol";
+import { type Layout, type Size, type Sizing, unlessGone } from "@qt-mcp-hub/protocol";
 import { shortTypeName } from "../../probe/names.ts";
-import { type Look, unlessGone } from "../look.ts";
+import type { Look } from "../look.ts";
 import type { Values } from "../values.ts";
 import { itemsIn } from "./choices.ts";
 import { CAPTIONED } from "./kinds.ts";

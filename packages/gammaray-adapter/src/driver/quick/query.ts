@@ -1,8 +1,8 @@
-import type { Query, QueryResult, UiElement, UiWindow } from "@qt-mcp-hub/protocol";
+import { type Query, type QueryResult, type UiElement, type UiWindow, unlessGone } from "@qt-mcp-hub/protocol";
 import { shortTypeName } from "../../probe/names.ts";
 import { plus } from "../geometry.ts";
 import { GENERIC } from "../kind.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import type { Handle, Look } from "../look.ts";
 import { mentions } from "../text.ts";
 import { fitsQuery, SCENE_CHANGED, wantsRole } from "../toolkit.ts";
 import { FIELDS, KINDS } from "./kinds.ts";

@@ -1,8 +1,8 @@
 // Whether input would arrive at an item.
-import type { Point, Reach, UiElement } from "@qt-mcp-hub/protocol";
+import { intersection, type Point, type Reach, type UiElement } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { arg } from "../../wire/arguments.ts";
-import { contains, isEmpty, overlap, scrollNeeded } from "../geometry.ts";
+import { contains, isEmpty, scrollNeeded } from "../geometry.ts";
 import type { Look } from "../look.ts";
 import type { Approach } from "../toolkit.ts";
 import { INTERACTIVE } from "./kinds.ts";
@@ -45,7 +45,7 @@ async function itemsAt(scene: Scene, point: Point, until?: (address: bigint) => 
   await scene.locate(items, true);
   return items.filter((item) => {
     const place = scene.place(item);
-    return place?.visible && contains(overlap(place.rect, place.room), point);
+    return place?.visible && contains(intersection(place.rect, place.room), point);
   });
 }
 
@@ -209,7 +209,7 @@ export async function reachItem(target: ItemTarget, { input, position }: Approac
   if (!place || isEmpty(place.rect)) return verdict("empty");
   const spot = scene.spot(item, position);
   if (!spot || !contains(place.room, spot)) {
-    const clipper = chain.slice(1).findLast((each) => !overlap(place.rect, scene.place(each)?.inner));
+    const clipper = chain.slice(1).findLast((each) => !intersection(place.rect, scene.place(each)?.inner));
     return verdict("offscreen", await elementAround(scene, clipper));
   }
   const cover = (await movingAround(scene, item)) ?? (await coverOf(scene, item, spot));

@@ -1,9 +1,9 @@
-import type { Point, Rect, UiElement } from "@qt-mcp-hub/protocol";
+import { intersection, type Point, type Rect, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
-import { boundsOf, cornersOf, inReadingOrder, isEmpty, ORIGIN, overlap, type Transform } from "../geometry.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import { boundsOf, cornersOf, inReadingOrder, isEmpty, ORIGIN, type Transform } from "../geometry.ts";
+import type { Handle, Look } from "../look.ts";
 import { Values } from "../values.ts";
 import { type Hints, readWithHints } from "./captions.ts";
 import { CAPTIONED, FIELDS } from "./kinds.ts";
@@ -150,7 +150,7 @@ export class Scene {
         objectName: (item.popup === undefined && values.text("objectName")) || item.qmlId,
         ...this.texts(item),
         visible: place.visible,
-        offscreen: (place.visible && !isEmpty(place.rect) && !overlap(place.rect, place.room)) || undefined,
+        offscreen: (place.visible && !isEmpty(place.rect) && !intersection(place.rect, place.room)) || undefined,
         enabled: values.flag("enabled"),
         focused: values.flag("activeFocus") || undefined,
         ...item.kind.state?.(values),
@@ -179,7 +179,7 @@ export class Scene {
   spot(item: Item, position?: Point): Point | undefined {
     const place = this.place(item);
     if (place && position) return place.toWindow(position);
-    const seen = place && overlap(place.rect, place.room);
+    const seen = place && intersection(place.rect, place.room);
     return seen && { x: Math.floor(seen.x + seen.width / 2), y: Math.floor(seen.y + seen.height / 2) };
   }
 
@@ -224,7 +224,7 @@ export class Scene {
       toWindow,
       rect,
       room: above.inner,
-      inner: clips ? overlap(rect, above.inner) : above.inner,
+      inner: clips ? intersection(rect, above.inner) : above.inner,
       visible,
     });
   }

@@ -1,10 +1,10 @@
 // Qt Quick's windows, and the popups that are drawn inside them.
-import { HubError, type UiWindow, within } from "@qt-mcp-hub/protocol";
+import { HubError, type UiWindow, unlessGone, within } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { plainTitle, shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
 import type { QuickInspector } from "../../probe/quick.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import type { Handle, Look } from "../look.ts";
 import { windowKind } from "../toolkit.ts";
 import type { Values } from "../values.ts";
 

@@ -1,6 +1,5 @@
 // The entries of menus, menu bars, tab bars and headers.
-import type { Rect, UiElement } from "@qt-mcp-hub/protocol";
-import { overlap } from "../geometry.ts";
+import { intersection, type Rect, type UiElement } from "@qt-mcp-hub/protocol";
 import type { Handle } from "../look.ts";
 import { fingerprint } from "../models.ts";
 import { isDrawnAs, withoutMnemonic } from "../text.ts";
@@ -28,7 +27,7 @@ export function partOf(owner: UiElement, suffix: string, seen: Rect | undefined,
     className: "",
     ...own,
     visible,
-    offscreen: (visible && !(own.rect && overlap(own.rect, seen))) || undefined,
+    offscreen: (visible && !(own.rect && intersection(own.rect, seen))) || undefined,
     enabled: owner.enabled && own.enabled !== false,
   };
 }

@@ -1,9 +1,16 @@
 // Input to widgets and their windows.
-import { type Gesture, HubError, type KeyStroke, type Point, type WindowChange } from "@qt-mcp-hub/protocol";
+import {
+  type Gesture,
+  HubError,
+  type KeyStroke,
+  type Point,
+  unlessGone,
+  type WindowChange,
+} from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
 
 import { BareEvent, gesticulate, Key, plainKey, pressKeys, sendBare, sendMouse } from "../input.ts";
-import { addressOf, type Look, unlessGone } from "../look.ts";
+import { addressOf, type Look } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { rowAt } from "../models.ts";
 import { ACTIVATION_MS, NEEDS_CALLS, unsupported } from "../toolkit.ts";

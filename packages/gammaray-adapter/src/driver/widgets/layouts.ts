@@ -1,6 +1,6 @@
-import type { Layout, LayoutItem, Rect, Sizing } from "@qt-mcp-hub/protocol";
+import { type Layout, type LayoutItem, type Rect, type Sizing, unlessGone } from "@qt-mcp-hub/protocol";
 import { centreOf, contains, inReadingOrder } from "../geometry.ts";
-import { type Handle, type Look, unlessGone } from "../look.ts";
+import type { Handle, Look } from "../look.ts";
 import { Survey, type Widget } from "./survey.ts";
 import { targetOf } from "./target.ts";
 

@@ -1,8 +1,16 @@
-import type { Point, Query, QueryResult, Role, UiElement, UiWindow } from "@qt-mcp-hub/protocol";
+import {
+  type Point,
+  type Query,
+  type QueryResult,
+  type Role,
+  type UiElement,
+  type UiWindow,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { grid } from "../../probe/batch.ts";
 import { Role as CellRole } from "../../wire/cells.ts";
 import { contains } from "../geometry.ts";
-import { type Look, unlessGone } from "../look.ts";
+import type { Look } from "../look.ts";
 import { fitsQuery, wantsRole, windowKind } from "../toolkit.ts";
 import { aimAt } from "./aim.ts";
 import { ENTRY_ROLES, entriesOf } from "./bars.ts";

@@ -1,7 +1,7 @@
 // Whether input would arrive at a widget.
-import type { Point, Reach, Rect, UiElement } from "@qt-mcp-hub/protocol";
+import { intersection, type Point, type Reach, type Rect, type UiElement } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
-import { centreOf, contains, isEmpty, overlap, plus, scrollNeeded } from "../geometry.ts";
+import { centreOf, contains, isEmpty, plus, scrollNeeded } from "../geometry.ts";
 import { addressOf } from "../look.ts";
 import type { Approach } from "../toolkit.ts";
 import type { Modality } from "./modality.ts";
@@ -20,7 +20,7 @@ export async function pointOf(target: Target, position?: Point): Promise<Point |
   const { seen } = survey.place(widget);
   if (rect && position) return [plus(position, rect)].find((point) => contains(seen, point));
   if (cell) return cell.rows.pointAt(cell);
-  const shown = rect && overlap(rect, seen);
+  const shown = rect && intersection(rect, seen);
   if (!shown || entry) return shown && centreOf(shown);
   const middle = { x: Math.floor(centreOf(shown).x), y: Math.floor(centreOf(shown).y) };
   if (role === "group" && survey.values(widget).flag("checkable"))

@@ -1,8 +1,8 @@
-import { HubError, type Point, type Query, type QueryResult, type UiElement } from "@qt-mcp-hub/protocol";
+import { HubError, intersection, type Point, type Query, type QueryResult, type UiElement } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { arg } from "../../wire/arguments.ts";
 import type { Path } from "../../wire/cells.ts";
-import { boundsOf, centreOf, contains, cornersOf, overlap } from "../geometry.ts";
+import { boundsOf, centreOf, contains, cornersOf } from "../geometry.ts";
 import { CLICK, gesticulate } from "../input.ts";
 import { allRows, type DataRow, fingerprint, ItemModel, rowAt, SEARCH_CUT } from "../models.ts";
 import { mentions } from "../text.ts";
@@ -121,7 +121,7 @@ export class ViewRows {
   async pointAt({ row, column }: Spot): Promise<Point | undefined> {
     const areas = (await this.shownAt(row.path))?.areas;
     const area = column === undefined ? [...(areas?.values() ?? [])][0] : areas?.get(column);
-    const seen = area && overlap(area, this.survey.place(this.viewport).seen);
+    const seen = area && intersection(area, this.survey.place(this.viewport).seen);
     return seen && seen.height * 2 > Math.min(area.height, this.survey.place(this.viewport).rect.height)
       ? centreOf(seen)
       : undefined;

@@ -1,11 +1,11 @@
-import type { Rect, UiElement } from "@qt-mcp-hub/protocol";
+import { intersection, type Rect, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { plainTitle } from "../../probe/names.ts";
 import { isKnown, type KnownNode } from "../../probe/object-tree.ts";
 import type { ObjectId } from "../../wire/values.ts";
-import { isEmpty, ORIGIN, overlap, plus } from "../geometry.ts";
+import { isEmpty, ORIGIN, plus } from "../geometry.ts";
 import { GENERIC, type Kind } from "../kind.ts";
-import { addressOf, type Handle, type Look, unlessGone } from "../look.ts";
+import { addressOf, type Handle, type Look } from "../look.ts";
 import { withoutMarkup } from "../text.ts";
 import { Values } from "../values.ts";
 import { COMPOSITES, KINDS, PLUMBING } from "./kinds.ts";
@@ -148,7 +148,7 @@ export class Survey {
     if (!widget.parent) return { rect: { ...geometry, ...ORIGIN }, seen: { ...geometry, ...ORIGIN } };
     const above = this.place(widget.parent);
     const rect = plus(geometry, above.rect);
-    return { rect, seen: overlap(rect, above.seen) };
+    return { rect, seen: intersection(rect, above.seen) };
   }
 
   /** The elements for those of the widgets that still exist. */

@@ -1,6 +1,6 @@
 // What is wrong with a window's layout, as a person would see it.
-import type { Role, UiElement } from "@qt-mcp-hub/protocol";
-import { intersection, sizeText } from "../geometry.ts";
+import { intersection, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import { sizeText } from "../geometry.ts";
 import type { Placed } from "../locate/order.ts";
 import { type Cause, SLACK, whyOutside, whyOverlapping, whyTooSmall } from "./causes.ts";
 import { AXES, endOf, type Scene, startOf } from "./scene.ts";

@@ -1,5 +1,4 @@
-import type { UiElement } from "@qt-mcp-hub/protocol";
-import { unlessGone } from "../waiting.ts";
+import { type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import type { Look } from "./scope.ts";
 
 /** The ancestors of each element, parent first. The driver is asked once for all siblings. */

@@ -1,6 +1,6 @@
 // Most forms tie no label to its field, so a label belongs to the field that a person would read it with.
-import type { Operation, Role, UiDriver, UiElement } from "@qt-mcp-hub/protocol";
-import { bottomOf, intersection, middleOf, rightOf } from "../geometry.ts";
+import { intersection, type Operation, type Role, type UiDriver, type UiElement } from "@qt-mcp-hub/protocol";
+import { bottomOf, middleOf, rightOf } from "../geometry.ts";
 import { groupBy, isPlaced, type Placed } from "./order.ts";
 
 const FIELDS: readonly Role[] = ["textbox", "spinbox", "combobox", "slider", "progressbar", "list", "table", "tree"];

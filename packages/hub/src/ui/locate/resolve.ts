@@ -6,10 +6,11 @@ import {
   type Locator,
   type Operation,
   type UiElement,
+  unlessGone,
   userInterface,
 } from "@qt-mcp-hub/protocol";
 import { nameOf, summarize } from "../describe.ts";
-import { Pending, settled, unlessGone } from "../waiting.ts";
+import { Pending, settled } from "../waiting.ts";
 import { labelUnnamed } from "./labels.ts";
 import { frontWindow, isRuntimeId, keyOfId, type Look, noSuchWindow, severalWindows, windowsOf } from "./scope.ts";
 import { type Matches, search } from "./search.ts";

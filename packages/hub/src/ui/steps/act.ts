@@ -9,11 +9,12 @@ import {
   type Reach,
   targetArguments,
   type UiElement,
+  unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { actedOn, mention, nameOf } from "../describe.ts";
 import { resolve } from "../locate/resolve.ts";
 import { noteRaised } from "../locate/scope.ts";
-import { DEFAULT_ACTION_TIMEOUT_MS, Pending, timeoutArgument, unlessGone, until } from "../waiting.ts";
+import { DEFAULT_ACTION_TIMEOUT_MS, Pending, timeoutArgument, until } from "../waiting.ts";
 import type { StepCall } from "./step.ts";
 
 export const actionArguments = { ...targetArguments, timeout_ms: timeoutArgument };

@@ -1,4 +1,11 @@
-import { type Application, type Fields, HubError, type UiAction, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  type Application,
+  type Fields,
+  HubError,
+  type UiAction,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
 import { locatorOf, rootsOf } from "../locate/resolve.ts";
@@ -7,7 +14,7 @@ import { bestMatches, containsText, didYouMean, sameText } from "../locate/text.
 import { pageArguments, pageOf } from "../paging.ts";
 import { type ActionTarget, actionArguments, announce, approach, outcome } from "../steps/act.ts";
 import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { DEFAULT_ACTION_TIMEOUT_MS, Pending, settled, unlessGone, until } from "../waiting.ts";
+import { DEFAULT_ACTION_TIMEOUT_MS, Pending, settled, until } from "../waiting.ts";
 
 /** The titles in a path such as `File > Recent`. */
 export function menuPathOf(text: string): string[] {

@@ -1,4 +1,4 @@
-import { type Choice, HubError, type Reply, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import { type Choice, HubError, type Reply, targetArguments, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention, nameOf } from "../describe.ts";
 import { locatorOf, namesElement, resolve } from "../locate/resolve.ts";
@@ -15,7 +15,7 @@ import {
   wrongKind,
 } from "../steps/act.ts";
 import { checkOneOf, defineStep, type StepCall } from "../steps/step.ts";
-import { confirm, Pending, unlessGone } from "../waiting.ts";
+import { confirm, Pending } from "../waiting.ts";
 
 const CHOICES_SHOWN = 30;
 const index = z.int().min(0).optional();

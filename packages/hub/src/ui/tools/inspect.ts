@@ -7,6 +7,7 @@ import {
   replyCharacters,
   targetArguments,
   type UiElement,
+  unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { describeCompact, describeInFull, describeWindow, nameOf } from "../describe.ts";
@@ -18,7 +19,7 @@ import { suggest } from "../locate/suggest.ts";
 import { fitting, pageArguments, pageOf, remainder } from "../paging.ts";
 import { tellListed } from "../steps/engine.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { settled, unlessGone } from "../waiting.ts";
+import { settled } from "../waiting.ts";
 import { openWindows } from "../window-events.ts";
 
 const DEFAULT_MATCHES = 25;

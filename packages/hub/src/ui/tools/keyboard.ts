@@ -1,11 +1,11 @@
-import type { Fields, InputResult, Reply, UiElement } from "@qt-mcp-hub/protocol";
+import { type Fields, type InputResult, type Reply, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { shownText } from "../describe.ts";
 import { locatorOf, namesElement, resolveOrWindow } from "../locate/resolve.ts";
 import { type ActionTarget, act, actionArguments, GONE, outcome, readBack, SETTLE_MS } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { confirm, Pending, unlessGone } from "../waiting.ts";
+import { confirm, Pending } from "../waiting.ts";
 import { readOnlyRefusal } from "./set-text.ts";
 
 const MAX_TYPED_CHARACTERS = 10_000;

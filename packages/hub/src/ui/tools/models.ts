@@ -9,6 +9,7 @@ import {
   type Role,
   targetArguments,
   type UiElement,
+  unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
@@ -18,7 +19,7 @@ import { fitting } from "../paging.ts";
 import { act, actionArguments, GONE, outcome, readBack, SETTLE_MS, wrongKind } from "../steps/act.ts";
 import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { sameValue } from "../values.ts";
-import { confirm, Pending, unlessGone } from "../waiting.ts";
+import { confirm, Pending } from "../waiting.ts";
 
 const DEFAULT_ROWS = 50;
 const MAX_ROWS = 1_000;

@@ -1,4 +1,12 @@
-import { type Gesture, HubError, type Point, type Reply, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  type Gesture,
+  HubError,
+  type Point,
+  type Reply,
+  targetArguments,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { actedOn, mention } from "../describe.ts";
 import { sizeText } from "../geometry.ts";
@@ -6,7 +14,7 @@ import { locatorOf, resolve } from "../locate/resolve.ts";
 import { type ActionTarget, act, actionArguments, approach, outcome } from "../steps/act.ts";
 import { parseModifiers } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { Pending, unlessGone } from "../waiting.ts";
+import { Pending } from "../waiting.ts";
 
 const pointArguments = { ...actionArguments, x: z.number().optional(), y: z.number().optional() };
 const modifiers = z.string().optional();

@@ -6,6 +6,7 @@ import {
   maxTokensArgument,
   targetArguments,
   type UiElement,
+  unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { actedOn, mention, nameOf } from "../describe.ts";
@@ -15,7 +16,6 @@ import { pageArguments, pageOf } from "../paging.ts";
 import { announce, GONE, readBack } from "../steps/act.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { firstProperty, propertyOf, sameValue } from "../values.ts";
-import { unlessGone } from "../waiting.ts";
 
 const LISTED_CHARACTERS = 200;
 

@@ -1,4 +1,11 @@
-import { anyValueArgument, HubError, type InputResult, type Property, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  anyValueArgument,
+  HubError,
+  type InputResult,
+  type Property,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
 import { locatorOf } from "../locate/resolve.ts";
@@ -6,7 +13,6 @@ import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../ste
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type StepCall } from "../steps/step.ts";
 import { firstProperty, sameValue } from "../values.ts";
-import { unlessGone } from "../waiting.ts";
 import { readOnlyRefusal } from "./set-text.ts";
 
 /** The property that a written value is meant for. Date and time editors have all three. */

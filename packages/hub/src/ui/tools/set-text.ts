@@ -1,4 +1,12 @@
-import { type Fields, HubError, type InputResult, MASK, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  type Fields,
+  HubError,
+  type InputResult,
+  MASK,
+  type Role,
+  type UiElement,
+  unlessGone,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { mention } from "../describe.ts";
 import { locatorOf } from "../locate/resolve.ts";
@@ -7,7 +15,7 @@ import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../ste
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type StepCall } from "../steps/step.ts";
 import { firstProperty } from "../values.ts";
-import { Pending, unlessGone } from "../waiting.ts";
+import { Pending } from "../waiting.ts";
 
 const TAKES_TEXT: readonly Role[] = ["textbox", "combobox", "spinbox", "generic"];
 const CONTENT = ["plainText", "text"];

@@ -1,4 +1,4 @@
-import { type Application, HubError } from "@qt-mcp-hub/protocol";
+import { type Application, HubError, unlessGone } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { summarize } from "../describe.ts";
 import { type Line, linesOf, render, rootKeys, treeOf, walk } from "../outline.ts";
@@ -6,7 +6,6 @@ import { pageArguments, pageOf } from "../paging.ts";
 import { tellListed } from "../steps/engine.ts";
 import { defineStep, type Step } from "../steps/step.ts";
 import { visibleLines } from "../visible.ts";
-import { unlessGone } from "../waiting.ts";
 
 const scopeArguments = { window: z.string().optional(), root: z.string().optional() };
 

@@ -5,6 +5,7 @@ import {
   type Size,
   targetArguments,
   type UiWindow,
+  unlessGone,
   type WindowChange,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
@@ -16,7 +17,7 @@ import { inherits, type Look } from "../locate/scope.ts";
 import { containsText } from "../locate/text.ts";
 import { announce, SETTLE_MS } from "../steps/act.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { confirm, unlessGone } from "../waiting.ts";
+import { confirm } from "../waiting.ts";
 
 const MAX_WINDOW_SIDE = 16_384;
 const side = z.int().min(1).max(MAX_WINDOW_SIDE);

@@ -15,7 +15,7 @@ export function automation(ui: Session) {
 
   test("waits know hidden from missing", async () => {
     await ui.tab("Controls");
-    expect(await ui.data("qt_wait_for", { widget_id: "farButton", state: "exists" })).toHaveProperty("id");
+    expect(await ui.data("qt_wait_for", { widget_id: "farButton", state: "exists" })).toMatchObject({ visible: false });
     expect(await ui.data("qt_wait_for", { widget_id: "farButton", state: "hidden" })).toHaveProperty("id");
     expect(await ui.data("qt_wait_for", { widget_id: "nothing", state: "hidden" })).toMatchObject({ exists: false });
     expect((await ui.fail("qt_wait_for", { widget_id: "farButton", state: "destroyed", timeout_ms: 0 })).code).toBe(

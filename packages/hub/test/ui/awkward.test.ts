@@ -156,7 +156,7 @@ describe("docks", () => {
   const { data } = launched("docks");
 
   test("the one behind a tab is no layout fault", async () => {
-    expect((await data("qt_find_widgets", { role: "list" })).widgets).toMatchObject([{ offscreen: true }]);
+    expect((await data("qt_find_widgets", { role: "list" })).widgets).toMatchObject([{ visible: false }]);
     expect((await data("qt_analyze_layout")).problems).toEqual([]);
   });
 

@@ -1,6 +1,6 @@
 // What differs between operating systems. Only the Linux branches are tested.
 import { accessSync, constants, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { constants as osConstants, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import type { Environment } from "./adapter.ts";
 import { HubError, systemCodeOf } from "./errors.ts";
@@ -47,6 +47,12 @@ export function isAlive(pid: number): boolean {
     return systemCodeOf(error) === "EPERM";
   }
   return !/^State:\s+[ZX]/m.test(readProcessFile(pid, "status") ?? "");
+}
+
+/** The signal that ended a process, for as long as its parent has not collected it. */
+export function fatalSignalOf(pid: number): string | undefined {
+  const waitStatus = Number(readProcessFile(pid, "stat")?.trim().split(" ").at(-1));
+  return Object.entries(osConstants.signals).find(([, number]) => number === (waitStatus & 0x7f))?.[0];
 }
 
 /** Why the kernel would refuse to let a debugger trace the process, with the fix; undefined if no reason shows. */

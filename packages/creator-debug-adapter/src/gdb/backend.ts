@@ -1,4 +1,14 @@
-import { type Fields, type Hub, HubError, isAlive, messageOf, Queue, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import {
+  type Fields,
+  fatalSignalOf,
+  type Hub,
+  HubError,
+  isAlive,
+  messageOf,
+  Queue,
+  TIMED_OUT,
+  within,
+} from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import { z } from "zod";
 import type {
@@ -69,6 +79,7 @@ export class GdbBackend implements Backend {
     this.execution.on("running", () => this.events.emit("running"));
     this.execution.on("stopped", (record, interrupted) => this.#onStopped(record, interrupted));
     this.execution.on("refused", (reason) => {
+      if (this.#isDying(reason)) return;
       this.#dropTemporary();
       this.events.emit("refused", reason);
     });
@@ -111,11 +122,17 @@ export class GdbBackend implements Backend {
     await this.#announce({ reason: "core", thread, ...signalCause(signal), details: {} });
   }
 
-  /** gdb notices only at the next resume that a stopped process was killed, which nothing but SIGKILL can do. */
+  /** gdb notices only at the next resume that a process was killed while it took it for stopped. */
   async refresh(): Promise<void> {
     const { pid, running } = this.execution;
     if (pid === undefined || running || this.#over || isAlive(pid)) return;
-    await this.#announcements.run(async () => this.#end({ exit: { signal: "SIGKILL" } }));
+    const signal = fatalSignalOf(pid) ?? "SIGKILL";
+    await this.#announcements.run(async () => this.#end({ exit: { signal } }));
+  }
+
+  /** A fatal signal can end the process before gdb has resumed its other threads. `refresh` then tells the exit. */
+  #isDying(refusal: string): boolean {
+    return this.pid !== undefined && refusal.includes("No such process");
   }
 
   async resume(motion: Motion, place: Place): Promise<void> {
@@ -130,6 +147,7 @@ export class GdbBackend implements Backend {
         await this.execution.run(`${STEPS[motion.kind]} ${at(from)}`, true);
       }
     } catch (error) {
+      if (this.#isDying(messageOf(error))) return;
       this.#dropTemporary();
       if (!messageOf(error).startsWith("Cannot find bounds")) throw error;
       throw new HubError("INVALID_STATE", "This code has no lines to step by. Use debugger_step_out or a breakpoint.");

@@ -1,7 +1,7 @@
 // A real Qt Creator with its MCP server on, for the tests and the benchmark.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -79,7 +79,9 @@ export class CreatorIde {
 
   /** Once for each IDE: a second session started this way crashes Qt Creator 20. */
   async debug(executable: string): Promise<void> {
-    await once(run(this.folder, ["-client", "-debug", executable]), "exit");
+    const client = run(this.folder, ["-client", "-debug", executable]);
+    // One that does not find the running IDE becomes an IDE itself, and never ends.
+    await once(client, "exit", { signal: AbortSignal.timeout(PATIENCE_MS) }).finally(() => client.kill("SIGKILL"));
     await this.until("debugger_get_status", (answer) => answer.includes('"hasSession":true'));
   }
 
@@ -89,7 +91,20 @@ export class CreatorIde {
       this.child.kill("SIGKILL");
       await once(this.child, "exit");
     }
+    removeSharedObjects(this.folder);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/**
+ * A killed IDE leaves the System V objects by which clients find it. Their keys come from the inodes of files in its
+ * folder, so an IDE that gets those inodes again takes the old objects for its own, and its client cannot find it.
+ */
+function removeSharedObjects(folder: string): void {
+  for (const name of readdirSync(folder).filter((file) => file.startsWith("qipc_"))) {
+    const { dev, ino } = statSync(join(folder, name));
+    const key = ("Q".charCodeAt(0) << 24) | ((dev & 0xff) << 16) | (ino & 0xffff);
+    spawnSync("ipcrm", [name.includes("sharedmemory") ? "-M" : "-S", String(key)]);
   }
 }
 

@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { tokens } from "../../../../scripts/bench/measure.ts";
@@ -140,6 +142,7 @@ describe("awkward controls", () => {
       { action: "click", locator: { text: "Freeze" } },
     ];
     const error = await fail("qt_batch", { steps, timeout_ms: 2_000 });
+    await writeFile(join(hub().temp, "thaw"), "");
     expect(error).toMatchObject({ code: "TIMEOUT", failed_step: 1, completed: 1 });
     expect(JSON.stringify(error.python_stack)).toContain("freeze");
   });

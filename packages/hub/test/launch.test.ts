@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
 import { buildBill, TASKS } from "../../../scripts/lib/examples.ts";
 import { inProject, programPath, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
+import { ended, eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
 import { Processes } from "../src/launch/processes.ts";
 
 function script(name, text) {

@@ -42,8 +42,9 @@ test("a password is masked also in a property that copies it", async () => {
 });
 
 test("a delegate that is scrolled away is clicked, though rows differ in height", async () => {
-  for (const row of [250, 2, 99]) {
-    await act("qt_click", { locator: { text: `Person ${row}` } });
+  for (const row of [250, 2, 180, 99]) {
+    const { element } = await act("qt_click", { locator: { text: `Person ${row}` } });
+    expect(element).toBe(`row "Person ${row}"`);
     await status(`person ${row}`);
   }
 });

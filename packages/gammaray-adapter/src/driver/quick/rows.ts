@@ -107,6 +107,7 @@ export async function delegateFor(target: ItemTarget, row: DataRow, column: numb
   const [count, columns, index = 0] = [await data.count([]), row.cells.length, row.path[0]];
   const isTable = view.role === "table";
   const cells = isTable ? row.cells.slice(column, column + 1) : row.cells;
+  const rivals = isTable ? [] : (await allRows(data)).rows;
   for (let attempt = 0; attempt < SCROLL_ATTEMPTS; attempt++) {
     const scene = target.scene.again();
     const values = await look.read(object, ...VIEW);
@@ -124,13 +125,15 @@ export async function delegateFor(target: ItemTarget, row: DataRow, column: numb
       return Math.hypot(isTable || across ? middle.x - spot.x : 0, across ? 0 : middle.y - spot.y);
     };
     const ranked = [...(await delegatesOf(scene, view))]
-      .map(([delegate, texts]) => ({ delegate, score: likeness(texts, cells), distance: distance(delegate) }))
+      .map(([delegate, texts]) => ({ delegate, texts, score: likeness(texts, cells), distance: distance(delegate) }))
       .sort((a, b) => b.score - a.score || a.distance - b.distance);
     const [best] = ranked;
     // Until the view has been scrolled there, a delegate that looks alike may be another row's.
     const near =
       best && best.distance <= Math.max(...Object.values(scene.values(best.delegate).extent("width", "height"))) / 2;
-    if (best && best.score > 0 && (near || attempt > 0))
+    // Neighbours share some data, such as a category, so a partial likeness may be all that a wrong delegate has.
+    const own = best && best.score > 0 && !rivals.some((rival) => likeness(best.texts, rival.cells) > best.score);
+    if (best && own && (near || attempt > 0))
       return { ...target, scene, item: best.delegate, object: itemHandle(look, best.delegate.node), part: [] };
     // After the estimate itself, whole pages to either side of it in turn.
     const pages = Math.ceil(attempt / 2) * (attempt % 2 ? 1 : -1);

@@ -1,7 +1,7 @@
 // A real Qt Creator with its MCP server on, for the tests and the benchmark.
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -101,6 +101,7 @@ export class CreatorIde {
  * folder, so an IDE that gets those inodes again takes the old objects for its own, and its client cannot find it.
  */
 function removeSharedObjects(folder: string): void {
+  if (!existsSync(folder)) return;
   for (const name of readdirSync(folder).filter((file) => file.startsWith("qipc_"))) {
     const { dev, ino } = statSync(join(folder, name));
     const key = ("Q".charCodeAt(0) << 24) | ((dev & 0xff) << 16) | (ino & 0xffff);

@@ -69,10 +69,18 @@ export class CreatorBackend implements Backend {
         await this.#look();
       } catch (error) {
         // A refusal means that the target resumed between two questions, which the next look will show.
-        if (!(error instanceof CreatorRefusal)) this.#end({ lost: messageOf(error) });
+        if (!(error instanceof CreatorRefusal) && !(await this.#hasMovedOn())) this.#end({ lost: messageOf(error) });
       }
       this.#schedule();
     });
+  }
+
+  /** The IDE never answers a question about a stop if the target ends first, which is no sign that the IDE is gone. */
+  #hasMovedOn(): Promise<boolean> {
+    return this.client.call("get_status", {}, Status).then(
+      (status) => !status.has_session || !status.is_paused,
+      () => false,
+    );
   }
 
   resume(motion: Motion): Promise<void> {

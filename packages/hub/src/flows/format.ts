@@ -61,7 +61,10 @@ export const flowSchema = z.strictObject({
   }),
   timeout_ms: timeoutArgument.describe(`For steps that name none, ${DEFAULT_STEP_TIMEOUT_MS} by default`),
   allow_exceptions: z.boolean().optional().describe("An uncaught Python exception does not fail the flow"),
-  steps: z.array(z.looseObject({ action: z.string(), ...stepFields })).max(MAX_FLOW_STEPS),
+  steps: z
+    .array(z.looseObject({ action: z.string(), ...stepFields }))
+    .min(1, "A flow with no steps would pass whatever the application does. Add one, such as a wait_for")
+    .max(MAX_FLOW_STEPS),
 });
 export type FlowFile = z.output<typeof flowSchema>;
 
@@ -106,7 +109,7 @@ export function publishedSchema(): JsonSchema {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     title: `qt-mcp-hub flow, version ${FLOW_VERSION}`,
     ...flow,
-    properties: { ...flow.properties, steps: { type: "array", maxItems: MAX_FLOW_STEPS, items } },
+    properties: { ...flow.properties, steps: { type: "array", minItems: 1, maxItems: MAX_FLOW_STEPS, items } },
     $defs: { locator: jsonSchemaOf(locatorSchema), ...Object.fromEntries(definitions) },
   };
 }

@@ -79,6 +79,11 @@ export const saveFlow = defineAppTool({
     portability.hideSecretsOf(request);
     const chooser = new LocatorChooser(app.ui && lookAt(app, call));
     const { steps, unverified, leftOut } = await convert(recorded, chooser, portability);
+    if (steps.length === 0) {
+      throw new HubError("INVALID_STATE", "No step was recorded, so a flow would test nothing. Act or wait first.", {
+        not_recorded: listed([...otherTools, ...leftOut]),
+      });
+    }
     const { variables } = portability;
     const head = { version: FLOW_VERSION, description: cut, variables, launch: portability.launch(request) };
     call.signal.throwIfAborted();

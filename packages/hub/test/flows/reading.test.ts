@@ -70,7 +70,11 @@ describe("a wrong flow names file, line and field", () => {
     ["[]", /A flow is an object/],
     ['{"version": 2, "plan": []}', /^a\.json:1:2: version: .*Upgrade/],
     ['{"version": 1, "steps": []}', /^a\.json:1:1: launch: .*required/],
-    ['{"version": 1, "launch": {"command": "a"}, "steps": [],\n"step": 1}', /^a\.json:2:1: step: Unknown field/],
+    [
+      '{"version": 1, "launch": {"command": "a"}, "steps": [{"action": "a"}],\n"step": 1}',
+      /^a\.json:2:1: step: Unknown field/,
+    ],
+    ['{"version": 1, "launch": {"command": "a"},\n"steps": []}', /^a\.json:2:1: steps: A flow with no steps/],
     ["[".repeat(100_000), /nested/],
   ])("as a whole, case %#", (text, message) => expect(parse(text)).rejects.toThrow(message));
 

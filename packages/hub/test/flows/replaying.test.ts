@@ -41,7 +41,7 @@ test("a failure tells the step, what was seen, a screenshot and the logs, and th
   const steps = [typing, click("Sign in"), status("welcome", { timeout_ms: 100 }), click("Play")];
   const files = [
     writeFlow(folder, "bad.json", { name: 'a "<&> name', variables, steps }),
-    writeFlow(folder, "good.json", { steps: [] }),
+    writeFlow(folder, "good.json", { steps: [status("ready")] }),
   ];
   const { code, stdout } = await run(folder, ["--junit", "reports/junit.xml", ...files], { PASSWORD: "hunter2" });
   expect(code).toBe(1);
@@ -76,7 +76,7 @@ test("a crash, an exception, a refused value and a failed launch each fail their
     writeFlow(folder, "crash.json", { steps: [click("Crash")] }),
     writeFlow(folder, "raise.json", { steps: [click("Raise")] }),
     writeFlow(folder, "short.json", { steps: [{ action: "set_text", widget_id: "short", text: "long" }] }),
-    writeFlow(folder, "launch.json", { launch: { command: "./missing" }, steps: [] }),
+    writeFlow(folder, "launch.json", { launch: { command: "./missing" }, steps: [status("ready")] }),
     writeFlow(folder, "allowed.json", { allow_exceptions: true, steps: [click("Raise"), status("ready")] }),
   ]);
   expect(code).toBe(1);
@@ -112,7 +112,7 @@ test("one wrong flow keeps all from being launched", async () => {
   const folder = scratchFolder();
   const launch = { command: "touch", args: ["launched"], inspect: "none" };
   const files = [
-    writeFlow(folder, "good.json", { launch, steps: [] }),
+    writeFlow(folder, "good.json", { launch, steps: [status("ready")] }),
     writeFlow(folder, "wrong.json", { steps: [{ action: "clik" }] }),
   ];
   const { code, stdout, stderr } = await run(folder, [...files, "absent.json"]);

@@ -48,6 +48,7 @@ describe("what is recorded", () => {
     await call("qt_get_ui_snapshot");
     await hub().fail("qt_click", { widget_id: "missing", timeout_ms: 0 });
     await hub().fail("qt_wait_for", { widget_id: "status", text: "never", timeout_ms: 0 });
+    expect(await hub().fail("hub_save_flow", { path: "empty" })).toMatchObject({ code: "INVALID_STATE" });
     const steps = [
       { action: "set_text", widget_id: "user", text: "ada" },
       { action: "click", ...button("Sign in") },
@@ -208,6 +209,7 @@ describe("files", () => {
     expect(text).not.toMatch(new RegExp(`${folder}|DISPLAY`));
     await call("hub_stop");
     await launch({ command: script });
+    await status("ready");
     expect((await save("project/tests/direct")).flow.launch).toMatchObject({
       command: "./project/app/login.py",
       cwd: "../..",
@@ -222,6 +224,7 @@ describe("files", () => {
 
   test("nothing is written outside the working directory, or over a file unasked", async () => {
     await launch();
+    await status("ready");
     const outside = scratchFolder();
     writeFileSync(join(outside, "kept.json"), "kept");
     symlinkSync(outside, join(folder, "link"));

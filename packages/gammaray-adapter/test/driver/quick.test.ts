@@ -15,6 +15,20 @@ test("an item is found where its ancestors' transforms put it", async () => {
   await status("moved");
 });
 
+test("what has an opacity of 0 is not seen, and its text is waited for in vain", async () => {
+  const waits = [{ widget_id: "toast" }, { widget_id: "toast", text: "Saved" }, { locator: { text: "Saved" } }];
+  for (const wait of waits) {
+    expect(await hub().fail("qt_wait_for", { ...wait, timeout_ms: 0 })).toMatchObject({
+      code: "TIMEOUT",
+      message: expect.stringContaining('"Saved" #toast hidden'),
+    });
+  }
+  const unseen = { locator: { object_name: "toast", visible: false }, text: "Saved" };
+  expect(await act("qt_wait_for", unseen)).toMatchObject({ visible: false });
+  await act("qt_set_property", { widget_id: "fader", name: "opacity", value: 1 });
+  for (const wait of waits) await act("qt_wait_for", wait);
+});
+
 test("a slider tells the application that a person moved it", async () => {
   for (const value of [7, 0]) {
     expect(await act("qt_set_value", { widget_id: "level", value })).toMatchObject({ value });

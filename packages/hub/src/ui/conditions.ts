@@ -120,7 +120,9 @@ async function judge(look: Look, element: UiElement, condition: Condition): Prom
     throw new HubError("PERMISSION_DENIED", `${mention(look.app, element)} is a password field: its text is masked.`);
   }
   const equal = text === undefined || singleSpaced(element.text ?? "") === singleSpaced(text);
-  return [equal && containsText(element.text, text_contains ?? ""), { text: shownText(element) ?? "" }];
+  // A message that has faded out keeps its text, and must not pass for one that was shown.
+  const readable = element.visible || condition.locator?.visible === false;
+  return [readable && equal && containsText(element.text, text_contains ?? ""), { text: shownText(element) ?? "" }];
 }
 
 /** Looks once. `Pending.explain` gives the `TIMEOUT` that says what was seen instead. */

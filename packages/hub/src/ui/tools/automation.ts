@@ -30,7 +30,7 @@ export const waitFor = defineStep({
     const state = stateOf(args);
     const { element, seen } = await until(call, args.timeout_ms ?? DEFAULT_WAIT_MS, () => checkCondition(call, args));
     if (element) await call.resolved(element);
-    // A text or property can be right on an element that nobody sees.
+    // A state or property can be right on an element that nobody sees.
     const visible = element && !element.visible && state !== "hidden" ? false : undefined;
     return { data: { ok: true, state, id: element && call.app.ids.idOf(element.key), ...seen, visible } };
   },

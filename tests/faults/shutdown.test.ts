@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { buildBill, TASKS } from "../../scripts/lib/examples.ts";
 import { scratchFolder, startHub } from "../support/hub.ts";
 import { descendants, ended, eventually } from "../support/processes.ts";
@@ -9,8 +9,8 @@ import { descendants, ended, eventually } from "../support/processes.ts";
 const env = { QT_QPA_PLATFORM: "offscreen" };
 const leftovers = (temp) => readdirSync(join(temp, "qt-mcp-hub")).filter((name) => name !== "ids");
 
-async function startOutside(program) {
-  const child = spawn(program, [], { env: { ...process.env, ...env }, stdio: "ignore" });
+async function startOutside(program, args = [], more = {}) {
+  const child = spawn(program, args, { env: { ...process.env, ...env, ...more }, stdio: "ignore" });
   onTestFinished(() => void child.kill("SIGKILL"));
   await eventually(() => expect(readFileSync(`/proc/${child.pid}/maps`, "utf8")).toContain("libqoffscreen"));
   return child;
@@ -44,6 +44,46 @@ test.each(["stdin", "SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])(
     expect(readFileSync(`/proc/${outside.pid}/status`, "utf8")).toMatch(/^State:\s+[SRD].*^TracerPid:\s+0$/ms);
   },
 );
+
+test.each([
+  ["pyqt", "SIGKILL", async () => ["python3", [TASKS]]],
+  ["gammaray", "SIGTERM", async () => [await buildBill(), []]],
+])(
+  "an injection of %s that the hub's %s interrupts is finished, and the program runs on",
+  async (inspect, ending, command) => {
+    const TMPDIR = scratchFolder();
+    const [hub, { pid }] = await Promise.all([
+      startHub({ env: { TMPDIR } }),
+      startOutside(...(await command()), { TMPDIR }),
+    ]);
+    const status = () => readFileSync(`/proc/${pid}/status`, "utf8");
+    hub.attempt("hub_attach", { pid, inspect, timeout_ms: 50_000 }).catch(() => undefined);
+    await vi.waitFor(() => expect(status()).toMatch(/^TracerPid:\s+[1-9]/m), { timeout: 60_000, interval: 1 });
+    const started = [hub.pid, ...descendants(hub.pid).map((entry) => entry.pid)];
+    process.kill(hub.pid, ending);
+    await ended(...started);
+    expect(status()).toMatch(/^State:\s+[SRD].*^TracerPid:\s+0$/ms);
+
+    // Without gdb on its PATH, this hub can only join what the first has put there.
+    const next = await startHub({ env: { TMPDIR, PATH: scratchFolder() } });
+    const { data } = await eventually(() => next.call("hub_attach", { pid, inspect }));
+    expect(data.windows).toHaveLength(1);
+  },
+);
+
+test("a reaper that is killed has a successor, which knows what to end", async () => {
+  const hub = await startHub();
+  const { pid } = (await hub.call("hub_launch", { command: "sleep", args: ["600"], env, inspect: "none" })).data;
+  const reapers = () => descendants(hub.pid).filter(({ name }) => name === "sh");
+  const [first] = reapers();
+  process.kill(first.pid, "SIGKILL");
+  await ended(first.pid);
+  await eventually(() => expect(reapers()).toHaveLength(1));
+  // It is told in the turn that starts it, so by the next answer it knows.
+  await hub.call("hub_status");
+  process.kill(hub.pid, "SIGKILL");
+  await ended(pid);
+});
 
 test("the next start clears what a hub left when its reaper died with it", async () => {
   const temp = scratchFolder();

@@ -120,6 +120,8 @@ export interface SpawnOptions {
   cwd?: string;
   env?: Environment;
   stdio: StdioOptions;
+  /** For short work that must not be cut off. Nothing ends it, not even `terminate`. */
+  outlivesHub?: boolean;
 }
 
 export interface Logger {

@@ -3,6 +3,7 @@ export * from "./application.ts";
 export * from "./errors.ts";
 export * from "./frame-reader.ts";
 export * from "./image.ts";
+export * from "./injection.ts";
 export * from "./limits.ts";
 export * from "./operation.ts";
 export * from "./platform.ts";

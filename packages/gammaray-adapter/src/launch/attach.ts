@@ -1,9 +1,7 @@
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import {
   type Application,
-  abortable,
   currentEnvironment,
   type Declined,
   findProgram,
@@ -12,6 +10,7 @@ import {
   messageOf,
   ptraceObstacle,
   readProcessFile,
+  runInjector,
   within,
 } from "@qt-mcp-hub/protocol";
 import { Connection } from "../probe/connection.ts";
@@ -20,7 +19,6 @@ import { installedProbes } from "./installation.ts";
 import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
 import { injectedSocket, runningProbe, seesOurFiles, variableOf } from "./running.ts";
 
-const OUTPUT_KEPT = 1_000;
 const IDLE_WAIT_MS = 3_000;
 const IDLE_LOOK_MS = 10;
 const IDLE_LOOKS = 3;
@@ -36,7 +34,7 @@ async function awaitIdle(pid: number, signal: AbortSignal): Promise<void> {
 }
 
 /** Has GammaRay's launcher load the probe through gdb. The result is why it could not. */
-async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<string | undefined> {
+async function inject(hub: Hub, app: Application, pid: number, signal: AbortSignal): Promise<string | undefined> {
   const qt = loadedQt(pid);
   const obstacle = ptraceObstacle(pid);
   if (!qt) {
@@ -57,20 +55,9 @@ async function inject(hub: Hub, pid: number, signal: AbortSignal): Promise<strin
 
   await awaitIdle(pid, signal);
   const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
-  const child = await hub.spawn(launcher, args, {
-    env: { ...env, TMPDIR, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  let output = "";
-  child.stderr?.on("data", (chunk: Buffer) => {
-    output = (output + chunk.toString()).slice(-OUTPUT_KEPT);
-  });
-  try {
-    const [code] = await abortable(once(child, "close"), signal);
-    return code === 0 ? undefined : `GammaRay could not enter process ${pid}: ${output.trim()}`;
-  } finally {
-    await hub.terminate(child);
-  }
+  const own = { ...env, TMPDIR, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" };
+  const { succeeded, output } = await runInjector(hub, app, { program: launcher, args, env: own }, signal);
+  return succeeded ? undefined : `GammaRay could not enter process ${pid}: ${output}`;
 }
 
 export async function attach(
@@ -85,7 +72,7 @@ export async function attach(
     return { declined: `Process ${pid} does not use Qt Quick.` };
   }
   const present = runningProbe(pid);
-  const problem = present ? undefined : await inject(hub, pid, signal);
+  const problem = present ? undefined : await inject(hub, app, pid, signal);
   if (problem !== undefined) return { declined: problem };
   const socket = injectedSocket(pid);
   app.onClose(() => {

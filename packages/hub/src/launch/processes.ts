@@ -52,17 +52,24 @@ async function signalAndWait(pid: number, signal: NodeJS.Signals): Promise<void>
 /** Starts processes so that none outlives the hub. */
 export class Processes {
   readonly #children = new Set<ChildProcess>();
+  /** What the reaper has been told, for its successor. */
+  readonly #targets: number[] = [];
+  #folder: string | undefined;
   #reaper: ChildProcess | undefined;
   #closed = false;
 
-  async spawn(executable: string, args: readonly string[], options: SpawnOptions): Promise<ChildProcess> {
+  async spawn(
+    executable: string,
+    args: readonly string[],
+    { outlivesHub, ...options }: SpawnOptions,
+  ): Promise<ChildProcess> {
     if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
     this.#startReaper();
     const child = spawn(executable, args, { ...options, detached: hasGroups });
     const { pid } = child;
-    if (pid !== undefined) {
+    if (pid !== undefined && !outlivesHub) {
       this.#children.add(child);
-      this.#tell(`+ ${-pid}`);
+      this.#enlist(-pid);
       // An empty group's id can be given to a stranger, so it must not stay on the list.
       child.once("exit", () => sendSignal(-pid, 0) || this.#forget(child));
     }
@@ -94,11 +101,11 @@ export class Processes {
     const forget = (): void => {
       ours = false;
       clearInterval(timer);
-      this.#tell(`- ${pid}`);
+      this.#strike(pid);
     };
     // Once it has ended, its pid can be given to a stranger.
     const timer = setInterval(() => isAlive(pid) || forget(), RUNNING_INTERVAL_MS).unref();
-    this.#tell(`+ ${pid}`);
+    this.#enlist(pid);
     return async () => {
       if (ours) await signalAndWait(pid, "SIGTERM");
       if (ours) await signalAndWait(pid, "SIGKILL");
@@ -109,6 +116,7 @@ export class Processes {
   removeWithHub(folder: string): void {
     if (folder.includes("\n")) return;
     this.#startReaper();
+    this.#folder = folder;
     this.#tell(`d ${folder}`);
   }
 
@@ -123,7 +131,18 @@ export class Processes {
   }
 
   #forget(child: ChildProcess): void {
-    if (this.#children.delete(child)) this.#tell(`- -${child.pid}`);
+    if (this.#children.delete(child) && child.pid !== undefined) this.#strike(-child.pid);
+  }
+
+  #enlist(target: number): void {
+    this.#targets.push(target);
+    this.#tell(`+ ${target}`);
+  }
+
+  #strike(target: number): void {
+    const index = this.#targets.indexOf(target);
+    if (index >= 0) this.#targets.splice(index, 1);
+    this.#tell(`- ${target}`);
   }
 
   #startReaper(): void {
@@ -136,6 +155,13 @@ export class Processes {
     });
     this.#reaper.on("error", () => undefined).unref();
     this.#reaper.stdin?.on("error", () => undefined);
+    this.#reaper.once("exit", (_code, signal) => {
+      this.#reaper = undefined;
+      // One that ended by itself would do so again at once, so that one waits for the next launch.
+      if (signal !== null && !this.#closed) this.#startReaper();
+    });
+    for (const target of this.#targets) this.#tell(`+ ${target}`);
+    if (this.#folder !== undefined) this.#tell(`d ${this.#folder}`);
   }
 
   #tell(line: string): void {

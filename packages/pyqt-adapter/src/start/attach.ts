@@ -1,15 +1,14 @@
 // Starts the bridge in a Python process that is already running, by having gdb call into the interpreter.
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Application,
-  abortable,
   type Declined,
   findProgram,
   type Hub,
   ptraceObstacle,
   readProcessFile,
+  runInjector,
 } from "@qt-mcp-hub/protocol";
 import { readNote, readRecord, sharedRecordFolder, watchFor } from "../wire/records.ts";
 import { isCurrent } from "./discovery.ts";
@@ -52,20 +51,23 @@ function gdbArguments(pid: number, code: string): string[] {
 }
 
 /** Resolves to why it failed, if it did. */
-async function inject(pid: number, folder: string, hub: Hub, signal: AbortSignal): Promise<string | undefined> {
+async function inject(
+  hub: Hub,
+  app: Application,
+  pid: number,
+  folder: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const gdb = findProgram("gdb");
   if (gdb === undefined) return "Reaching into a running Python program needs gdb. Install it, or use hub_launch.";
-  const child = await hub.spawn(gdb, gdbArguments(pid, bootstrap(hub, folder)), { stdio: ["ignore", "pipe", "pipe"] });
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.on("data", (chunk: Buffer) => {
-      output = (output + chunk.toString()).slice(-4_000);
-    });
-  }
-  // An abort leaves gdb to finish: ended in the middle of a call, it would take the application with it.
-  await abortable(once(child, "close"), signal);
+  const { output } = await runInjector(
+    hub,
+    app,
+    { program: gdb, args: gdbArguments(pid, bootstrap(hub, folder)) },
+    signal,
+  );
   if (output.includes(`${INJECTED} 0`)) return undefined;
-  return `gdb could not start the bridge in process ${pid}. Use hub_launch. gdb said: ${output.trim().slice(-500)}`;
+  return `gdb could not start the bridge in process ${pid}. Use hub_launch. gdb said: ${output}`;
 }
 
 export async function attach(app: Application, hub: Hub, signal: AbortSignal): Promise<Declined | undefined> {
@@ -79,7 +81,7 @@ export async function attach(app: Application, hub: Hub, signal: AbortSignal): P
   if (maps && !BINDING_LIBRARY.test(maps)) return { declined: `Process ${pid} has not loaded PyQt or PySide.` };
   const note = `${pid}.failed`;
   rmSync(join(folder, note), { force: true });
-  const problem = ptraceObstacle(pid) ?? (await inject(pid, folder, hub, signal));
+  const problem = ptraceObstacle(pid) ?? (await inject(hub, app, pid, folder, signal));
   if (problem !== undefined) return { declined: problem };
 
   const outcome = await watchFor(folder, signal, () => {

@@ -47,6 +47,7 @@ export const Column = { name: 0, value: 1, type: 2 } as const;
 const OBJECT_ROLE = 259;
 const DECLARATION_ROLE = 261;
 const EDITABLE_OR_CHECKABLE = 2 | 16;
+const SPARE_ROWS = 8;
 const SUBJECTS_PER_WRITE = 50;
 const ATTEMPTS = 8;
 const ATTEMPTS_BY_ROW = 3;
@@ -219,14 +220,23 @@ export class Properties {
     return answer?.();
   }
 
+  /** The declared rows of a class are read once. The others can differ from object to object. */
   async #readLayout(subject: Subject, operation: Operation): Promise<Layout | undefined> {
     const model = `${subject.base}.properties`;
-    const [counts] = await this.inspect([subject], (batch) => batch.counts(model, [[]]), operation);
-    const indexes = grid([], 0, counts?.value[0]?.rows ?? 0, [Column.name, Column.type]);
-    const [cells] = await this.inspect([subject], (batch) => batch.cells(model, indexes), operation);
-    if (!cells?.value.length) return undefined;
-    const layout = new Map<string, Slot>();
-    for (const { path, cells: columns } of rowsOf(cells.value)) {
+    const earlier = [...(this.#layouts.get(subject.className) ?? [])];
+    const rowAfter = (slots: typeof earlier): number => Math.max(-1, ...slots.map(([, { row }]) => row)) + 1;
+    const first = rowAfter(earlier.filter(([, { declared }]) => declared));
+    const layout = new Map(earlier.filter(([, { row }]) => row < first));
+    const ask = (end: number) => (batch: Batch) => ({
+      counts: batch.counts(model, [[]]),
+      cells: batch.cells(model, grid([], first, end - first, [Column.name, Column.type])),
+    });
+    const guess = earlier.length > 0 ? rowAfter(earlier) + SPARE_ROWS : 0;
+    let [answer] = await this.inspect([subject], ask(guess), operation);
+    const total = answer?.counts.value[0]?.rows ?? 0;
+    if (total > guess) [answer] = await this.inspect([subject], ask(total), operation);
+    if (!answer || (answer.counts.value[0]?.rows ?? 0) <= 0) return undefined;
+    for (const { path, cells: columns } of rowsOf(answer.cells.value)) {
       const [name, , type] = columns;
       if (!name || UNSAFE.has(name.text)) continue;
       const declared = name.roles.has(DECLARATION_ROLE);

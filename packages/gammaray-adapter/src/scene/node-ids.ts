@@ -37,28 +37,39 @@ export function staleNodeError(): HubError {
   );
 }
 
+interface Entry {
+  readonly id: string;
+  node: SceneNode;
+  window: string;
+}
+
 /** The ids of one application's nodes. */
 export class NodeIds {
-  readonly #byId = new Map<string, { node: SceneNode; window: string }>();
-  readonly #byAddress = new Map<string, string>();
+  readonly #byId = new Map<string, Entry>();
+  readonly #byAddress = new Map<string, Entry>();
 
   /** A node keeps its id while nothing that could have freed its address has been destroyed. */
   idOf(node: SceneNode, window: string, lastDeath: number): string {
-    const earlierId = this.#byAddress.get(node.address) ?? "";
-    const earlier = this.#byId.get(earlierId)?.node;
+    const entry = this.#byAddress.get(node.address);
+    const earlier = entry?.node;
     const isSame =
       earlier?.kind === node.kind &&
       earlier.path.length === node.path.length &&
       (earlier.time > lastDeath || (node.owner !== undefined && node.owner.key === earlier.owner?.key));
-    const id = isSame ? earlierId : `${PREFIX}${++lastId}`;
-    this.#byId.delete(id);
-    this.#byId.set(id, {
-      node: { ...node, parent: undefined, owner: node.owner ?? (isSame ? earlier.owner : undefined) },
-      window,
-    });
-    this.#byAddress.set(node.address, id);
+    const { address, kind, path, childCount, seenAt, time, transformDepth } = node;
+    const owner = node.owner ?? (isSame ? earlier.owner : undefined);
+    // Without its parent, which would keep the whole walk in memory.
+    const kept = { address, kind, path, parent: undefined, childCount, seenAt, time, transformDepth, owner };
+    if (entry && isSame) {
+      entry.node = kept;
+      entry.window = window;
+      return entry.id;
+    }
+    const added = { id: `${PREFIX}${++lastId}`, node: kept, window };
+    this.#byId.set(added.id, added);
+    this.#byAddress.set(address, added);
     if (this.#byId.size > NODES_KEPT) this.#forgetOldest();
-    return id;
+    return added.id;
   }
 
   get(id: string): { node: SceneNode; window: string } {
@@ -70,11 +81,12 @@ export class NodeIds {
     );
   }
 
+  /** Drops the tenth that was seen longest ago. */
   #forgetOldest(): void {
-    for (const [id, { node }] of this.#byId) {
-      if (this.#byId.size <= NODES_KEPT * 0.9) return;
-      this.#byId.delete(id);
-      if (this.#byAddress.get(node.address) === id) this.#byAddress.delete(node.address);
+    const byAge = [...this.#byId.values()].sort((a, b) => a.node.time - b.node.time);
+    for (const entry of byAge.slice(0, NODES_KEPT / 10)) {
+      this.#byId.delete(entry.id);
+      if (this.#byAddress.get(entry.node.address) === entry) this.#byAddress.delete(entry.node.address);
     }
   }
 }

@@ -1,7 +1,7 @@
 // Reads the probe's model of the scene graph, which may be attached only within one write.
 import { chunks, overlapped } from "../probe/batch.ts";
 import { type Attachment, NODE_MODEL } from "../probe/scene-graph-guard.ts";
-import type { Path } from "../wire/cells.ts";
+import { type Cell, type Counts, isSamePath, type Path } from "../wire/cells.ts";
 import type { SceneNode } from "./node-ids.ts";
 import type { Scene } from "./scene.ts";
 
@@ -25,36 +25,59 @@ interface Place {
   path: Path;
 }
 
+const kinds = new Map([["Node", "Basic"]]);
+
+/** The same few strings serve all nodes. */
 function kindOf(text: string): string {
-  return text === "Node" ? "Basic" : text.replace(" Node", "");
+  const kind = kinds.get(text) ?? text.replace(" Node", "");
+  kinds.set(text, kind);
+  return kind;
+}
+
+/** Files replies under the paths that were asked for. They come in that order, less those that do not exist. */
+function byRequest<Reply extends { path: Path }, T>(paths: readonly Path[], pick: (reply: Reply) => T) {
+  const values = new Array<T | undefined>(paths.length).fill(undefined);
+  let next = 0;
+  const receive = (reply: Reply): void => {
+    while (next < paths.length && !isSamePath(paths[next], reply.path)) next++;
+    if (next < paths.length) values[next++] = pick(reply);
+  };
+  return { values, receive };
 }
 
 /** Reads some nodes in one write. Their parents are read again too, since rows shift between writes. */
 async function readPlaces(scene: Scene, places: readonly Place[], attachment: Attachment): Promise<NodeWalk> {
-  const parents = [...new Set(places.flatMap(({ parent }) => parent ?? []))];
-  const texts = new Map<string, string>();
-  const counts = new Map<string, number>();
-  const paths = [...parents, ...places].map(({ path }) => path);
-  const indexes = [...paths.map((path) => ({ path, column: 0 })), ...places.map(({ path }) => ({ path, column: 1 }))];
+  const parents = [...new Set(places.map(({ parent }) => parent))].filter((parent) => parent !== undefined);
+  const own = places.map(({ path }) => path);
+  const paths = own.concat(parents.map(({ path }) => path));
   const batch = scene.quick.guard.attach(attachment);
+  const column = (wanted: readonly Path[], column: number) => {
+    const { values, receive } = byRequest(wanted, ({ text }: Cell) => text);
+    const indexes = wanted.map((path) => ({ path, column }));
+    batch.cells(NODE_MODEL, indexes, receive);
+    return values;
+  };
+  const [addresses, labels] = [column(paths, 0), column(own, 1)];
   let seenAt = 0;
-  batch.cells(NODE_MODEL, indexes, ({ path, column, text }) => texts.set(`${path}/${column}`, text));
-  batch.counts(NODE_MODEL, paths, ({ path, rows }) => {
-    counts.set(`${path}`, rows);
+  const { values: counts, receive } = byRequest(paths, ({ rows }: Counts) => {
     seenAt = scene.probe.connection.sequence;
+    return rows;
   });
+  batch.counts(NODE_MODEL, paths, receive);
   await scene.quick.guard.detach(batch).send(scene.operation);
 
-  const moved = new Set(parents.filter(({ path, address }) => texts.get(`${path}/0`) !== address));
+  const moved = new Set(parents.filter(({ address }, index) => addresses[own.length + index] !== address));
+  const resized = parents.some(({ childCount }, index) => counts[own.length + index] !== childCount);
   const time = performance.now();
-  const nodes = places.flatMap(({ parent, path }): SceneNode[] => {
-    const address = texts.get(`${path}/0`);
-    const kind = kindOf(texts.get(`${path}/1`) ?? "");
-    if (address === undefined || kind === "" || (parent && moved.has(parent))) return [];
+  const nodes: SceneNode[] = [];
+  places.forEach(({ parent, path }, index) => {
+    const address = addresses[index];
+    const kind = kindOf(labels[index] ?? "");
+    if (address === undefined || kind === "" || (parent && moved.has(parent))) return;
     const transformDepth = kind === "Transform" ? path.length : (parent?.transformDepth ?? 0);
-    return [{ address, kind, path, parent, childCount: counts.get(`${path}`) ?? 0, seenAt, time, transformDepth }];
+    const childCount = counts[index] ?? 0;
+    nodes.push({ address, kind, path, parent, childCount, seenAt, time, transformDepth, owner: undefined });
   });
-  const resized = parents.some(({ path, childCount }) => counts.get(`${path}`) !== childCount);
   return { nodes, disturbed: resized || nodes.length < places.length };
 }
 
@@ -73,17 +96,20 @@ export async function walkNodes(scene: Scene, start: Path, query: NodeQuery): Pr
     const places: Place[] = [];
     for (const parent of nodes.slice(from)) {
       const count = Math.min(parent.childCount, limit - nodes.length - places.length);
-      for (let row = 0; row < count; row++) places.push({ parent, path: [...parent.path, row] });
+      for (let row = 0; row < count; row++) places.push({ parent, path: parent.path.concat(row) });
     }
     from = nodes.length;
     // Each place takes three indexes, and two more if it is an only child.
     const perWrite = Math.max(1, Math.floor(ATOMIC_WRITE_BYTES / (5 * (4 + 8 * (start.length + below)))));
-    for (const part of await overlapped(chunks(places, perWrite), (some) => readPlaces(scene, some, { only }))) {
-      const fresh = part.nodes.filter(({ address }) => !seen.has(address));
-      disturbed ||= part.disturbed || fresh.length < part.nodes.length;
-      for (const node of fresh) seen.add(node.address);
-      nodes.push(...fresh);
-    }
+    await overlapped(chunks(places, perWrite), async (some) => {
+      const part = await readPlaces(scene, some, { only });
+      disturbed ||= part.disturbed;
+      for (const node of part.nodes) {
+        if (seen.has(node.address)) disturbed = true;
+        else nodes.push(node);
+        seen.add(node.address);
+      }
+    });
   }
   return { nodes, disturbed };
 }

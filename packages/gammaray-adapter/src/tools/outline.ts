@@ -34,34 +34,41 @@ export function withAncestors<T>(nodes: readonly T[], matches: readonly T[], par
   return nodes.filter((node) => kept.has(node));
 }
 
+interface Line<T> {
+  node: T;
+  text: string;
+  indent: string;
+  children: Line<T>[] | undefined;
+}
+
 /** `nodes` are level by level, the root first. A node with children that are not shown has `(+N)` before its id. */
 export function renderOutline<T>(nodes: readonly T[], branch: Branch<T>, characters: number) {
-  const shown = new Map<T, { text: string; depth: number; children: T[] }>();
+  const parents = new Map<T | undefined, Line<T>>();
+  const stack: Line<T>[] = [];
   let used = 0;
   let full = false;
   for (const node of nodes) {
-    const above = branch.parent(node);
-    const parent = above === undefined ? undefined : shown.get(above);
-    if (!parent && shown.size > 0) continue;
-    const depth = parent ? parent.depth + 1 : 0;
-    const text = `${"  ".repeat(depth)}${branch.line(node)}`;
-    used += text.length + (branch.childCount(node) > 0 ? " (+10)\n".length : 1);
-    full = used > characters && shown.size > 0;
+    const parent = parents.get(branch.parent(node));
+    if (!parent && stack.length > 0) continue;
+    const line = { node, text: branch.line(node), indent: parent ? `${parent.indent}  ` : "", children: undefined };
+    used += line.indent.length + line.text.length + (branch.childCount(node) > 0 ? " (+10)\n".length : 1);
+    full = used > characters && parent !== undefined;
     if (full) break;
-    shown.set(node, { text, depth, children: [] });
-    parent?.children.push(node);
+    parents.set(node, line);
+    if (!parent) stack.push(line);
+    else if (parent.children) parent.children.push(line);
+    else parent.children = [line];
   }
+  const { compare } = branch;
   const lines: string[] = [];
   let hidden = 0;
-  for (const stack = nodes.slice(0, 1); stack.length > 0; ) {
-    const node = stack.pop();
-    const entry = node === undefined ? undefined : shown.get(node);
-    if (node === undefined || !entry) continue;
-    const missing = Math.max(0, branch.childCount(node) - entry.children.length);
+  for (let line = stack.pop(); line !== undefined; line = stack.pop()) {
+    const { node, text, indent, children } = line;
+    const missing = Math.max(0, branch.childCount(node) - (children?.length ?? 0));
     hidden += missing;
-    lines.push(missing > 0 ? entry.text.replace(/\S+$/, `(+${missing}) $&`) : entry.text);
-    for (const child of (branch.compare ? entry.children.sort(branch.compare) : entry.children).reverse())
-      stack.push(child);
+    lines.push(indent + (missing > 0 ? text.replace(/\S+$/, `(+${missing}) $&`) : text));
+    if (compare) children?.sort((a, b) => compare(a.node, b.node));
+    for (const child of children?.reverse() ?? []) stack.push(child);
   }
   return { text: lines.join("\n"), shown: lines.length, hidden, full };
 }

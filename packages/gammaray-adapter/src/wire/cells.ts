@@ -31,22 +31,27 @@ export const Role = { display: 0, edit: 2, tooltip: 3, checkState: 10, objectId:
 
 const END_OF_ROLES = Buffer.from("REMOTE_MODEL_MARKER");
 
+export function isSamePath(a: Path | undefined, b: Path): boolean {
+  return a?.length === b.length && a.every((row, level) => row === b[level]);
+}
+
 export function writeIndex(writer: Writer, { path, column }: Index): void {
-  writer.i32(path.length);
-  for (const [level, row] of path.entries()) {
+  let left = path.length;
+  writer.i32(left);
+  for (const row of path) {
     // Some of the probe's models use a negative row as an offset into memory.
     if (!Number.isInteger(row) || row < 0 || row > 0x7fffffff) throw new RangeError(`${row} is not a row.`);
-    writer.i32(row).i32(level === path.length - 1 ? column : 0);
+    writer.i32(row).i32(--left === 0 ? column : 0);
   }
 }
 
 export function readIndex(reader: Reader): Index {
+  const path = new Array<number>(reader.count());
   let column = 0;
-  const path = reader.list(() => {
-    const row = reader.i32();
+  for (let level = 0; level < path.length; level++) {
+    path[level] = reader.i32();
     column = reader.i32();
-    return row;
-  });
+  }
   return { path, column };
 }
 
@@ -72,9 +77,7 @@ export function readCells(reader: Reader): Cell[] {
   return reader.list(() => {
     const { path, column } = readIndex(reader);
     const roles = readRoles(reader);
-    const marker = reader.buffer.indexOf(END_OF_ROLES, reader.offset);
-    if (marker < 0) throw new WireError("a model cell with no end");
-    reader.offset = marker + END_OF_ROLES.length;
+    if (!reader.skipPast(END_OF_ROLES)) throw new WireError("a model cell with no end");
     return { path, column, text: textOf(roles.get(Role.display)), roles, flags: reader.i32() };
   });
 }

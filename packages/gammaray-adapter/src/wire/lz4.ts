@@ -45,6 +45,7 @@ export function decompressBlock(block: Buffer, plainLength: number): Buffer {
     const end = to + length(token & 15) + MIN_MATCH;
     if (distance === 0 || distance > to || end > plainLength) throw corrupt();
     if (end - to < SHORT_COPY) for (; to < end; to++) plain[to] = plain[to - distance] ?? 0;
+    else if (end - to <= distance) plain.copyWithin(to, to - distance, end - distance);
     else plain.fill(plain.subarray(to - distance, to), to, end);
     to = end;
   }

@@ -1,7 +1,8 @@
 // Bundles the four programs and the inspector page into dist/, and copies what each package lists under "assets" beside them.
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -35,29 +36,27 @@ const leaveOutUnused = {
 
 const { version, bin = {} } = manifestOf(root);
 rmSync(dist, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints: {
-    ...Object.fromEntries(Object.keys(bin).map((name) => [name, `packages/hub/src/bin/${name}.ts`])),
-    index: "packages/hub/src/index.ts",
-  },
-  outdir: dist,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
+/** @type {import("esbuild").BuildOptions} */
+const forNode = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+const { outputFiles } = await build({
+  ...forNode,
+  entryPoints: ["packages/hub/src/bin/bundle.ts"],
+  write: false,
+  format: "cjs",
+  supported: { "dynamic-import": false },
   minifyWhitespace: true,
   minifySyntax: true,
   external: ["libsql", "bufferutil", "utf-8-validate"],
   plugins: [leaveOutUnused],
-  define: { PACKAGE_VERSION: JSON.stringify(version) },
-  // Bundled CommonJS libraries still require Node's own modules.
-  banner: {
-    js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
-  },
-  logLevel: "warning",
+  define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "moduleUrl" },
 });
+await build({ ...forNode, entryPoints: ["packages/hub/src/bin/loader.ts"], outdir: dist, format: "esm" });
+// esbuild escapes other characters everywhere but in regular expressions.
+const code = outputFiles[0]?.text.replace(
+  /[\x80-\uffff]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+writeFileSync(join(dist, "bundle.js"), `(function (module, require, moduleUrl, importModule) {${code}\n})`);
 await build({
   absWorkingDir: join(root, "packages/hub/page"),
   entryPoints: ["page.ts", "page.css", "index.html"],
@@ -67,7 +66,14 @@ await build({
   loader: { ".html": "copy" },
   logLevel: "warning",
 });
-for (const program of Object.values(bin)) chmodSync(join(root, program), 0o755);
+
+const LOAD = 'import { bundle } from "./loader.js";';
+for (const [name, path] of Object.entries(bin)) {
+  writeFileSync(join(root, path), `#!/usr/bin/env node\n${LOAD}\nawait bundle.run("${name}");\n`, { mode: 0o755 });
+}
+const { bundle } = await import(pathToFileURL(join(dist, "loader.js")).href);
+const exported = Object.keys(bundle.library).join(", ");
+writeFileSync(join(dist, "index.js"), `${LOAD}\nexport const { ${exported} } = bundle.library;\n`);
 
 for (const name of readdirSync(join(root, "packages"))) {
   const folder = join(root, "packages", name);
@@ -78,3 +84,18 @@ for (const name of readdirSync(join(root, "packages"))) {
     });
   }
 }
+
+// V8 compiles a function when it is first called, so the cache is taken from a hub that has served a few requests.
+const WARM_UP = [
+  ["initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "build", version } }],
+  ["tools/list", {}],
+  ["tools/call", { name: "debugger_add_breakpoint", arguments: { file: "main.cpp", line: 1 } }],
+  ["tools/call", { name: "debugger_get_variables", arguments: {} }],
+].map(([method, params], id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+const serveAndSave =
+  'import { bundle, saveCache } from "./loader.js"; process.on("exit", saveCache); await bundle.run("qt-mcp-hub");';
+execFileSync(process.execPath, ["--input-type=module", "--eval", serveAndSave], {
+  cwd: dist,
+  env: {},
+  input: WARM_UP.join(""),
+});

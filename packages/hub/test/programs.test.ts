@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inProject, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
@@ -40,6 +40,26 @@ test.each(["run", "exec", "install", "doctor"])("%s --help prints that command's
 
 test("a --help after -- is the other program's", () => {
   expect(run(["exec", "--", "cat", "--help"]).stdout).toMatch(/^Usage: \S*cat /);
+});
+
+test("the build's compiled code is used, and the programs run without it or with a damaged one", () => {
+  const copy = scratchFolder();
+  cpSync(inProject("dist"), copy, { recursive: true });
+  writeFileSync(join(copy, "package.json"), '{"type":"module"}');
+  const node = (...args) => spawnSync(process.execPath, args, { cwd: copy, encoding: "utf8" }).stdout.trim();
+  const outcome = () => [
+    node("-e", 'import("./loader.js").then(({ usesCache }) => console.log(String(usesCache)))'),
+    node("qt-mcp-hub.js", "--version"),
+  ];
+  const cache = join(
+    copy,
+    readdirSync(copy).find((name) => name.endsWith(".cache")),
+  );
+  expect(outcome()).toEqual(["true", version]);
+  writeFileSync(cache, readFileSync(cache).subarray(0, 5000));
+  expect(outcome()).toEqual(["false", version]);
+  rmSync(cache);
+  expect(outcome()).toEqual(["false", version]);
 });
 
 describe("toolsets", () => {

@@ -1,10 +1,9 @@
-#!/usr/bin/env node
 import { createDebuggerAdapter } from "@qt-mcp-hub/creator-debug-adapter";
-import { main } from "../cli/main.ts";
+import type { Program } from "../cli/main.ts";
 
-await main({
+export const program: Program = {
   name: "qt-mcp-debugger",
   summary: "Lets a coding agent debug programs and boards with gdb or Qt Creator.",
   adapters: [createDebuggerAdapter()],
   hasUi: false,
-});
+};

@@ -1,12 +1,11 @@
-#!/usr/bin/env node
 import { createDebuggerAdapter } from "@qt-mcp-hub/creator-debug-adapter";
 import { createGammaRayAdapter } from "@qt-mcp-hub/gammaray-adapter";
 import { createPyQtAdapter } from "@qt-mcp-hub/pyqt-adapter";
-import { main } from "../cli/main.ts";
+import type { Program } from "../cli/main.ts";
 
-await main({
+export const program: Program = {
   name: "qt-mcp-hub",
   summary: "Lets a coding agent launch, read, drive and debug Qt applications.",
   adapters: [createPyQtAdapter(), createGammaRayAdapter(), createDebuggerAdapter()],
   hasUi: true,
-});
+};

@@ -1,10 +1,9 @@
-#!/usr/bin/env node
 import { createPyQtAdapter } from "@qt-mcp-hub/pyqt-adapter";
-import { main } from "../cli/main.ts";
+import type { Program } from "../cli/main.ts";
 
-await main({
+export const program: Program = {
   name: "qt-mcp-pyqt",
   summary: "Lets a coding agent launch, read and drive PyQt and PySide applications.",
   adapters: [createPyQtAdapter()],
   hasUi: true,
-});
+};

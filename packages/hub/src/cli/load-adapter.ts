@@ -5,6 +5,9 @@ import { pathToFileURL } from "node:url";
 import { type Adapter, messageOf, PROFILES } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 
+/** The real `import()`, from bin/loader.ts: the bundle is a script, and has none. */
+declare function importModule(specifier: string): Promise<{ default?: unknown }>;
+
 const adapterShape = z.object({
   name: z.string().regex(/^[a-z][a-z0-9_-]*$/, "must be lower-case letters, digits, - and _"),
   tools: z.array(
@@ -44,7 +47,7 @@ function answerOwnImports(): void {
 export async function loadAdapter(module: string): Promise<Adapter> {
   answerOwnImports();
   try {
-    const { default: adapter }: { default?: unknown } = await import(locate(module));
+    const { default: adapter } = await importModule(locate(module));
     assertAdapter(adapter);
     return adapter;
   } catch (error) {

@@ -38,13 +38,13 @@ function showsSteps(text: string, count: number): boolean {
   return new RegExp(`"name":"steps",[^}]*"value":"${count}"`).test(text) && text.includes("Groceries");
 }
 
-async function startHub(executable: string): Promise<Subject> {
+async function startHub(executable: string, calls: 1 | 2 = 1): Promise<Subject> {
   const hub = await hubAt(mark("stepping.cpp", "first"), executable);
   return {
     pid: hub.pid,
     async step(expected) {
-      await hub.call("debugger_step_over", WAIT);
-      const { text } = await hub.call("debugger_get_variables");
+      const stepped = await hub.call("debugger_step_over", { ...WAIT, include_variables: calls === 1 });
+      const { text } = calls === 1 ? stepped : await hub.call("debugger_get_variables");
       if (!showsSteps(text, expected)) throw new Error(`Wrong locals: ${text}`);
     },
     close: () => hub.close(),
@@ -88,12 +88,12 @@ async function besideCreator(): Promise<void> {
     await subject.close();
     return elapsed;
   };
-  const faster = (name: string, [ours = 0, theirs = 0]: number[], atLeast: number): void =>
+  const faster = (name: string, [ours = 0, theirs = 0]: number[], atLeast?: number): void =>
     report({
       name,
       value: theirs / ours,
       unit: "×",
-      goal: { atLeast },
+      goal: atLeast === undefined ? undefined : { atLeast },
       detail: `${figure(ours)} ms against ${figure(theirs)} ms`,
     });
   faster(
@@ -102,12 +102,14 @@ async function besideCreator(): Promise<void> {
     5,
   );
 
-  const subjects = [await startHub(executable), await startCreator(executable)];
+  const subjects = [await startHub(executable), await startCreator(executable), await startHub(executable, 2)];
   const steppers = subjects.map((subject) => {
     let steps = 0;
     return () => time(() => subject.step(++steps));
   });
-  faster("Step and 17 locals with Qt values, faster than Qt Creator", await interleave(STEP_ROUNDS, steppers), 10);
+  const [inOne = 0, inCreator = 0, inTwo = 0] = await interleave(STEP_ROUNDS, steppers);
+  faster("Step and 17 locals with Qt values, faster than Qt Creator", [inOne, inCreator], 10);
+  faster("The same in two calls, without `include_variables`", [inTwo, inCreator]);
   const [ours = 0, theirs = 0] = subjects.map(memoryOf);
   const detail = `${figure(ours)} MB against ${figure(theirs)} MB`;
   report({ name: "Memory with gdb, of Qt Creator's", value: ours / theirs, unit: "×", goal: { atMost: 0.5 }, detail });

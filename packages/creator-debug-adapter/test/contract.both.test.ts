@@ -62,6 +62,20 @@ describe("operations", () => {
     expect(outcomes.answered).toBeGreaterThanOrEqual(30);
   });
 
+  test("include_variables waits, and adds the locals and watches of that stop or none", async () => {
+    const d = await debugCase(hub(), ["count"], "count");
+    await d.call("add_watch_expression", { expression: "index * 10" });
+    const report = await d.call("continue", { include_variables: true, timeout_ms: 50_000 });
+    expect(report).toMatchObject({ status: "completed", context: { stop_id: 2 } });
+    expect(report.variables.map(({ name, value }) => `${name}=${value}`)).toEqual(
+      expect.arrayContaining(["index=1", "index * 10=10"]),
+    );
+    await d.call("delete_breakpoint", { id: report.stop.breakpoint_id });
+    const open = await d.call("continue", { include_variables: true, timeout_ms: 0 });
+    expect(open).not.toHaveProperty("variables");
+    expect(open.stop).toBeUndefined();
+  });
+
   test("data asked for during a step is that of the step's stop", async () => {
     const d = await debugCase(hub(), ["count"], "count");
     await d.call("step_over");

@@ -1,7 +1,8 @@
-"""The MI command -qt-mcp, whose argument is a JSON request in hex."""
+"""The MI command -qt-mcp, which takes a JSON request in hex and gives a JSON reply in base64."""
 
 from __future__ import annotations
 
+import binascii
 import contextlib
 import json
 from typing import Any
@@ -11,6 +12,8 @@ import gdb
 from .guards import reading_only
 from .scripts import script_stacks
 from .variables import Refusal, Scope
+
+encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def answer(request: dict[str, Any]) -> object:
@@ -42,6 +45,7 @@ def install() -> None:
                 reply = {"code": refusal.code, "message": str(refusal)}
             except (gdb.error, gdb.GdbError) as error:
                 reply = {"message": str(error)}
-            return {"json": json.dumps(reply, separators=(",", ":"))}
+            # MI would escape each quote, and undoing that costs more than all the rest.
+            return {"reply": binascii.b2a_base64(encode(reply).encode(), newline=False).decode()}
 
     Command("-qt-mcp")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Callable, NamedTuple
 
 import gdb
 
-from .memory import aligned, require, word
+from .memory import aligned, require, until_next_library, word
 
 TEXT_LIMIT = 2000
 """Characters of a string that are read."""
@@ -19,17 +20,37 @@ LARGEST_COUNT = 2**36
 quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Shape(NamedTuple):
+class Shape:
     """A type. What a QVariant holds is known by name alone, and need not be in the debug information."""
 
-    name: str
-    size: int
-    alignment: int
-    type: gdb.Type | None = None
-    arguments: tuple[Shape, ...] = ()
+    def __init__(
+        self, name: str, size: int, alignment: int, kind: gdb.Type | None = None, arguments: tuple[Shape, ...] = ()
+    ) -> None:
+        self.name = name
+        self.size = size
+        self.alignment = alignment
+        self.type = kind
+        self.code: int | None = None
+        """What kind of type it is, behind any typedef."""
+        self._arguments = dict(enumerate(arguments))
 
     def argument(self, index: int) -> Shape:
-        return self.arguments[index] if self.type is None else shape_of(bare(self.type).template_argument(index))
+        if index not in self._arguments and self.type is not None:
+            self._arguments[index] = shape_of(bare(self.type).template_argument(index))
+        return self._arguments[index]
+
+    @cached_property
+    def declared_name(self) -> str:
+        return self.name if self.type is None else str(self.type)
+
+    @cached_property
+    def is_const(self) -> bool:
+        kind = None if self.type is None else self.type.strip_typedefs()
+        return kind is None or kind == kind.const()
+
+    @cached_property
+    def pointer(self) -> gdb.Type | None:
+        return None if self.type is None else self.type.pointer()
 
 
 def bare(kind: gdb.Type) -> gdb.Type:
@@ -40,7 +61,14 @@ def shape_of(kind: gdb.Type | gdb.Value) -> Shape:
     if isinstance(kind, gdb.Value):
         raise TypeError("The template argument is not a type.")
     plain = bare(kind)
-    return Shape(plain.name or str(plain), kind.sizeof, kind.alignof or 1, kind)
+    shape = Shape(plain.name or str(plain), kind.sizeof, kind.alignof or 1, kind)
+    shape.code = plain.code
+    return shape
+
+
+@until_next_library
+def builtin_shape(name: str) -> Shape:
+    return shape_of(gdb.lookup_type(name))
 
 
 class Node(NamedTuple):
@@ -57,7 +85,7 @@ def node_of(value: gdb.Value) -> Node:
 
 
 def node_at(shape: Shape, address: int) -> Node:
-    value = None if shape.type is None else gdb.Value(address).cast(shape.type.pointer()).dereference()
+    value = None if shape.pointer is None else gdb.Value(address).cast(shape.pointer).dereference()
     return Node(shape, address, value)
 
 

@@ -6,7 +6,6 @@ import contextlib
 import re
 import struct
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 import gdb
 
@@ -66,6 +65,8 @@ def newest_records() -> Iterator[int]:
 
 
 def file_of(unit: int) -> str:
+    from urllib.parse import unquote  # Slow to import, and most sessions never get here.
+
     for place in FILE_NAME_PLACES:
         with contextlib.suppress(*UNREADABLE):
             name = string_at(word(unit + COMPILATION_UNIT) + place)

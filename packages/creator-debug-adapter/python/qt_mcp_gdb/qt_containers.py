@@ -48,8 +48,8 @@ def is_qt5() -> bool:
     return hook_data(2) >> 16 == 5
 
 
-def check_references(header: int) -> None:
-    require(header % 4 == 0 and -1 <= int32(header) < 2**26)
+def check_references(header: int, count: int | None = None) -> None:
+    require(header % 4 == 0 and -1 <= (int32(header) if count is None else count) < 2**26)
 
 
 def array_data(address: int, element_size: int) -> tuple[int, int]:
@@ -62,8 +62,8 @@ def array_data(address: int, element_size: int) -> tuple[int, int]:
     else:
         header, start, length = unpack("PPn", address)
         if header:
-            check_references(header)
-            capacity = unpack("n", header + 8)[0]
+            references, _, capacity = unpack("iin", header)
+            check_references(header, references)
             require(length <= capacity and header < start <= header + 256 + capacity * element_size)
     require(length >= 0)
     if length:
@@ -86,6 +86,7 @@ def byte_array(_shape: Shape, address: int) -> View:
     return bytes_view(read(start, min(length, TEXT_LIMIT)), length)
 
 
+@until_next_library
 def qt_shape(name: str, *arguments: Shape) -> Shape:
     """For Qt's own types where the debug information cannot be asked."""
     size = word_size() if is_qt5() else 3 * word_size()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import gdb
 
-from .memory import BadLayout, c_string, dynamic_class, int32, require, unpack, word, word_size
-from .model import Child, Decoder, Node, Shape, View, node_at, node_of, record_view, shape_of, text_view
+from .memory import BadLayout, c_string, dynamic_class, int32, require, unpack, until_next_library, word, word_size
+from .model import Child, Decoder, Node, Shape, View, builtin_shape, node_at, node_of, record_view, shape_of, text_view
 from .qt_containers import check_references, hook_data, is_qt5, qt_list, qt_shape, string_at
 
 SCALARS = {
@@ -41,6 +41,7 @@ OBJECT_NAME_OFFSETS = {(6, 22): (80, 96), (5, 18): (48, 40)}
 OBJECT_POINTER = "QObject*"
 
 
+@until_next_library
 def shape_named(name: str) -> Shape:
     text, variant = qt_shape("QString"), qt_shape("QVariant")
     containers = {
@@ -95,7 +96,7 @@ def url(_shape: Shape, address: int) -> View:
 def geometry(shape: Shape, address: int) -> View:
     real = shape.name.endswith("F")
     names = GEOMETRY[shape.name.removesuffix("F")]
-    number = shape_of(gdb.lookup_type("double" if real else "int"))
+    number = builtin_shape("double" if real else "int")
     require(shape.type is None or shape.size == len(names) * number.size)
     figures = list(unpack(("d" if real else "i") * len(names), address))
     nodes = [node_at(number, address + index * number.size) for index in range(len(names))]
@@ -132,8 +133,9 @@ def object_view(address: int, members: list[Child]) -> View:
     if offsets is None:
         return record_view(title, children + members)._replace(note="The name's place is unknown in this build of Qt.")
     extra = word(private + offsets[0])
-    if extra and string_at(extra + offsets[1]):
-        title += f' "{string_at(extra + offsets[1])}"'
+    name = string_at(extra + offsets[1]) if extra else ""
+    if name:
+        title += f' "{name}"'
         children.insert(0, Child("[objectName]", node_at(qt_shape("QString"), extra + offsets[1])))
     return record_view(title, children + members)
 

@@ -1,4 +1,4 @@
-"""The variables of the selected frame, addressed by inames such as local.map.0. Nothing is kept between calls."""
+"""The variables of the selected frame, addressed by inames such as local.map.0. No value is kept between calls."""
 
 from __future__ import annotations
 
@@ -46,10 +46,9 @@ def local_symbols(frame: gdb.Frame) -> Iterator[tuple[str, gdb.Symbol]]:
 
 
 def is_editable(node: Node) -> bool:
-    if node.value is None or bare(node.value.type).code not in (*INTEGERS, gdb.TYPE_CODE_FLT):
+    if node.value is None or node.shape.code not in (*INTEGERS, gdb.TYPE_CODE_FLT):
         return False
-    kind = node.value.type.strip_typedefs()
-    return node.address is not None and kind != kind.const() and not node.value.is_optimized_out
+    return node.address is not None and not node.shape.is_const and not node.value.is_optimized_out
 
 
 class Scope:
@@ -157,7 +156,7 @@ class Scope:
             "name": name,
             "value": view.value[:limit],
             "display_value": display if len(display) <= 2 * limit else f"{display[: 2 * limit]}…",
-            "type": (node.shape.name if node.shape.type is None else str(node.shape.type))[:LISTED_CHARACTERS],
+            "type": node.shape.declared_name[:LISTED_CHARACTERS],
             "address": None if target.address is None else hex(target.address),
             "value_editable": editable,
             "has_children": view.size > 0,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from itertools import islice
 
@@ -29,30 +30,36 @@ def view_of(node: Node) -> View:
 
 def followed(node: Node) -> Node:
     """What a reference refers to."""
-    if node.value is None or bare(node.value.type).code not in REFERENCES:
+    if node.value is None or node.shape.code not in REFERENCES:
         return node
     return node_of(node.value.referenced_value())
 
 
 def decode(node: Node) -> View:
     shape, address, value = node
-    template = shape.name.partition("<")[0]
-    # A nested type, such as a container's iterator, is not the container.
-    is_whole = template == shape.name or (shape.name.endswith(">") and not has_nested_name(shape.name))
-    if address is None or not is_whole or template not in DECODERS:
+    decoder = decoder_for(shape.name)
+    if address is None or decoder is None:
         return (
             View(f"<{shape.name}>", note="The program's debug information lacks this type.")
             if value is None
-            else plain(value)
+            else plain(value, shape.code)
         )
     try:
-        view = DECODERS[template](shape, address)
+        view = decoder(shape, address)
         next(iter(view.children(0)), None)
         return view
     except UNDECODABLE:
         if value is None:
             raise
-        return plain(value)._replace(note=RAW, brackets="")
+        return plain(value, shape.code)._replace(note=RAW, brackets="")
+
+
+@functools.cache
+def decoder_for(name: str) -> Decoder | None:
+    template = name.partition("<")[0]
+    # A nested type, such as a container's iterator, is not the container.
+    is_whole = template == name or (name.endswith(">") and not has_nested_name(name))
+    return DECODERS.get(template) if is_whole else None
 
 
 def has_nested_name(name: str) -> bool:
@@ -72,15 +79,14 @@ def variant(_shape: Shape, address: int) -> View:
     return view._replace(display=f"({content.shape.name}) {display_of(view)}")
 
 
-def plain(value: gdb.Value) -> View:
-    kind = bare(value.type)
-    if kind.code in RECORDS:
+def plain(value: gdb.Value, code: int | None) -> View:
+    if code in RECORDS:
         return record(value)
-    if kind.code == gdb.TYPE_CODE_ARRAY:
+    if code == gdb.TYPE_CODE_ARRAY:
         return array(value)
     if value.is_optimized_out:
         return View("<optimized out>")
-    if kind.code == gdb.TYPE_CODE_PTR:
+    if code == gdb.TYPE_CODE_PTR:
         return pointer(value)
     value.fetch_lazy()
     return View(str(value))

@@ -13,7 +13,9 @@ const Answer = z.object({
 
 export async function callHelper<T>(mi: MiClient, place: Place, request: Fields, shape: z.ZodType<T>): Promise<T> {
   const fields = await mi.send(`-qt-mcp ${at(place)} ${Buffer.from(JSON.stringify(request)).toString("hex")}`);
-  const { result, code, message } = Answer.parse(JSON.parse(textOf(fields, "json") ?? ""));
+  const { result, code, message } = Answer.parse(
+    JSON.parse(Buffer.from(textOf(fields, "reply") ?? "", "base64").toString()),
+  );
   if (message === undefined) return shape.parse(result);
   throw isErrorCode(code) ? new HubError(code, message) : new GdbError(message);
 }

@@ -1,8 +1,45 @@
-import { defineAppTool, defineTool, HubError, type Profile, type Tool } from "@qt-mcp-hub/protocol";
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AppCall,
+  defineAppTool,
+  defineTool,
+  HubError,
+  type Profile,
+  type Reply,
+  type Tool,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import type { Motion } from "../backend.ts";
+import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkLine } from "../untrusted.ts";
-import { appArgument, reportOn, timeoutArgument, waitArguments } from "./shared.ts";
+import { appArgument, reportOn, timeoutArgument, type Waiting, waitArguments } from "./shared.ts";
+import { listVariables } from "./variables.ts";
+
+const motionArguments = {
+  ...waitArguments,
+  include_variables: z.boolean().optional().describe("Wait, and add the locals"),
+};
+
+async function move(
+  motion: Motion,
+  { include_variables, ...waiting }: Waiting & { include_variables?: boolean },
+  call: AppCall<Session>,
+): Promise<Reply> {
+  const operation = await call.target.resume(motion);
+  if (!include_variables) return reportOn(operation, waiting, call);
+  const report = await reportOn(operation, { ...waiting, wait_for_completion: true }, call);
+  if (report.data.stop === undefined) return report;
+  try {
+    const { context, ...locals } = (await listVariables(call, { include_watchers: true })).data;
+    if (isDeepStrictEqual(context, report.data.context)) return { ...report, data: { ...report.data, ...locals } };
+    throw new HubError("INVALID_STATE", "Another call moved on from this stop.");
+  } catch (error) {
+    // The motion was made all the same, so its report must get through.
+    if (!(error instanceof HubError)) throw error;
+    return { ...report, data: { ...report.data, variables_unavailable: error.message } };
+  }
+}
 
 export function executionTools(sessions: Sessions): Tool[] {
   // An exit must not cut these calls short: it is one of the ways in which they complete.
@@ -18,8 +55,8 @@ export function executionTools(sessions: Sessions): Tool[] {
       description,
       profile,
       ...control,
-      input: z.object(waitArguments),
-      run: async (waiting, call) => reportOn(await call.target.resume({ kind }), waiting, call),
+      input: z.object(motionArguments),
+      run: (options, call) => move({ kind }, options, call),
     });
   }
 
@@ -34,12 +71,10 @@ export function executionTools(sessions: Sessions): Tool[] {
         .int()
         .min(1)
         .max(2 ** 31 - 1),
-      ...waitArguments,
+      ...motionArguments,
     }),
-    async run({ file, line, ...waiting }, call) {
-      const motion = { kind: "run_to_line", file: checkLine("file", file), line } as const;
-      return reportOn(await call.target.resume(motion), waiting, call);
-    },
+    run: async ({ file, line, ...options }, call) =>
+      move({ kind: "run_to_line", file: checkLine("file", file), line }, options, call),
   });
 
   const interrupt = defineAppTool({

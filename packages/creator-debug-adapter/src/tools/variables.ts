@@ -49,6 +49,23 @@ async function atStop(
   }
 }
 
+export function listVariables(
+  call: AppCall<Session>,
+  { include_watchers = false, offset = 0, timeout_ms = DATA_TIMEOUT_MS },
+): Promise<Reply> {
+  return atStop(call, timeout_ms, async (variables, place) => {
+    const rest = (await variables.list(place, include_watchers)).slice(offset);
+    const shown = fitting(rest);
+    const [frame] =
+      rest.length + offset > 0 ? [] : await call.target.backend.stack(place.thread, { offset: place.frame, limit: 1 });
+    const note =
+      frame && frame.file === undefined
+        ? "This frame has no debug information. Select a frame that has a file, or rebuild with -g."
+        : undefined;
+    return { variables: shown, ...continuation(offset, shown.length, rest.length > shown.length), note };
+  });
+}
+
 export function variableTools(sessions: Sessions): Tool[] {
   const paused = { needs: sessions, when: "alive" } as const;
   const inameArgument = z.string().min(1);
@@ -60,20 +77,7 @@ export function variableTools(sessions: Sessions): Tool[] {
     effect: "read",
     ...paused,
     input: z.object({ include_watchers: z.boolean().optional(), offset: offsetArgument, timeout_ms: timeoutArgument }),
-    run: ({ include_watchers = false, offset = 0, timeout_ms = DATA_TIMEOUT_MS }, call) =>
-      atStop(call, timeout_ms, async (variables, place) => {
-        const rest = (await variables.list(place, include_watchers)).slice(offset);
-        const shown = fitting(rest);
-        const [frame] =
-          rest.length + offset > 0
-            ? []
-            : await call.target.backend.stack(place.thread, { offset: place.frame, limit: 1 });
-        const note =
-          frame && frame.file === undefined
-            ? "This frame has no debug information. Select a frame that has a file, or rebuild with -g."
-            : undefined;
-        return { variables: shown, ...continuation(offset, shown.length, rest.length > shown.length), note };
-      }),
+    run: (query, call) => listVariables(call, query),
   });
 
   const get = defineAppTool({

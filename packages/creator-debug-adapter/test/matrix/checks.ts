@@ -117,7 +117,8 @@ const WHILE_PAUSED: Record<string, Check> = {
   },
   async "Set variable"(d) {
     expect(await d.call("set_variable", { iname: "local.value", value: "50" })).toMatchObject({ value: "50" });
-    await d.run("step_over");
+    const { variables } = await d.run("step_over", { include_variables: true });
+    expect(variables).toContainEqual(expect.objectContaining({ name: "product", value: "100" }));
     expect(await d.locals()).toMatchObject({ product: "100" });
   },
   async "Breakpoints, continue"(d) {

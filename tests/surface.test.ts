@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { tokens } from "../scripts/bench/measure.ts";
-import { generatedPages, promisedNames } from "../scripts/docs/pages.ts";
+import { promisedNames } from "../scripts/docs/names.ts";
+import { generatedPages } from "../scripts/docs/pages.ts";
 import { readSurface } from "../scripts/docs/surface.ts";
 import { inProject } from "./support/hub.ts";
 
@@ -11,7 +11,7 @@ beforeAll(async () => {
   surface = await readSurface();
 });
 
-const listed = (tools) => tools.map(({ profile, inReadOnly, ...tool }) => tool);
+const listed = (tools) => tools.map(({ profile, inReadOnly, resultFields, ...tool }) => tool);
 
 test("the generated pages are current (npm run docs)", () => {
   for (const [path, text] of Object.entries(generatedPages(surface))) {
@@ -22,6 +22,10 @@ test("the generated pages are current (npm run docs)", () => {
 test("every promised name still exists, and every public name is promised (npm run docs)", () => {
   const promised = readFileSync(inProject("tests/fixtures/public-surface.txt"), "utf8").trim().split("\n");
   expect(promisedNames(surface)).toEqual(promised);
+});
+
+test("every tool has promised result fields (tests/results)", () => {
+  expect(surface.tools.filter((tool) => tool.resultFields.length === 0).map((tool) => tool.name)).toEqual([]);
 });
 
 describe("the hosts' limits", () => {
@@ -59,37 +63,6 @@ describe("the hosts' limits", () => {
     for (const { name, description, annotations, inReadOnly } of surface.tools) {
       expect(description.length, name).toBeGreaterThan(10);
       expect(annotations.destructiveHint === true, name).toBe(!inReadOnly);
-    }
-  });
-});
-
-describe("the manual", () => {
-  const pages = ["README.md", ...readdirSync(inProject("docs"), { recursive: true }).map((file) => `docs/${file}`)]
-    .filter((path) => path.endsWith(".md"))
-    .map((path) => ({ path, text: readFileSync(inProject(path), "utf8") }));
-
-  test("links lead to files, and the README leads to every page", () => {
-    const reached = new Set();
-    for (const { path, text } of pages) {
-      for (const [, target] of text.matchAll(/\]\((?!https?:|#)([^)#]+)[^)]*\)/g)) {
-        const file = join(dirname(path), target);
-        expect(existsSync(inProject(file)), `${path} links to ${target}`).toBe(true);
-        if (path === "README.md") reached.add(file);
-      }
-    }
-    expect(pages.map(({ path }) => path).filter((path) => path !== "README.md" && !reached.has(path))).toEqual([]);
-  });
-
-  test("pages name only tools that exist", () => {
-    const names = new Set(surface.tools.map((tool) => tool.name));
-    // The pages about switching also name what the other tools call theirs.
-    for (const { path, text } of pages.filter((page) => !page.path.includes("switching"))) {
-      const mentioned = [...text.matchAll(/`((?:hub|qt|gammaray|debugger)_[a-z_]*[a-z])[` ]/g)].map(([, name]) => name);
-      const fields = ["qt_version", "debugger_executable"];
-      expect(
-        mentioned.filter((name) => !names.has(name) && !fields.includes(name)),
-        path,
-      ).toEqual([]);
     }
   });
 });

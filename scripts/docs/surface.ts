@@ -3,14 +3,25 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { ERROR_CODES, PROFILES, type Profile } from "@qt-mcp-hub/protocol";
+import { z } from "zod";
 import { HubClient, programPath } from "../lib/client.ts";
+import { type ListedSchema, listedSchema } from "../lib/schema.ts";
+import { promisedResultFields } from "./result-fields.ts";
 
 export interface Surface {
-  tools: (Tool & { profile: Profile; inReadOnly: boolean })[];
+  tools: (Tool & { profile: Profile; inReadOnly: boolean; resultFields: string[] })[];
   /** `--help` of qt-mcp-hub. */
   help: string;
   errorCodes: Readonly<Record<string, string>>;
   exports: string[];
+  /** The JSON schema of a flow. Its definitions are the locator and every step. */
+  flow: ListedSchema & { $defs: Record<string, ListedSchema> };
+}
+
+const flowSchema = listedSchema.and(z.object({ $defs: z.record(z.string(), listedSchema) }));
+
+function printedBy(...args: string[]): string {
+  return execFileSync(process.execPath, [programPath(), ...args], { encoding: "utf8" });
 }
 
 async function toolsWith(...args: string[]): Promise<Tool[]> {
@@ -25,14 +36,17 @@ export async function readSurface(): Promise<Surface> {
   const readOnly = await toolsWith("--read-only");
   const has = (tools: readonly Tool[] | undefined, name: string): boolean =>
     tools?.some((tool) => tool.name === name) ?? false;
+  const results = promisedResultFields();
   return {
     tools: (byProfile.at(-1) ?? []).map((tool) => ({
       ...tool,
       profile: PROFILES.find((_profile, index) => has(byProfile[index], tool.name)) ?? "diagnostics",
       inReadOnly: has(readOnly, tool.name),
+      resultFields: results.get(tool.name) ?? [],
     })),
-    help: execFileSync(process.execPath, [programPath(), "--help"], { encoding: "utf8" }),
+    help: printedBy("--help"),
     errorCodes: ERROR_CODES,
     exports: Object.keys(await import(pathToFileURL(programPath("index")).href)),
+    flow: flowSchema.parse(JSON.parse(printedBy("run", "--schema"))),
   };
 }

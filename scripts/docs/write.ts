@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT } from "../lib/client.ts";
-import { generatedPages, promisedNames } from "./pages.ts";
+import { promisedNames } from "./names.ts";
+import { generatedPages } from "./pages.ts";
 import { readSurface } from "./surface.ts";
 
 const surface = await readSurface();

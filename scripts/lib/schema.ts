@@ -15,3 +15,17 @@ export const listedSchema = z.object({
   },
 });
 export type ListedSchema = z.output<typeof listedSchema>;
+
+interface Argument {
+  name: string;
+  schema: ListedSchema;
+  required: boolean;
+}
+
+/** Nested fields come as `locator.role` and `steps[].action`. */
+export function argumentsOf({ properties = {}, required = [] }: ListedSchema, prefix = ""): Argument[] {
+  return Object.entries(properties).flatMap(([name, schema]) => [
+    { name: prefix + name, schema, required: required.includes(name) },
+    ...argumentsOf(schema.items ?? schema, `${prefix}${name}${schema.items ? "[]" : ""}.`),
+  ]);
+}

@@ -2,6 +2,7 @@
 import { BILL_SOURCE, buildBill, lineOf } from "../../scripts/lib/examples.ts";
 
 const WAIT = { wait_for_completion: true };
+const LOCALS = { include_variables: true };
 const at = (text) => ({ file: BILL_SOURCE, line: lineOf(BILL_SOURCE, text) });
 
 async function reading(call) {
@@ -33,14 +34,14 @@ export async function debuggerTour(call) {
   const { id } = await call("debugger_add_breakpoint", at("const int totalCents"));
   await call("debugger_start", { executable: await buildBill(), ...WAIT });
   await reading(call);
-  await call("debugger_step_over", WAIT);
-  await call("debugger_step_in", WAIT);
-  await call("debugger_run_to_line", { ...at("return share;"), ...WAIT });
-  const { operation_id } = await call("debugger_step_out", WAIT);
+  await call("debugger_step_over", LOCALS);
+  await call("debugger_step_in", LOCALS);
+  await call("debugger_run_to_line", { ...at("return share;"), ...LOCALS });
+  const { operation_id } = await call("debugger_step_out", LOCALS);
   await call("debugger_wait_for_operation", { operation_id });
   await call("debugger_delete_breakpoint", { id });
   await call("debugger_add_breakpoint", { ...at("return app.exec();"), one_shot: true });
-  await call("debugger_continue", WAIT);
+  await call("debugger_continue", LOCALS);
   const running = await call("debugger_continue");
   await call("debugger_wait_for_operation", { operation_id: running.operation_id, timeout_ms: 0 });
   await call("debugger_interrupt", WAIT);

@@ -33,6 +33,7 @@ export class SceneGraphGuard {
   #learnt = false;
   #basicLoop = false;
   #keepsHeapApart = false;
+  #hasUnusedCopy = false;
   /** The numbers of the frames at which an item first left the scene, and the scene graph was last rebuilt. */
   #firstLoss: number | undefined;
   #lastRebuild = 0;
@@ -67,6 +68,16 @@ export class SceneGraphGuard {
     return this.#keepsHeapApart || this.#firstLoss === undefined;
   }
 
+  /**
+   * Whether the model follows the frames without a lag, and no node has been selected in it since it was filled.
+   * It is true at most once for each copy.
+   */
+  takeCopy(): boolean {
+    const had = this.#hasUnusedCopy;
+    this.#hasUnusedCopy = false;
+    return had;
+  }
+
   noteRebuild(): void {
     this.#lastRebuild = this.connection.sequence;
   }
@@ -97,6 +108,7 @@ export class SceneGraphGuard {
   attach({ refresh, only }: Attachment): Batch {
     const batch = this.connection.batch();
     if (refresh) this.#refresh(batch);
+    if (only) this.#hasUnusedCopy = false;
     return this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
   }
 
@@ -109,11 +121,14 @@ export class SceneGraphGuard {
   }
 
   #refresh(batch: Batch): Batch {
-    return this.#forget(batch).call(QUICK_INSPECTOR, "sceneGraphCleanedUp");
+    this.#forget(batch);
+    this.#hasUnusedCopy = this.#basicLoop;
+    return batch.call(QUICK_INSPECTOR, "sceneGraphCleanedUp");
   }
 
   /** Empties the model, takes its window and drops the selected node's details. */
   #forget(batch: Batch): Batch {
+    this.#hasUnusedCopy = false;
     return batch.call(QUICK_INSPECTOR, "aboutToCleanSceneGraph");
   }
 }

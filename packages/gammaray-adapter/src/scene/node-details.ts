@@ -10,7 +10,7 @@ import { arg } from "../wire/arguments.ts";
 import { textOf } from "../wire/cells.ts";
 import { valueAs } from "../wire/values.ts";
 import { staleNodeError } from "./node-ids.ts";
-import { type OwnedNode, outlastProbation } from "./node-owner.ts";
+import { isQuiet, type OwnedNode, outlastProbation } from "./node-owner.ts";
 import { soloPath } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 
@@ -22,7 +22,9 @@ const MODE_ROLE = 257;
 /** More than any node, material or shader has. They are asked for blindly, to be read in the selection's write. */
 const MAX_ROWS = 24;
 const MAX_STAGES = 6;
-const MAX_ATTRIBUTES = 8;
+/** What most nodes stay within. Asking for a cell that does not exist costs almost as much as one that does. */
+const USUAL_VERTICES = 8;
+const USUAL_ATTRIBUTES = 3;
 /** By QSGGeometry::DrawingMode. */
 const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles", "triangle_strip", "triangle_fan"];
 
@@ -33,9 +35,11 @@ const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles"
  * 1. The root node and the wanted one are selected together, so only the root is looked at.
  * 2. The item is selected by id. Only if it is alive does that replace the selection, with its transform node.
  * 3. The wanted node is added, which is news only if step 2 worked.
+ *
+ * The node is found by hiding all others, at the cost of a new copy and a search. `inPlace` trusts its path instead.
  */
-function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; check(): void } {
-  const path = soloPath(node);
+function selectNode(scene: Scene, { node, item }: OwnedNode, inPlace = false): { batch: Batch; worked(): boolean } {
+  const path = inPlace ? node.path : soloPath(node);
   const isBelowTransform = item !== undefined && node.owner?.depth !== path.length;
   const isText = node.owner?.depth !== node.transformDepth;
   if (isBelowTransform && !scene.quick.guard.maySelectNode(scene.probe.keys.bornAt(item.info.id.address), isText)) {
@@ -44,7 +48,7 @@ function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; ch
       `This application has destroyed items, after which the probe can crash on a newer node. Use hub_launch, or start it with GLIBC_TUNABLES=${HEAP_SETTING}.`,
     );
   }
-  const batch = scene.quick.guard.attach({ refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
+  const batch = scene.quick.guard.attach(inPlace ? {} : { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
   batch.select(NODE_MODEL, isBelowTransform ? [[0], path] : [[0]]);
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };
@@ -57,26 +61,29 @@ function selectNode(scene: Scene, { node, item }: OwnedNode): { batch: Batch; ch
   batch.mark(() => {
     alive.value = !item?.removed;
   });
-  const check = (): void => {
-    if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) throw staleNodeError();
+  const worked = (): boolean => {
+    if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) return false;
     // The first property is the node's parent. The probe keeps the earlier details if it takes the node for freed.
-    if (item && details.value[0]?.text !== cells.value[1]?.text) throw staleNodeError();
+    return !item || details.value[0]?.text === cells.value[1]?.text;
   };
   // The details stay. Left as the current node, one that is then freed would send 3.1 into an endless loop.
-  return { batch: scene.quick.guard.detach(batch.clearSelection(ITEM_MODEL)), check };
+  return { batch: scene.quick.guard.detach(batch.clearSelection(ITEM_MODEL)), worked };
 }
 
 async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {
   if (target.item) await outlastProbation(scene, [target.item]);
   if (!scene.quick.guard.maySelectAnyNode) await scene.probe.keys.readBirths(scene.operation);
-  const { batch, check } = selectNode(scene, target);
-  const settings = batch.settings(`${BASE}.controller`);
-  const answer = ask(batch);
-  await batch.send(scene.operation);
-  check();
-  const listed = settings.value.find(([name]) => name === "availableExtensions")?.[1];
-  const extensions = (Array.isArray(listed) ? listed : []).map(textOf);
-  return { answer, has: (extension: string) => extensions.some((name) => name.endsWith(`.${extension}`)) };
+  for (const inPlace of scene.quick.guard.takeCopy() && isQuiet(scene) ? [true, false] : [false]) {
+    const { batch, worked } = selectNode(scene, target, inPlace);
+    const settings = batch.settings(`${BASE}.controller`);
+    const answer = ask(batch);
+    await batch.send(scene.operation);
+    if (!worked()) continue;
+    const listed = settings.value.find(([name]) => name === "availableExtensions")?.[1];
+    const extensions = (Array.isArray(listed) ? listed : []).map(textOf);
+    return { answer, has: (extension: string) => extensions.some((name) => name.endsWith(`.${extension}`)) };
+  }
+  throw staleNodeError();
 }
 
 function askProperties(batch: Batch, model: string): () => PropertyValues {
@@ -153,12 +160,16 @@ export interface Page {
 
 export async function readVertices(scene: Scene, target: OwnedNode, { offset, limit }: Page) {
   await selectGeometry(scene, target);
-  const columns = Array.from({ length: MAX_ATTRIBUTES }, (_, column) => column);
-  const { counts, headers, cells } = await readGeometry(scene, target.node, (batch) => ({
-    counts: batch.counts(VERTICES, [[]]),
-    headers: batch.headers(VERTICES, MAX_ATTRIBUTES),
-    cells: batch.cells(VERTICES, grid([], offset, limit, columns)),
-  }));
+  const read = (rows: number, columns: number) =>
+    readGeometry(scene, target.node, (batch) => ({
+      counts: batch.counts(VERTICES, [[]]),
+      headers: batch.headers(VERTICES, columns),
+      cells: batch.cells(VERTICES, grid([], offset, rows, [...Array(columns).keys()])),
+    }));
+  const guess = await read(Math.min(limit, USUAL_VERTICES), USUAL_ATTRIBUTES);
+  const { rows = 0, columns = 0 } = guess.counts.value[0] ?? {};
+  const isWhole = Math.min(limit, rows - offset) <= USUAL_VERTICES && columns <= USUAL_ATTRIBUTES;
+  const { counts, headers, cells } = isWhole ? guess : await read(limit, columns);
   const names = headers.value.slice(0, counts.value[0]?.columns).map((header) =>
     header
       .replace("Attribute", "")
@@ -211,7 +222,10 @@ export async function grabTexture(
 ): Promise<{ image: RgbaImage; atlas?: RgbaImage } | undefined> {
   const { answer, has } = await inspect(scene, target, (batch) => askProperties(batch, "materialPropertyModel"));
   if (!has("texture") || !answer().has("texture")) return undefined;
-  const { batch, check } = selectNode(scene, target);
+  const { batch, worked } = selectNode(scene, target);
+  const check = (): void => {
+    if (!worked()) throw staleNodeError();
+  };
   const view = new RemoteView(scene.probe.connection, `${BASE}.texture.remoteView`);
   const { image, data } = await scene.frame(
     (operation) => view.frameAfter(batch, { check }, operation),

@@ -27,6 +27,11 @@ export interface OwnedNode {
   item?: KnownNode;
 }
 
+/** Whether no object has been destroyed of late. */
+export function isQuiet(scene: Scene): boolean {
+  return performance.now() - scene.probe.keys.lastDeath > PROBATION_MS;
+}
+
 /** Waits out the probation of items in a restless scene, and returns their keys. */
 export async function outlastProbation(scene: Scene, items: readonly KnownNode[]): Promise<string[]> {
   const keys = await scene.keysOf(items);
@@ -65,8 +70,7 @@ export async function nodesOfItem(
     if (!first.confirmed) continue;
     if (!first.path) return { nodes: [], disturbed: false };
     // The probe tells a row, which may have shifted by the time that it is read.
-    const isQuiet = performance.now() - scene.probe.keys.lastDeath > PROBATION_MS;
-    const second = toSelect && isQuiet ? first : await askForTransform(scene, item, first.path);
+    const second = toSelect && isQuiet(scene) ? first : await askForTransform(scene, item, first.path);
     if (!second.confirmed || `${second.path}` !== `${first.path}`) continue;
     const walk = await walkNodes(scene, first.path, query);
     const [top] = walk.nodes;

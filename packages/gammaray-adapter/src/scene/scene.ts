@@ -22,6 +22,7 @@ const ALL_RENDER_MODES = 31;
 const LOOK_AGAIN_MS = 250;
 /** Content items, which are new nodes each time that their window is selected. */
 const settled = new WeakSet<KnownNode>();
+const withOpenGl = new WeakSet<KnownNode>();
 
 /** The selected Qt Quick window, for the length of one call that holds the connection's lock. */
 export class Scene {
@@ -95,10 +96,12 @@ export class Scene {
   }
 
   async usesOpenGl(): Promise<boolean> {
+    if (withOpenGl.has(this.content)) return true;
     const batch = this.probe.connection.batch().call(QUICK_INSPECTOR, "checkFeatures");
     const answer = batch.emitted(QUICK_INSPECTOR, "features");
     await batch.send(this.operation);
-    return answer.value[0]?.[0] === ALL_RENDER_MODES;
+    if (answer.value[0]?.[0] === ALL_RENDER_MODES) withOpenGl.add(this.content);
+    return withOpenGl.has(this.content);
   }
 
   async requireOpenGl(what: string): Promise<void> {

@@ -62,6 +62,17 @@ test("the build's compiled code is used, and the programs run without it or with
   expect(outcome()).toEqual(["false", version]);
 });
 
+test("a request past the size limit is refused, wherever its id stands, and the server goes on", async () => {
+  const text = "x".repeat(11 * 1024 * 1024);
+  const hub = await startHub();
+  await expect(hub.attempt("qt_type_text", { text })).rejects.toThrow(/longer than 10485760 bytes/);
+  expect((await hub.call("hub_status")).data.apps).toEqual([]);
+
+  const input = `{"jsonrpc":"2.0","id":"a","method":"ping","params":{"id":7,"text":"${text}"}}\r\n`;
+  const { stdout } = spawnSync(process.execPath, [programPath()], { input, encoding: "utf8" });
+  expect(JSON.parse(stdout)).toMatchObject({ id: "a", error: { code: -32600 } });
+});
+
 describe("toolsets", () => {
   test("core is enough to launch, find, act, wait and debug, and names the profile of what it lacks", async () => {
     const hub = await startHub({ env: { QT_MCP_TOOLSET: "Core" } });

@@ -1,12 +1,11 @@
 import { Console } from "node:console";
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
 import { Core } from "../core.ts";
 import { openInspector } from "../inspector/index.ts";
 import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
-import { createMcpServer } from "../server/mcp.ts";
+import { serveStdio } from "../server/stdio.ts";
 import { ownFeatures, ownOptions } from "./features.ts";
 import { loadAdapter } from "./load-adapter.ts";
 import { adapterModules, asksForHelp, commandHelp, helpText, parseCommandLine } from "./options.ts";
@@ -38,17 +37,6 @@ function endingSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     for (const signal of ENDING_SIGNALS) process.on(signal, () => resolve(signal));
   });
-}
-
-/** Resolves when the host has gone. The SDK's transport does not watch for that. */
-async function serveStdio(core: Core): Promise<void> {
-  const gone = new Promise<void>((resolve) => {
-    process.stdin.once("end", resolve).once("close", resolve);
-    process.stdout.on("error", () => resolve());
-  });
-  const server = createMcpServer(core);
-  await server.connect(new StdioServerTransport());
-  return gone;
 }
 
 function announce(core: Core, news: string): void {

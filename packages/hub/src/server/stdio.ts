@@ -1,0 +1,61 @@
+import { PassThrough } from "node:stream";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
+import type { Core } from "../core.ts";
+import { createMcpServer } from "./mcp.ts";
+
+const MAX_REQUEST_BYTES = 10 * 1024 * 1024;
+const NEWLINE = 0x0a;
+const EDGE_BYTES = 256;
+/** Clients write a request's id either before its parameters or after them. */
+const ID_AT_HEAD = /^\s*\{[^{[]*?"id"\s*:\s*(\d+|"[^"\\]*")/;
+const ID_AT_TAIL = /"id"\s*:\s*(\d+|"[^"\\]*")[^}\]]*\}\s*$/;
+
+/** Cuts a stream into lines. Of one that is too long only the two ends are kept, and go to `refuse`. */
+function lineCutter(accept: (line: Buffer) => void, refuse: (head: string, tail: string) => void) {
+  let parts: Buffer[] = [];
+  let length = 0;
+  let head: string | undefined;
+  return (chunk: Buffer): void => {
+    for (let start = 0, end = 0; start < chunk.length; start = end) {
+      end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+      parts.push(chunk.subarray(start, end));
+      length += end - start;
+      if (length > MAX_REQUEST_BYTES) {
+        const kept = Buffer.concat(parts);
+        head ??= kept.toString("utf8", 0, EDGE_BYTES);
+        parts = [kept.subarray(-EDGE_BYTES)];
+      }
+      if (chunk[end - 1] !== NEWLINE) return;
+      const line = Buffer.concat(parts);
+      if (head === undefined) accept(line);
+      else refuse(head, line.toString());
+      [parts, length, head] = [[], 0, undefined];
+    }
+  };
+}
+
+/** Resolves when the host has gone. The SDK's transport does not watch for that, and closes at a long request. */
+export async function serveStdio(core: Core): Promise<void> {
+  const gone = new Promise<void>((resolve) => {
+    process.stdin.once("end", resolve).once("close", resolve).on("error", () => resolve());
+    process.stdout.on("error", () => resolve());
+  });
+  const requests = new PassThrough();
+  const transport = new StdioServerTransport(requests, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
+  await createMcpServer(core).connect(transport);
+  const refuse = (head: string, tail: string): void => {
+    const id = (ID_AT_HEAD.exec(head) ?? ID_AT_TAIL.exec(tail))?.[1];
+    const message = `The request is longer than ${MAX_REQUEST_BYTES} bytes, and was not carried out. Send less.`;
+    void transport.send({
+      jsonrpc: "2.0",
+      id: id?.startsWith('"') ? id.slice(1, -1) : id && Number(id),
+      error: { code: ErrorCode.InvalidRequest, message },
+    });
+  };
+  process.stdin.on(
+    "data",
+    lineCutter((line) => requests.write(line), refuse),
+  );
+  return gone;
+}

@@ -19,8 +19,8 @@ import { cpuMilliseconds, figure, interleave, median, report, residentMegabytes,
 
 const SCENE = fileURLToPath(new URL("../../packages/gammaray-adapter/test/fixtures/cells.qml", import.meta.url));
 const WHOLE = { max_tokens: 500_000 };
-const ROUNDS = 7;
-const TREE_ROUNDS = 3;
+const ROUNDS = 31;
+const TREE_ROUNDS = 7;
 
 /** The requests that the tools stand for, with no checks and no guard, on a second copy of the scene. */
 async function bareClient(items: number, env: Record<string, string>) {

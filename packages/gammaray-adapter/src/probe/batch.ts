@@ -236,6 +236,12 @@ export async function overlapped<T, R>(parts: readonly T[], task: (part: T) => P
   return Promise.all(started);
 }
 
+/** Like `Promise.all`, but both have ended before it throws, so that neither outlives the connection's lock. */
+export async function together<A, B>(first: A, second: B): Promise<[Awaited<A>, Awaited<B>]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

@@ -48,7 +48,9 @@ function selectNode(scene: Scene, { node, item }: OwnedNode, inPlace = false): {
       `This application has destroyed items, after which the probe can crash on a newer node. Use hub_launch, or start it with GLIBC_TUNABLES=${HEAP_SETTING}.`,
     );
   }
-  const batch = scene.quick.guard.attach(inPlace ? {} : { refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
+  const batch = scene.quick.guard
+    .attach(inPlace ? {} : { refresh: true, only: node.address })
+    .clearSelection(ITEM_MODEL);
   batch.select(NODE_MODEL, isBelowTransform ? [[0], path] : [[0]]);
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };

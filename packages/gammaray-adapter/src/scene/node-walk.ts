@@ -7,6 +7,7 @@ import type { Scene } from "./scene.ts";
 
 /** The kernel hands a write of this size to the probe in one piece, so no frame is drawn in the middle of it. */
 export const ATOMIC_WRITE_BYTES = 28_000;
+const GUESSED_CHILDREN = 2;
 
 /** Where a node is when only it is shown. */
 export function soloPath(node: SceneNode): Path {
@@ -87,12 +88,25 @@ export interface NodeQuery extends Attachment {
   limit?: number;
 }
 
+/** The start, and all its children if it has few: most items have a transform node with one child. */
+async function readTop(scene: Scene, start: Path, attachment: Attachment, children: number): Promise<SceneNode[]> {
+  const guesses = Array.from({ length: children }, (_, row) => ({ path: start.concat(row) }));
+  const [top, ...below] = (await readPlaces(scene, [{ path: start }, ...guesses], attachment)).nodes;
+  if (top?.path !== start) return [];
+  if (below.length !== top.childCount) return [top];
+  return [
+    top,
+    ...below.map((node) => ({ ...node, parent: top, transformDepth: node.transformDepth || top.transformDepth })),
+  ];
+}
+
 export async function walkNodes(scene: Scene, start: Path, query: NodeQuery): Promise<NodeWalk> {
   const { depth = Number.POSITIVE_INFINITY, limit = Number.POSITIVE_INFINITY, only } = query;
-  const { nodes } = await readPlaces(scene, [{ path: start }], query);
+  const nodes = await readTop(scene, start, query, depth > 0 ? Math.min(GUESSED_CHILDREN, limit - 1) : 0);
+  const levelsRead = nodes.length > 1 ? 1 : 0;
   const seen = new Set(nodes.map(({ address }) => address));
   let disturbed = false;
-  for (let below = 1, from = 0; below <= depth && from < nodes.length; below++) {
+  for (let below = levelsRead + 1, from = levelsRead; below <= depth && from < nodes.length; below++) {
     const places: Place[] = [];
     for (const parent of nodes.slice(from)) {
       const count = Math.min(parent.childCount, limit - nodes.length - places.length);

@@ -1,4 +1,5 @@
 import { type Application, HubError, type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { together } from "../probe/batch.ts";
 import { goneError } from "../probe/keys.ts";
 import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
@@ -53,6 +54,13 @@ export class Scene {
     if (settled.has(this.content)) return;
     await this.awaitRebuild();
     settled.add(this.content);
+  }
+
+  /** Like `requireShown` before a search, which may select no node. In a settled window the two share their writes. */
+  async whileShown<T>(search: () => Promise<T>): Promise<T> {
+    if (settled.has(this.content)) return (await together(this.#checkShown(), search()))[1];
+    await this.requireShown();
+    return search();
   }
 
   async #checkShown(): Promise<void> {

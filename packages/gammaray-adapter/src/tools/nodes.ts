@@ -9,6 +9,8 @@ import {
   targetArguments,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import { together } from "../probe/batch.ts";
+import type { KnownNode } from "../probe/object-tree.ts";
 import { jsonOf, type PropertyValues } from "../probe/properties.ts";
 import { drawingOf, geometryFor } from "../scene/drawing.ts";
 import { grabTexture, readIndices, readMaterial, readNodeProperties, readVertices } from "../scene/node-details.ts";
@@ -52,19 +54,23 @@ function onNode(
   const answer = async (
     scene: Scene,
     find: () => Promise<{ likely: OwnedNode[]; all: SceneNode[] }>,
+    named?: KnownNode,
   ): Promise<Reply> => {
-    await scene.requireShown();
-    if (needs) await scene.requireOpenGl(needs);
-    const {
-      likely: [first, ...rest],
-      all,
-    } = await find();
+    // Once prepared, an item is described without a selection, so that can go along with the search.
+    await scene.quick.prepare(named ? [named] : [], call);
+    const search = async () => {
+      if (needs) await scene.requireOpenGl(needs);
+      return find();
+    };
+    const [{ likely, all }, reference] = await together(scene.whileShown(search), named && scene.reference(named));
+    const [first, ...rest] = likely;
     if (!first)
       throw new HubError("NOT_FOUND", "That item has no nodes: it is hidden. gammaray_explain_item tells why.");
     const { of: { node, item } = first, ...reply } = await read(scene, first, rest);
     const idOf = await nodeNamer(scene);
     const others = all.filter((other) => other !== node).slice(0, OTHER_NODES_LISTED);
-    const about = { node_id: idOf(node), kind: node.kind, item: item && (await scene.reference(item)) };
+    const owner = item === named ? reference : item && (await scene.reference(item));
+    const about = { node_id: idOf(node), kind: node.kind, item: owner };
     return {
       ...reply,
       data: { ...about, ...reply.data, other_nodes: others.length > 0 ? others.map(idOf) : undefined },
@@ -75,13 +81,14 @@ function onNode(
       answer(scene, async () => ({ likely: [await findOwner(scene, node)], all: [] })),
     );
   }
-  return withItem(call, element, (scene, item) =>
-    answer(scene, async () => {
+  return withItem(call, element, (scene, item) => {
+    const find = async () => {
       if (needs) return geometryFor(scene, item);
       const { top, geometry } = await drawingOf(scene, item);
       return { likely: top ? [{ node: top, item }] : [], all: geometry };
-    }),
-  );
+    };
+    return answer(scene, find, item);
+  });
 }
 
 function valuesOf(properties: PropertyValues): Fields {

@@ -18,7 +18,8 @@ export function withQuick<T>(call: ProbeCall, task: (quick: QuickInspector) => P
   const { probe } = call.target;
   const { connection } = probe;
   return connection.exclusive(call, async () => {
-    await connection.batch().send(call);
+    // The plugin's objects may be on their way.
+    if (!probe.quick) await connection.batch().send(call);
     const { quick } = probe;
     if (!quick) {
       throw new HubError(

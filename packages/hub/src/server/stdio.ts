@@ -38,7 +38,10 @@ function lineCutter(accept: (line: Buffer) => void, refuse: (head: string, tail:
 /** Resolves when the host has gone. The SDK's transport does not watch for that, and closes at a long request. */
 export async function serveStdio(core: Core): Promise<void> {
   const gone = new Promise<void>((resolve) => {
-    process.stdin.once("end", resolve).once("close", resolve).on("error", () => resolve());
+    process.stdin
+      .once("end", resolve)
+      .once("close", resolve)
+      .on("error", () => resolve());
     process.stdout.on("error", () => resolve());
   });
   const requests = new PassThrough();

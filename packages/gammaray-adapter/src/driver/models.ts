@@ -148,6 +148,10 @@ function dataRow(path: Path, columns: readonly (Cell | undefined)[]): DataRow {
   };
 }
 
+export function isAbove(parent: Path, path: Path): boolean {
+  return parent.length < path.length && parent.every((row, level) => row === path[level]);
+}
+
 export async function rowAt(data: Data, path: Path): Promise<DataRow | undefined> {
   return (await data.rows(path.slice(0, -1), path.at(-1) ?? 0, 1))[0];
 }

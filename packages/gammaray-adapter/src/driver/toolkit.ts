@@ -64,6 +64,7 @@ export interface Toolkit {
   acting(look: Look, task: () => Promise<void>): Promise<InputResult>;
 }
 
+export const VIEWS: readonly Role[] = ["list", "table", "tree"];
 export const SCENE_CHANGED = "Elements came and went during the walk, so some may be missing.";
 /** How long a window system gets to activate a window. */
 export const ACTIVATION_MS = 1_000;

@@ -1,17 +1,19 @@
 // Combo boxes, tab bars, stacks and views.
-import type { Choice, ModelAct, ModelPage, ModelQuery } from "@qt-mcp-hub/protocol";
+import { type Choice, HubError, type ModelAct, type ModelPage, type ModelQuery } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
+import type { Path } from "../../wire/cells.ts";
 import { Key, plainKey, pressKeys } from "../input.ts";
-import type { Look } from "../look.ts";
+import { addressOf, type Look } from "../look.ts";
 import { allRows, needRow, readPage } from "../models.ts";
-import { type CellAddress, notA, unsupported } from "../toolkit.ts";
+import { type CellAddress, notA, unsupported, VIEWS } from "../toolkit.ts";
 import { clickWhenReady, focus } from "./control.ts";
 import { needData } from "./data.ts";
 import { reachItem } from "./reach.ts";
 import { delegateFor } from "./rows.ts";
-import { itemHandle, quickOf } from "./stage.ts";
-import { type Item, isOf } from "./structure.ts";
+import { awaitFrame, itemHandle, quickOf } from "./stage.ts";
+import { type Item, isOf, nameOf } from "./structure.ts";
 import { type ItemTarget, isItem, itemTargetOf, targetAt } from "./target.ts";
+import { delegateAt, lineOf, needUnfoldedRows, unfoldedRows } from "./tree.ts";
 
 const OPENING_MS = 3_000;
 
@@ -79,17 +81,44 @@ export async function choose(look: Look, key: string, index: number): Promise<vo
 
 async function viewOf(look: Look, key: string): Promise<ItemTarget> {
   const target = await itemTargetOf(look, key);
-  if (["list", "table", "tree", "combobox"].includes(target.item.role)) return target;
+  if ([...VIEWS, "combobox"].includes(target.item.role)) return target;
   throw notA("a list, table or tree", target.object.className);
 }
 
 export async function readModel(look: Look, key: string, query: ModelQuery): Promise<ModelPage> {
-  const { object } = await viewOf(look, key);
-  const values = await look.read(object, "currentIndex");
+  const { object, item } = await viewOf(look, key);
   const page = await readPage(await needData(look, object), query);
+  if (item.role === "tree") {
+    const unfolded = await unfoldedRows(look, object);
+    for (const row of unfolded ? page.rows : []) {
+      const { expanded = false, selected } = unfolded?.[lineOf(unfolded, row.path)] ?? {};
+      Object.assign(row, { expanded, selected });
+    }
+    return page;
+  }
+  const current = item.role === "table" ? "currentRow" : "currentIndex";
+  const values = await look.read(object, current);
   for (const row of page.rows)
-    row.selected = (values.has("currentIndex") && row.path[0] === values.number("currentIndex")) || undefined;
+    row.selected = (values.has(current) && row.path[0] === values.number(current)) || undefined;
   return page;
+}
+
+/** Clicks the row's arrow if need be, which unlike a key leaves the selection alone. The rows above it are open. */
+async function setExpanded(tree: ItemTarget, path: Path, expanded: boolean): Promise<void> {
+  const { look } = tree.scene;
+  const unfolded = await needUnfoldedRows(look, tree.object);
+  const line = lineOf(unfolded, path);
+  if (line < 0) throw new HubError("NOT_ACTIONABLE", "The row above it did not open.", { reason: "hidden" });
+  if (unfolded[line]?.expanded === expanded) return;
+  const { scene, item, object } = await delegateAt(tree, line, 0);
+  const standard = (await look.read(object, "indicator")).object("indicator");
+  // A delegate that follows Qt's manual has the same name for it.
+  const arrow = (await scene.itemsUnder(item)).items.find((each) =>
+    standard?.address ? addressOf(each) === standard.address : nameOf(each) === "indicator",
+  );
+  if (!arrow) throw unsupported("This tree's delegate has no `indicator`. Click or double-click the row instead.");
+  await clickWhenReady({ scene, item: arrow, object: itemHandle(look, arrow.node), part: [] });
+  await awaitFrame(look, scene.stage);
 }
 
 export async function actOnModel(look: Look, key: string, cell: CellAddress, act: ModelAct): Promise<void> {
@@ -102,10 +131,12 @@ export async function actOnModel(look: Look, key: string, cell: CellAddress, act
       "This model is a plain list, which only the application can change. Use the controls in its row.",
     );
   }
+  const isTree = target.item.role === "tree";
+  for (let depth = 1; isTree && depth < row.path.length; depth++)
+    await setExpanded(target, row.path.slice(0, depth), true);
   if (act.kind === "expand" || act.kind === "collapse") {
-    throw unsupported(
-      "The probe cannot tell which delegate shows a row of a tree. Find the row by its text and click it.",
-    );
+    if (!isTree) throw unsupported("Only the rows of a tree expand and collapse.");
+    return setExpanded(target, row.path, act.kind === "expand");
   }
   const delegate = await delegateFor(target, row, cell.column);
   await (act.kind === "select" ? clickWhenReady(delegate) : reachItem(delegate, { input: "keyboard" }));

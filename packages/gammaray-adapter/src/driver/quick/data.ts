@@ -59,19 +59,21 @@ async function tableModelData(look: Look, model: Handle): Promise<Data> {
   };
 }
 
+export async function dataOfModel(look: Look, model: Handle): Promise<Data | undefined> {
+  await look.learn([model]);
+  if (look.isA(model.node, "QQmlDelegateModel")) return dataOf(look, model);
+  if (look.isA(model.node, "QQmlTableModel")) return tableModelData(look, model);
+  if (!look.isA(model.node, "QAbstractItemModel")) return undefined;
+  const roles = valueAs("map", (await look.read(model, "roleNames")).all.get("roleNames")?.value);
+  const named = [...(roles?.entries ?? [])].map(([role, name]) => [String(name), Number(role)] as const);
+  return ItemModel.open(look, model.node.info.id, new Map(named.filter(([name]) => !NOT_DATA.includes(name))));
+}
+
 /** Undefined for a model that has no data to read, such as an ObjectModel. */
 export async function dataOf(look: Look, view: Handle): Promise<Data | undefined> {
   const model = (await look.read(view, "model")).all.get("model");
   const object = await look.find(model?.object);
-  if (object) {
-    await look.learn([object]);
-    if (look.isA(object.node, "QQmlDelegateModel")) return dataOf(look, object);
-    if (look.isA(object.node, "QQmlTableModel")) return tableModelData(look, object);
-    if (!look.isA(object.node, "QAbstractItemModel")) return undefined;
-    const roles = valueAs("map", (await look.read(object, "roleNames")).all.get("roleNames")?.value);
-    const named = [...(roles?.entries ?? [])].map(([role, name]) => [String(name), Number(role)] as const);
-    return ItemModel.open(look, object.node.info.id, new Map(named.filter(([name]) => !NOT_DATA.includes(name))));
-  }
+  if (object) return dataOfModel(look, object);
   if (typeof model?.value === "number") {
     return flat(model.value, ["index"], async (first, count) =>
       Array.from({ length: count }, (_, row) => [`${first + row}`]),

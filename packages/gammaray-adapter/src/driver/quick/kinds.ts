@@ -16,7 +16,7 @@ function button(role: Role): Kind {
   return {
     role,
     texts: ["text"],
-    states: ["checkable", "checked", "checkState", "highlighted", "expanded", "hasChildren"],
+    states: ["checkable", "checked", "checkState", "highlighted", "expanded", "hasChildren", "isTreeNode"],
     text: (values) => withoutMnemonic(withoutMarkup(values.text("text"))),
     state(values) {
       const checked = values.number("checkState") === PARTLY_CHECKED ? "mixed" : values.flag("checked");
@@ -24,10 +24,14 @@ function button(role: Role): Kind {
       return {
         checked: values.flag("checkable") ? checked : undefined,
         selected: (role === "row" && values.flag("highlighted")) || undefined,
-        expanded: values.flag("hasChildren") ? values.flag("expanded") : undefined,
+        expanded: values.flag("hasChildren") && values.flag("isTreeNode") ? values.flag("expanded") : undefined,
       };
     },
   };
+}
+
+function view(role: Role): Kind {
+  return { role, states: ["reuseItems"] };
 }
 
 const editor: Kind = {
@@ -75,11 +79,11 @@ export const KINDS: Readonly<Record<string, Kind>> = {
   QQuickStackLayout: { role: "stack" },
   QQuickStackView: { role: "stack" },
   QQuickSwipeView: { role: "stack" },
-  QQuickItemView: { role: "list" },
+  QQuickItemView: view("list"),
   QQuickPathView: { role: "list" },
-  QQuickTreeView: { role: "tree" },
+  QQuickTreeView: view("tree"),
   QQuickHeaderViewBase: GENERIC,
-  QQuickTableView: { role: "table" },
+  QQuickTableView: view("table"),
   QQuickMenuBar: { role: "menubar" },
   QQuickToolBar: { role: "toolbar" },
   QQuickScrollView: { role: "scrollarea" },

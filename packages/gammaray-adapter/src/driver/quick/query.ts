@@ -1,15 +1,16 @@
 import { type Query, type QueryResult, type UiElement, type UiWindow, unlessGone } from "@qt-mcp-hub/protocol";
+import { goneError } from "../../probe/keys.ts";
 import { shortTypeName } from "../../probe/names.ts";
 import { plus } from "../geometry.ts";
 import { GENERIC } from "../kind.ts";
 import type { Handle, Look } from "../look.ts";
 import { mentions } from "../text.ts";
-import { fitsQuery, SCENE_CHANGED, wantsRole } from "../toolkit.ts";
+import { fitsQuery, SCENE_CHANGED, VIEWS, wantsRole } from "../toolkit.ts";
 import { FIELDS, KINDS } from "./kinds.ts";
 import { rowElement, rowOfKey, rowsScrolledAway } from "./rows.ts";
 import { Scene } from "./scene.ts";
 import { allStages, awaitFrame, openPopups, type Stage } from "./stage.ts";
-import { type Item, inherits, itemsUnder, nameOf } from "./structure.ts";
+import { type Item, inherits, nameOf } from "./structure.ts";
 import { isItem, type Target, targetOf } from "./target.ts";
 
 /** An object that is in no window, as it is while its popup is closed. */
@@ -68,6 +69,8 @@ export async function lineageOf(look: Look, target: Target): Promise<UiElement[]
   if (!isItem(target)) return [scene.stage.element];
   const chain: Item[] = [];
   for (let each: Item | undefined = target.item; each; each = each.holder) chain.push(each);
+  await scene.locate(chain);
+  if (scene.isReused(target.item)) throw goneError();
   await scene.describe(chain);
   const elements: UiElement[] = [];
   for (const item of chain) elements.push(await scene.element(item));
@@ -96,7 +99,7 @@ async function closedPopups({ look, stage }: Scene, wantedName: string | undefin
 
 async function queryScene(scene: Scene, root: Item | undefined, query: Query, fresh: boolean): Promise<QueryResult> {
   const { className, objectName, text, visible, depth = Number.POSITIVE_INFINITY } = query;
-  const { items, disturbed } = await itemsUnder(scene.look, root?.node ?? scene.content, fresh);
+  const { items, disturbed } = await scene.itemsUnder(root, fresh);
   const inScope = items.filter((item) => (item.listed || item === root) && item.depth - (root?.depth ?? 0) <= depth);
   let wanted = inScope.filter(
     (item) =>
@@ -121,7 +124,7 @@ async function queryScene(scene: Scene, root: Item | undefined, query: Query, fr
 
   let incomplete = disturbed ? SCENE_CHANGED : undefined;
   if (text !== undefined && objectName === undefined && className === undefined && wantsRole(query, "row", "cell")) {
-    const views = inScope.filter(({ role }) => role === "list" || role === "table");
+    const views = inScope.filter(({ role }) => VIEWS.includes(role));
     await scene.locate(views, true);
     for (const view of views.filter((each) => scene.place(each)?.visible)) {
       const away = await unlessGone(rowsScrolledAway(scene, view, query));

@@ -7,6 +7,7 @@ import type { Look } from "../look.ts";
 import type { Approach } from "../toolkit.ts";
 import { INTERACTIVE } from "./kinds.ts";
 import { lineageOf } from "./query.ts";
+import { dropSpares } from "./reuse.ts";
 import { delegateFor, rowOfKey } from "./rows.ts";
 import type { Scene } from "./scene.ts";
 import { allStages, awaitFrame, itemHandle, openPopups, quickOf, type Stage } from "./stage.ts";
@@ -212,6 +213,7 @@ export async function reachItem(target: ItemTarget, { input, position }: Approac
     const clipper = chain.slice(1).findLast((each) => !intersection(place.rect, scene.place(each)?.inner));
     return verdict("offscreen", await elementAround(scene, clipper));
   }
+  await dropSpares(look, chain);
   const cover = (await movingAround(scene, item)) ?? (await coverOf(scene, item, spot));
   return cover ? verdict("covered", await elementAround(scene, cover)) : verdict();
 }

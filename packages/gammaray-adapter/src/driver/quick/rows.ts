@@ -11,6 +11,7 @@ import type { Scene } from "./scene.ts";
 import { awaitFrame, itemHandle } from "./stage.ts";
 import { type Item, isOf, itemsUnder } from "./structure.ts";
 import type { ItemTarget } from "./target.ts";
+import { delegateAt, lineOf, needUnfoldedRows, unfoldedRows } from "./tree.ts";
 
 const SCROLL_ATTEMPTS = 12;
 const MATCHES_PER_VIEW = 200;
@@ -30,15 +31,13 @@ const HORIZONTAL = 1;
 
 /** A view's delegates, each with all the texts that it shows. */
 async function delegatesOf(scene: Scene, view: Item): Promise<Map<Item, string[]>> {
+  const delegates = await scene.delegatesOf(view);
   const { items } = await itemsUnder(scene.look, view.node);
-  const delegates = items.filter(({ role, holder }) => holder === view && (role === "row" || role === "cell"));
   const inner = items.filter(({ kind, control }) => kind.text && control && delegates.includes(control));
-  await scene.locate(delegates);
   await scene.readTexts([...delegates, ...inner]);
-  const shown = delegates.filter((delegate) => scene.place(delegate)?.visible);
   const textsOf = (delegate: Item): string[] =>
     [delegate, ...inner.filter(({ control }) => control === delegate)].flatMap((item) => scene.texts(item).text ?? []);
-  return new Map(shown.map((delegate) => [delegate, textsOf(delegate)]));
+  return new Map(delegates.map((delegate) => [delegate, textsOf(delegate)]));
 }
 
 /** A delegate does not tell its row, but it shows the row's data, often inside other words. */
@@ -64,23 +63,40 @@ export function rowElement(view: UiElement, { path, cells, enabled }: DataRow, c
   };
 }
 
-/** The rows of a view's model that have the query's text, and no delegate that shows it. */
+const columnWith = (row: DataRow, text: string): number => row.cells.findIndex((cell) => mentions([cell], text));
+
+/** Of a list's or table's rows, those that have the text and no delegate that shows it. */
+async function awayInList(scene: Scene, view: Item, rows: readonly DataRow[], text: string): Promise<DataRow[]> {
+  const delegates = [...(await delegatesOf(scene, view)).values()];
+  // With a delegate for every row, what none of them shows is data that a person cannot see.
+  if (view.role === "list" && delegates.length >= rows.length) return [];
+  return rows.filter((row) => {
+    const cell = row.path.length === 1 ? row.cells[columnWith(row, text)] : undefined;
+    return cell !== undefined && !delegates.some((texts) => likeness(texts, [cell]) > 0);
+  });
+}
+
+async function awayInTree({ look }: Scene, view: Item, text: string): Promise<DataRow[]> {
+  const handle = itemHandle(look, view.node);
+  const unfolded = (await unfoldedRows(look, handle)) ?? [];
+  const values = await look.read(handle, "topRow", "bottomRow");
+  return unfolded.filter(
+    ({ cells }, line) => (line < values.number("topRow") || line > values.number("bottomRow")) && mentions(cells, text),
+  );
+}
+
+/** The rows of a view's model that have the query's text, and no delegate. */
 export async function rowsScrolledAway(scene: Scene, view: Item, { text = "" }: Query): Promise<QueryResult> {
   const { look } = scene;
   const data = await dataOf(look, itemHandle(look, view.node));
   if (!data) return { elements: [] };
   const { rows, cut } = await allRows(data);
-  const matching = rows.filter(({ cells, path }) => path.length === 1 && mentions(cells, text));
-  const delegates = matching.length > 0 ? [...(await delegatesOf(scene, view)).values()] : [];
-  // With a delegate for every row, what none of them shows is data that a person cannot see.
-  if (view.role === "list" && delegates.length >= rows.length) return { elements: [] };
+  let away: DataRow[] = [];
+  if (rows.some(({ cells }) => mentions(cells, text))) {
+    away = await (view.role === "tree" ? awayInTree(scene, view, text) : awayInList(scene, view, rows, text));
+  }
   const viewElement = await scene.element(view);
-  const elements = matching.flatMap((row) => {
-    const column = row.cells.findIndex((cell) => mentions([cell], text));
-    return delegates.some((texts) => likeness(texts, row.cells.slice(column, column + 1)) > 0)
-      ? []
-      : [rowElement(viewElement, row, column)];
-  });
+  const elements = away.map((row) => rowElement(viewElement, row, columnWith(row, text)));
   const tooMany =
     elements.length > MATCHES_PER_VIEW && `Only ${MATCHES_PER_VIEW} rows that are scrolled away are listed.`;
   return { elements: elements.slice(0, MATCHES_PER_VIEW), incomplete: tooMany || (cut ? SEARCH_CUT : undefined) };
@@ -98,6 +114,11 @@ export async function rowOfKey({ scene, object, part }: ItemTarget): Promise<{ r
 export async function delegateFor(target: ItemTarget, row: DataRow, column: number): Promise<ItemTarget> {
   const { item: view, object } = target;
   const { look } = target.scene;
+  if (view.role === "tree") {
+    const line = lineOf(await needUnfoldedRows(look, object), row.path);
+    if (line < 0) throw goneError();
+    return delegateAt(target, line, column);
+  }
   if (!isOf(view, "QQuickFlickable") || row.path.length > 1) {
     throw unsupported(
       "The probe cannot tell which delegate shows that row. Find the delegate by its text and click it.",

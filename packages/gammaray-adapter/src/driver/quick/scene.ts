@@ -7,6 +7,7 @@ import type { Handle, Look } from "../look.ts";
 import { Values } from "../values.ts";
 import { type Hints, readWithHints } from "./captions.ts";
 import { CAPTIONED, FIELDS } from "./kinds.ts";
+import { dropSpares, slotOf } from "./reuse.ts";
 import { itemHandle, quickOf, type Stage } from "./stage.ts";
 import { chainOf, type Item, isOf, itemsUnder, knownUnder } from "./structure.ts";
 import { PLACEMENT, toParent } from "./transforms.ts";
@@ -21,6 +22,9 @@ export interface Place {
 }
 
 const STATE = ["objectName", "visible", "opacity", "enabled", "activeFocus", "clip"];
+
+/** Where each item was when it was last described. */
+const slots = new WeakMap<Item, string>();
 
 /** The items of the selected window at one moment. Each is read at most once, and only when it is asked for. */
 export class Scene {
@@ -57,6 +61,26 @@ export class Scene {
   /** Of an item that `locate` was given. Undefined if it is gone. */
   place(item: Item | undefined): Place | undefined {
     return item && this.#places.get(item);
+  }
+
+  /** An item and everything in it, parents first, without the delegates that wait for a row. */
+  async itemsUnder(root: Item | undefined, fresh = false): Promise<{ items: Item[]; disturbed: boolean }> {
+    const node = root?.node ?? this.content;
+    const found = await itemsUnder(this.look, node, fresh);
+    return (await dropSpares(this.look, found.items)) ? itemsUnder(this.look, node) : found;
+  }
+
+  /** The rows or cells that a view shows, located. */
+  async delegatesOf(view: Item): Promise<Item[]> {
+    const { items } = await this.itemsUnder(view);
+    const delegates = items.filter(({ role, holder }) => holder === view && (role === "row" || role === "cell"));
+    await this.locate(delegates);
+    return delegates.filter((delegate) => this.place(delegate)?.visible);
+  }
+
+  /** Whether a located item has gone to another row since it was described, so that its id means something else. */
+  isReused(item: Item): boolean {
+    return slots.has(item) && slots.get(item) !== slotOf(item, (each) => this.values(each));
   }
 
   /** Works out where items and their ancestors are. With `onlyVisible`, nothing inside a hidden item is read. */
@@ -140,6 +164,10 @@ export class Scene {
       const [key, place] = [keys.get(item), this.place(item)];
       if (!key || !place) continue;
       const values = this.values(item);
+      slots.set(
+        item,
+        slotOf(item, (each) => this.values(each)),
+      );
       const { key: windowKey } = this.stage.element;
       elements.set(item, {
         key,

@@ -18,10 +18,6 @@ export function comparePaths(a: Path, b: Path): number {
   return level < 0 || level >= b.length ? a.length - b.length : (a[level] ?? 0) - (b[level] ?? 0);
 }
 
-export function isAbove(parent: Path, path: Path): boolean {
-  return parent.length < path.length && parent.every((row, level) => row === path[level]);
-}
-
 /** The cells that lie side by side. */
 export function linesOf(painted: readonly Painted[]): Painted[][] {
   const lines: Painted[][] = [];

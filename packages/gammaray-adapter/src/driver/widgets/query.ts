@@ -2,7 +2,6 @@ import {
   type Point,
   type Query,
   type QueryResult,
-  type Role,
   type UiElement,
   type UiWindow,
   unlessGone,
@@ -11,7 +10,7 @@ import { grid } from "../../probe/batch.ts";
 import { Role as CellRole } from "../../wire/cells.ts";
 import { contains } from "../geometry.ts";
 import type { Look } from "../look.ts";
-import { fitsQuery, wantsRole, windowKind } from "../toolkit.ts";
+import { fitsQuery, VIEWS, wantsRole, windowKind } from "../toolkit.ts";
 import { aimAt } from "./aim.ts";
 import { ENTRY_ROLES, entriesOf } from "./bars.ts";
 import type { Modality } from "./modality.ts";
@@ -19,7 +18,6 @@ import { ViewRows } from "./rows.ts";
 import { Survey, type Widget, windowOf } from "./survey.ts";
 import { elementOf, type Target, targetOf } from "./target.ts";
 
-export const VIEWS: readonly Role[] = ["list", "table", "tree"];
 const ATTRIBUTE_ROWS = { first: 20, count: 20 };
 const STATES = [
   ["minimized", "minimized"],

@@ -52,16 +52,22 @@ export class ItemModel implements Data {
   private constructor(
     private readonly look: Look,
     private readonly columns: number,
+    /** A list or table model may ignore the parent that it is asked about, and so seem a tree without end. */
+    private readonly flat: boolean,
     /** For a model whose fields are roles, not columns: each role's name and its row in the probe's list of roles. */
     private readonly fields: readonly { name: string; role: number; row: number }[] | undefined,
   ) {}
 
-  /** `source` is the model, or a selection model of it. With `roleNames`, those roles are the columns. */
+  /** With a selection model, rows tell whether they are selected. With `roleNames`, those roles are the columns. */
   static async open(
     look: Look,
-    source: ObjectId | undefined,
-    roleNames?: ReadonlyMap<string, number>,
+    model: ObjectId | undefined,
+    { selection, roleNames }: { selection?: ObjectId; roleNames?: ReadonlyMap<string, number> } = {},
   ): Promise<ItemModel> {
+    const handle = await look.find(model);
+    if (handle) await look.learn([handle]);
+    const flat = look.isA(handle?.node, "QAbstractListModel", "QAbstractTableModel");
+    const source = selection ?? model;
     await look
       .batch()
       .monitor("ModelModel")
@@ -73,7 +79,7 @@ export class ItemModel implements Data {
     const counts = batch.counts(CONTENT, [[]]);
     await batch.send(look.operation);
     const { rows = 0, columns = 0 } = counts.value[0] ?? {};
-    if (!roleNames || columns > 1 || rows === 0) return new ItemModel(look, columns, undefined);
+    if (!roleNames || columns > 1 || rows === 0) return new ItemModel(look, columns, flat, undefined);
     await look
       .batch()
       .select(CONTENT, [[0]])
@@ -84,10 +90,11 @@ export class ItemModel implements Data {
       const role = roleNames.get(name);
       return role === undefined ? [] : [{ name, role, row }];
     });
-    return new ItemModel(look, columns, fields.length > 0 ? fields : undefined);
+    return new ItemModel(look, columns, flat, fields.length > 0 ? fields : undefined);
   }
 
   async count(parent: Path): Promise<number> {
+    if (this.flat && parent.length > 0) return 0;
     const batch = this.look.batch();
     const counts = batch.counts(CONTENT, [parent]);
     await batch.send(this.look.operation);
@@ -106,14 +113,14 @@ export class ItemModel implements Data {
     const batch = this.look.batch();
     const paths = grid(parent, first, count, [0]).map(({ path }) => path);
     const cells = batch.cells(CONTENT, grid(parent, first, count, [...Array(this.columns).keys()]));
-    const children = batch.counts(CONTENT, paths);
+    const children = this.flat ? undefined : batch.counts(CONTENT, paths);
     const roles = this.fields?.map(({ row }) => ({ path: [row], column: 1 }));
     const byRole = roles && paths.map((path) => batch.select(CONTENT, [path]).cells(CELL_ROLES, roles));
     await batch.send(this.look.operation);
     return rowsOf(cells.value).map(({ path, cells: columns }, index) => ({
       ...dataRow(path, columns),
       ...(byRole && { cells: byRole[index]?.value.map(({ text }) => text) ?? [] }),
-      hasChildren: (children.value[index]?.rows ?? 0) > 0 || undefined,
+      hasChildren: (children?.value[index]?.rows ?? 0) > 0 || undefined,
     }));
   }
 

@@ -98,3 +98,5 @@ export function notA(kind: string, className: string): HubError {
 }
 
 export const NEEDS_CALLS = "The probe of GammaRay 3.1 cannot call methods; 3.2 and later can.";
+export const POPUPS_NEED_KEYS =
+  "The mouse events of GammaRay 3.1 miss what is inside a popup. Use the keys, or 3.3 or later.";

@@ -29,6 +29,34 @@ test("what has an opacity of 0 is not seen, and its text is waited for in vain",
   for (const wait of waits) await act("qt_wait_for", wait);
 });
 
+test("a MouseArea with an opacity of 0 still covers", async () => {
+  expect(await hub().fail("qt_click", { widget_id: "veiled", timeout_ms: 0 })).toMatchObject({
+    reason: "covered",
+    message: expect.stringContaining("#veil "),
+  });
+});
+
+test("two clicks are two single taps, and a double click is a double tap", async () => {
+  for (const [tool, said] of [
+    ["qt_click", "tap 1 of 1"],
+    ["qt_click", "tap 1 of 2"],
+    ["qt_double_click", "tap 2 of 4"],
+  ]) {
+    await act(tool, { widget_id: "tapped" });
+    await status(said);
+  }
+});
+
+test("a page is turned to by its title", async () => {
+  expect(await act("qt_set_current_page", { widget_id: "swiped", title: "Right" })).toMatchObject({ index: 1 });
+});
+
+test("the button of a dialog that has its own window is clicked", async () => {
+  await act("qt_click", { widget_id: "ask" });
+  await act("qt_click", { locator: { role: "button", text: "OK" } });
+  await status("accepted");
+});
+
 test("a slider tells the application that a person moved it", async () => {
   for (const value of [7, 0]) {
     expect(await act("qt_set_value", { widget_id: "level", value })).toMatchObject({ value });

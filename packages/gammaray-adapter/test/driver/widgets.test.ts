@@ -65,6 +65,22 @@ test("tabs that are drawn sideways are read and clicked", async () => {
   await act("qt_wait_for", { locator: { text: "second page" } });
 });
 
+test("a dock widget behind another's tab is hidden", async () => {
+  expect(await hub().fail("qt_click", { widget_id: "behind", timeout_ms: 0 })).toMatchObject({
+    reason: "hidden",
+    message: expect.stringContaining('as group "Back"'),
+  });
+  await act("qt_click", { locator: { role: "tab", text: "Back" } });
+  await act("qt_wait_for", { widget_id: "behind" });
+});
+
+test("a status bar's message is its text", async () => {
+  const bar = { locator: { role: "statusbar" } };
+  await act("qt_wait_for", { ...bar, text: "" });
+  await act("qt_trigger_action", { text: "Tell" });
+  await act("qt_wait_for", { ...bar, text: "All saved" });
+});
+
 test("the items of a QQuickWidget are part of its window", async () => {
   expect((await hub().call("qt_list_windows")).data.windows).toMatchObject([{ title: "Awkward" }]);
   await act("qt_set_text", { widget_id: "inner", text: "typed" });

@@ -1,5 +1,12 @@
 // Combo boxes, tab bars, stacks and views.
-import { type Choice, HubError, type ModelAct, type ModelPage, type ModelQuery } from "@qt-mcp-hub/protocol";
+import {
+  type Choice,
+  HubError,
+  type ModelAct,
+  type ModelPage,
+  type ModelQuery,
+  type UiElement,
+} from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
 import type { Path } from "../../wire/cells.ts";
 import { Key, plainKey, pressKeys } from "../input.ts";
@@ -47,12 +54,16 @@ export async function listChoices(look: Look, key: string): Promise<{ current: n
     const { rows } = await allRows(data);
     return { current, choices: rows.map(({ cells }) => ({ text: cells[column] ?? "", enabled: true })) };
   }
-  const pages = [...(await scene.describe(await pagesOf(target))).values()];
-  const choiceOf = (page: (typeof pages)[number]): Choice =>
+  const pages = await scene.describe(await pagesOf(target));
+  const titles = await look.readAll(
+    [...pages.keys()].map(({ node }) => itemHandle(look, node)),
+    ["title"],
+  );
+  const choiceOf = (page: UiElement, index: number): Choice =>
     item.role === "tablist"
       ? { text: page.text ?? "", enabled: page.enabled }
-      : { text: page.text ?? "", enabled: true, page };
-  return { current, choices: pages.map(choiceOf) };
+      : { text: page.text ?? titles[index]?.text("title") ?? "", enabled: true, page };
+  return { current, choices: [...pages.values()].map(choiceOf) };
 }
 
 export async function choose(look: Look, key: string, index: number): Promise<void> {

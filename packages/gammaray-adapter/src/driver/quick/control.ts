@@ -12,13 +12,23 @@ import { goneError } from "../../probe/keys.ts";
 import { Column } from "../../probe/properties.ts";
 import { QUICK_VIEW } from "../../probe/quick.ts";
 import { arg } from "../../wire/arguments.ts";
-import { centreOf } from "../geometry.ts";
-import { BareEvent, CLICK, gesticulate, Key, mayBeShortcut, plainKey, pressKeys, sendBare } from "../input.ts";
+import { centreOf, plus } from "../geometry.ts";
+import {
+  BareEvent,
+  CLICK,
+  gesticulate,
+  Key,
+  mayBeShortcut,
+  plainKey,
+  pressKeys,
+  sendBare,
+  strokesOf,
+} from "../input.ts";
 import type { Handle, Look } from "../look.ts";
 import { invoke } from "../methods.ts";
-import { ACTIVATION_MS, NEEDS_CALLS, unsupported } from "../toolkit.ts";
+import { ACTIVATION_MS, NEEDS_CALLS, POPUPS_NEED_KEYS, unsupported } from "../toolkit.ts";
 import { materialize, reachItem } from "./reach.ts";
-import { awaitFrame, itemHandle, quickOf, type Stage } from "./stage.ts";
+import { awaitFrame, itemHandle, POPUP_WINDOW, quickOf, type Stage } from "./stage.ts";
 import { chainOf, isOf } from "./structure.ts";
 import { type ItemTarget, isItem, itemTargetOf, type Target, targetOf } from "./target.ts";
 
@@ -30,6 +40,9 @@ const QWINDOW_ROWS = 24;
 const TRANSITION_MS = 3_000;
 /** Qt::Horizontal */
 const HORIZONTAL = 1;
+/** More than Qt's distance for a double click. */
+const TAPS_APART = 7;
+const lastClicks = new WeakMap<Look["memory"], Point>();
 
 function stageOfTarget({ scene }: Target): Stage {
   if (!scene) throw new HubError("NOT_ACTIONABLE", "It is in no window now.", { reason: "hidden" });
@@ -47,13 +60,47 @@ async function spotOf(target: Target, position: Point | undefined): Promise<Poin
 }
 
 /**
+ * The probe's events have no time, so a TapHandler takes any two clicks on one spot for a double tap. The second is
+ * therefore made a little to the side, if the same items lie there.
+ */
+async function apartFromLastClick(look: Look, spot: Point): Promise<Point> {
+  const last = lastClicks.get(look.memory);
+  const isApart = ({ x, y }: Point): boolean => !last || Math.hypot(x - last.x, y - last.y) >= TAPS_APART;
+  if (isApart(spot)) return spot;
+  const itemsAt = async (point: Point): Promise<string> =>
+    (await quickOf(look).view.elementsAt(point, look.operation)).all.map(({ address }) => address).join();
+  const wanted = await itemsAt(spot);
+  const beside = [TAPS_APART, -TAPS_APART].flatMap((by) => [plus(spot, { x: by, y: 0 }), plus(spot, { x: 0, y: by })]);
+  for (const point of beside.filter(isApart)) if ((await itemsAt(point)) === wanted) return point;
+  return spot;
+}
+
+/** A popup with a window of its own judges a press by its place on the screen, which probe 3.1 gets wrong. */
+async function clickByKeys(look: Look, target: Target, gesture: Gesture): Promise<void> {
+  const isButton = isOf(target.item, "QQuickAbstractButton");
+  if (gesture.kind !== "click" || gesture.button !== "left" || !(isButton || target.item?.role === "textbox")) {
+    throw unsupported(POPUPS_NEED_KEYS);
+  }
+  await focusTarget(look, target);
+  if (isButton) await pressKeys(look, quickOf(look).view, strokesOf(" "));
+}
+
+/**
  * While the pointer is in the window, Qt Quick makes a hover event for each frame, which spoils a press that is still
  * waiting to be delivered. So the pointer leaves before it presses, unless the item shows only while it is hovered.
  */
 async function pointAt(look: Look, target: Target, gesture: Gesture, end?: Point): Promise<void> {
   const { view } = quickOf(look);
-  const spot = await spotOf({ ...target, scene: target.scene?.again() }, gesture.position);
+  let spot = await spotOf({ ...target, scene: target.scene?.again() }, gesture.position);
   if (gesture.kind === "move" || gesture.kind === "wheel") return gesticulate(look, view, gesture, spot);
+  const { handle: window } = stageOfTarget(target);
+  // A harmless call tells probe 3.1 from the later ones.
+  if (window.className === POPUP_WINDOW && !(await invoke(look, window, "requestUpdate"))) {
+    return clickByKeys(look, target, gesture);
+  }
+  const anywhere = !gesture.position && target.item?.role !== "slider" && target.item?.role !== "scrollbar";
+  if (anywhere && gesture.kind !== "drag") spot = await apartFromLastClick(look, spot);
+  lastClicks.set(look.memory, spot);
   await sendBare(look, QUICK_VIEW, BareEvent.leave);
   const [after] = target.item ? await look.readAll([itemHandle(look, target.item.node)], ["visible"]) : [];
   await gesticulate(look, view, gesture, spot, { end, arrive: after?.flag("visible") === false });

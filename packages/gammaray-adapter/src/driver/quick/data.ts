@@ -66,7 +66,9 @@ export async function dataOfModel(look: Look, model: Handle): Promise<Data | und
   if (!look.isA(model.node, "QAbstractItemModel")) return undefined;
   const roles = valueAs("map", (await look.read(model, "roleNames")).all.get("roleNames")?.value);
   const named = [...(roles?.entries ?? [])].map(([role, name]) => [String(name), Number(role)] as const);
-  return ItemModel.open(look, model.node.info.id, new Map(named.filter(([name]) => !NOT_DATA.includes(name))));
+  return ItemModel.open(look, model.node.info.id, {
+    roleNames: new Map(named.filter(([name]) => !NOT_DATA.includes(name))),
+  });
 }
 
 /** Undefined for a model that has no data to read, such as an ObjectModel. */

@@ -9,7 +9,7 @@ import { fitsQuery, SCENE_CHANGED, VIEWS, wantsRole } from "../toolkit.ts";
 import { FIELDS, KINDS } from "./kinds.ts";
 import { rowElement, rowOfKey, rowsScrolledAway } from "./rows.ts";
 import { Scene } from "./scene.ts";
-import { allStages, awaitFrame, openPopups, type Stage } from "./stage.ts";
+import { allStages, awaitFrame, openPopups, POPUP_WINDOW, type Stage } from "./stage.ts";
 import { type Item, inherits, nameOf } from "./structure.ts";
 import { isItem, type Target, targetOf } from "./target.ts";
 
@@ -32,7 +32,12 @@ async function looseElement(look: Look, object: Handle, windowKey?: string): Pro
   };
 }
 
-async function popupWindow(look: Look, { element: window }: Stage, popup: Handle, item: Handle): Promise<UiWindow> {
+async function popupWindow(
+  look: Look,
+  { element: window, handle }: Stage,
+  popup: Handle,
+  item: Handle,
+): Promise<UiWindow> {
   const element = await looseElement(look, popup, window.key);
   const { node } = popup;
   const own = await look.read(popup, "modal", "activeFocus");
@@ -43,7 +48,7 @@ async function popupWindow(look: Look, { element: window }: Stage, popup: Handle
     visible: true,
     rect,
     kind: look.isA(node, "QQuickToolTip") ? "tooltip" : element.role === "dialog" ? "dialog" : "popup",
-    modal: own.flag("modal") && element.role !== "menu",
+    modal: (own.flag("modal") || (handle.className === POPUP_WINDOW && window.modal)) && element.role !== "menu",
     active: own.flag("activeFocus"),
     position: plus(window.position, rect),
     state: "normal",
@@ -55,7 +60,7 @@ export async function windows(look: Look, includeHidden: boolean): Promise<UiWin
   for (const stage of await allStages(look)) {
     const { visible } = stage.element;
     // A popup that has a window of its own is listed as the popup.
-    if ((visible || includeHidden) && stage.handle.className !== "QQuickPopupWindow") found.push(stage.element);
+    if ((visible || includeHidden) && stage.handle.className !== POPUP_WINDOW) found.push(stage.element);
     for (const { popup, item } of visible ? ((await unlessGone(openPopups(look, stage.handle))) ?? []) : []) {
       found.push(await unlessGone(popupWindow(look, stage, popup, item)));
     }

@@ -30,7 +30,7 @@ const TAKE_PRESSES = [
 ];
 const APPLICATION_MODAL = 2;
 
-/** The visible items that are drawn at a point, topmost first. */
+/** The items at a point, topmost first: those that are drawn, and those that are only transparent. */
 async function itemsAt(scene: Scene, point: Point, until?: (address: bigint) => boolean): Promise<Item[]> {
   const { look } = scene;
   const quick = quickOf(look);
@@ -46,7 +46,7 @@ async function itemsAt(scene: Scene, point: Point, until?: (address: bigint) => 
   await scene.locate(items, true);
   return items.filter((item) => {
     const place = scene.place(item);
-    return place?.visible && contains(intersection(place.rect, place.room), point);
+    return place?.present && contains(intersection(place.rect, place.room), point);
   });
 }
 
@@ -78,7 +78,7 @@ export async function elementAt(look: Look, windowKey: string, point: Point): Pr
   for (const item of await itemsAt(scene, point)) {
     // The probe lists the whole overlay, and layouts that draw nothing, above what they hold.
     const drawn = item.role !== "generic" || isOf(item, "QQuickRectangle") || item.control !== undefined;
-    if (drawn || (await takesPress(scene, item))) return elementAround(scene, item);
+    if ((drawn && scene.place(item)?.visible) || (await takesPress(scene, item))) return elementAround(scene, item);
   }
   return scene.stage.element;
 }

@@ -19,6 +19,8 @@ export interface Place {
   room: Rect | undefined;
   inner: Rect | undefined;
   visible: boolean;
+  /** Visible but for its opacity, which keeps no input away. */
+  present: boolean;
 }
 
 const STATE = ["objectName", "visible", "opacity", "enabled", "activeFocus", "clip"];
@@ -94,7 +96,7 @@ export class Scene {
     const groups = levels.map((level) => [...level]).filter(Boolean);
     const wanted = new Set(items);
     for (const group of onlyVisible ? groups : [groups.flat()]) {
-      const open = group.filter(({ parent }) => !onlyVisible || !parent || this.place(parent)?.visible);
+      const open = group.filter(({ parent }) => !onlyVisible || !parent || this.place(parent)?.present);
       await this.#read(
         open,
         (item) => [...PLACEMENT, ...STATE, ...(item.kind.states ?? [])],
@@ -240,7 +242,7 @@ export class Scene {
     const { rect: whole, visible: shown } = this.stage.element;
     const above = item.parent
       ? this.place(item.parent)
-      : { toWindow: (point: Point) => point, inner: whole, visible: shown };
+      : { toWindow: (point: Point) => point, inner: whole, visible: shown, present: shown };
     const step = values.has("x") && (await unlessGone(toParent(this.look, itemHandle(this.look, item.node), values)));
     if (!above || !step) return;
     const toWindow: Transform = (point) => above.toWindow(step(point));
@@ -254,6 +256,7 @@ export class Scene {
       room: above.inner,
       inner: clips ? intersection(rect, above.inner) : above.inner,
       visible,
+      present: above.present && values.flag("visible"),
     });
   }
 

@@ -9,6 +9,7 @@ import { windowKind } from "../toolkit.ts";
 import type { Values } from "../values.ts";
 
 export const POPUP_ITEM = "QQuickPopupItem";
+export const POPUP_WINDOW = "QQuickPopupWindow";
 /** A window that was hidden just now draws nothing more, and does not say so. */
 const FRAME_MS = 1_000;
 const STATES: Record<string, UiWindow["state"]> = {
@@ -84,7 +85,7 @@ export async function openPopups(look: Look, window: Handle): Promise<{ popup: H
   const content = (await look.children(window)).find(({ className }) => className === "QQuickRootItem");
   if (!content) throw goneError();
   const overlay = (await look.children(content)).find(({ className }) => className.startsWith("QQuickOverlay"));
-  const holder = window.className === "QQuickPopupWindow" ? content : overlay;
+  const holder = window.className === POPUP_WINDOW ? content : overlay;
   const open: { popup: Handle; item: Handle }[] = [];
   for (const item of holder ? await look.findAll(await look.entries(holder, "children")) : []) {
     const popup =

@@ -13,7 +13,7 @@ import { BareEvent, gesticulate, Key, plainKey, pressKeys, sendBare, sendMouse }
 import { addressOf, type Look } from "../look.ts";
 import { invoke } from "../methods.ts";
 import { rowAt } from "../models.ts";
-import { ACTIVATION_MS, NEEDS_CALLS, unsupported } from "../toolkit.ts";
+import { ACTIVATION_MS, NEEDS_CALLS, POPUPS_NEED_KEYS, unsupported } from "../toolkit.ts";
 import { aimAt, WIDGET_VIEW } from "./aim.ts";
 import { openPopup, pointOf } from "./reach.ts";
 import type { Spot, ViewRows } from "./rows.ts";
@@ -85,9 +85,7 @@ export async function pointAt(target: Target, gesture: Gesture, end?: Point): Pr
   if (isClick && cell && inPopup) return chooseInPopupList(survey, cell.rows, cell);
   // A harmless call tells probe 3.1 from the later ones.
   if (inPopup && widget.parent && !(await invoke(survey.look, widget, "update"))) {
-    throw unsupported(
-      "The mouse events of GammaRay 3.1 miss the widgets inside a popup. Use the keys, or 3.3 or later.",
-    );
+    throw unsupported(POPUPS_NEED_KEYS);
   }
   if (survey.is(widget, "QMenuBar")) await closePopupsAbove(survey, undefined);
   const at = await needPoint(target, gesture.position);

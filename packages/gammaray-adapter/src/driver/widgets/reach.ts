@@ -81,7 +81,8 @@ export async function reach(target: Target, { input, position }: Approach, modal
   };
   const element = await elementOf(target);
   const outermostWithout = (flag: string) => chainOf(widget).findLast((each) => !survey.values(each).flag(flag));
-  if (!element.visible) return verdict("hidden", outermostWithout("visible"));
+  if (!element.visible)
+    return verdict("hidden", outermostWithout("visible") ?? chainOf(widget).find((each) => survey.isParked(each)));
   if (!element.enabled) return verdict("disabled", outermostWithout("enabled"));
   const window = windowOf(widget);
   const modal = await modalOver(survey, window, modality);

@@ -46,7 +46,13 @@ export class ViewRows {
     const models = await look.readAll(selections, ["model"]);
     const selection = selections.find((_, index) => models[index]?.object("model")?.address === model?.address);
     const owner = await survey.element(view);
-    return new ViewRows(survey, view, viewport, owner, await ItemModel.open(look, selection?.node.info.id ?? model));
+    return new ViewRows(
+      survey,
+      view,
+      viewport,
+      owner,
+      await ItemModel.open(look, model, { selection: selection?.node.info.id }),
+    );
   }
 
   /** The rows on screen, from the top. One whose cells show no text is not among them. */

@@ -9,6 +9,7 @@ import { addressOf, type Handle, type Look } from "../look.ts";
 import { withoutMarkup } from "../text.ts";
 import { Values } from "../values.ts";
 import { COMPOSITES, KINDS, PLUMBING } from "./kinds.ts";
+import { paintOf } from "./paint.ts";
 
 export interface Widget extends Handle {
   /** Undefined for a window. */
@@ -158,7 +159,12 @@ export class Survey {
     const named = [...new Set(live.flatMap((widget) => [widget, widget.holder ?? widget, windowOf(widget)]))];
     const keys = await this.look.keysOf(named.map(({ node }) => node.info.id));
     const keyOf = new Map(named.map((widget, index) => [widget, keys[index] ?? ""]));
-    return new Map(live.map((widget) => [widget, this.#element(widget, (each) => keyOf.get(each) ?? "")]));
+    const elements = new Map(live.map((widget) => [widget, this.#element(widget, (each) => keyOf.get(each) ?? "")]));
+    for (const [widget, element] of elements) {
+      // No property has a status bar's message.
+      if (element.role === "statusbar") element.text = (await unlessGone(paintOf(this, widget)))?.[0]?.texts.join(" ");
+    }
+    return elements;
   }
 
   async element(widget: Widget): Promise<UiElement> {
@@ -172,6 +178,12 @@ export class Survey {
     return this.element(widget.listed ? widget : (widget.holder ?? widget));
   }
 
+  /** Qt hides a dock widget behind another's tab by moving it out of the window. */
+  isParked(widget: Widget): boolean {
+    const { x, y, width, height } = this.values(widget).rect("geometry");
+    return widget.parent !== undefined && x + width <= 0 && y + height <= 0 && this.is(widget, "QDockWidget");
+  }
+
   roleOf(widget: Widget): UiElement["role"] {
     if (widget.parent || widget.kind.role === "menu") return widget.kind.role;
     if (this.is(widget, "QDialog")) return "dialog";
@@ -183,7 +195,7 @@ export class Survey {
     const { rect, seen } = this.place(widget);
     const role = this.roleOf(widget);
     const title = plainTitle(values.text("windowTitle")).replace("[*]", values.flag("windowModified") ? "*" : "");
-    const visible = values.flag("visible");
+    const visible = values.flag("visible") && !chainOf(widget).some((each) => this.isParked(each));
     return {
       key: keyOf(widget),
       parentKey: widget.holder && keyOf(widget.holder),

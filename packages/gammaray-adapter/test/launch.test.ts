@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readProcessFile } from "@qt-mcp-hub/protocol";
+import { environmentOf, readProcessFile } from "@qt-mcp-hub/protocol";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { compile, programPath, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { variableOf } from "../src/launch/running.ts";
 import { QML } from "./support/probed.ts";
 import { CLEAN, FAULTS, fixture, OFFSCREEN, placeOf, until } from "./support/scenes.ts";
 
@@ -52,7 +51,7 @@ test.each([
 
 test("Qt WebEngine is kept from opening the debugging port that the probe asks for", async () => {
   const { pid } = await launch({ command: CLEAN, env: { QTWEBENGINE_CHROMIUM_FLAGS: "--mute-audio" } });
-  expect(variableOf(Number(pid), "QTWEBENGINE_CHROMIUM_FLAGS")).toBe("--remote-debugging-port=0 --mute-audio");
+  expect(environmentOf(Number(pid)).QTWEBENGINE_CHROMIUM_FLAGS).toBe("--remote-debugging-port=0 --mute-audio");
 });
 
 test("after qFatal the last lines are the application's own", async () => {

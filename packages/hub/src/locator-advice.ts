@@ -1,5 +1,7 @@
 // The locator for an element that is most likely to find it again in another run.
+
 import { HubError, type Locator, type Role, type UiElement } from "@qt-mcp-hub/protocol";
+import { isQtOwn } from "./ui/describe.ts";
 import { isField, labelledFields } from "./ui/locate/labels.ts";
 import { matchesOf } from "./ui/locate/resolve.ts";
 import type { Look } from "./ui/locate/scope.ts";
@@ -13,7 +15,7 @@ const READINGS: readonly Role[] = ["scrollbar", "statusbar"];
 
 /** Qt names its own inner widgets `qt_*`, the same in every instance. */
 function ownName({ objectName }: UiElement): string | undefined {
-  return objectName?.startsWith("qt_") ? undefined : objectName;
+  return isQtOwn(objectName) ? undefined : objectName;
 }
 
 /** What the source or a person calls it, the most lasting first and unchecked. Never the content of a field. */

@@ -42,6 +42,8 @@ export interface LaunchPlan {
   /** The program's whole environment, display included. */
   readonly env: Environment;
   readonly debug: boolean;
+  /** The names of the earlier adapters that will be inside the program. */
+  readonly inspectors: readonly string[];
   /** The run that this one replaces, on a restart. Its slots are still readable. */
   readonly previous?: Application;
 }

@@ -1,7 +1,18 @@
 // What differs between operating systems. Only the Linux branches are tested.
-import { accessSync, constants, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from "node:fs";
 import { constants as osConstants, tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 import type { Environment } from "./adapter.ts";
 import { HubError, systemCodeOf } from "./errors.ts";
 
@@ -30,6 +41,40 @@ export function findProgram(name: string, searchPath = process.env.PATH ?? ""): 
     .find(isExecutable);
 }
 
+/** The names in a folder, or none if it cannot be read. */
+export function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The first bytes of a file as text, or nothing if it cannot be read. */
+export function headOf(path: string, length: number): string {
+  try {
+    const file = openSync(path, "r");
+    try {
+      const buffer = Buffer.allocUnsafe(length);
+      return buffer.toString("utf8", 0, readSync(file, buffer));
+    } finally {
+      closeSync(file);
+    }
+  } catch {
+    return "";
+  }
+}
+
+/** Whether a program is a Python interpreter, by its name. */
+export function isPython(program: string): boolean {
+  return /^(python|pypy)[\d.]*[a-z]?(-dbg)?(\.exe)?$/i.test(basename(program));
+}
+
+/** None where there is no /proc. */
+export function allProcesses(): number[] {
+  return filesIn("/proc").map(Number).filter(Number.isInteger);
+}
+
 /** A file under /proc/PID, or undefined where there is none or it may not be read. */
 export function readProcessFile(pid: number, name: string): string | undefined {
   try {
@@ -39,6 +84,19 @@ export function readProcessFile(pid: number, name: string): string | undefined {
   }
 }
 
+/** The first word of a field in /proc/PID/status, such as `State` or `PPid`. */
+export function statusOf(pid: number, field: string): string | undefined {
+  return new RegExp(`^${field}:\\s+(\\S+)`, "m").exec(readProcessFile(pid, "status") ?? "")?.[1];
+}
+
+/** As the process was started with it. */
+export function environmentOf(pid: number): Environment {
+  const entries = (readProcessFile(pid, "environ") ?? "").split("\0").filter((entry) => entry.includes("="));
+  return Object.fromEntries(
+    entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]),
+  );
+}
+
 /** False also for a process that has ended and that its parent has not collected. */
 export function isAlive(pid: number): boolean {
   try {
@@ -46,7 +104,7 @@ export function isAlive(pid: number): boolean {
   } catch (error) {
     return systemCodeOf(error) === "EPERM";
   }
-  return !/^State:\s+[ZX]/m.test(readProcessFile(pid, "status") ?? "");
+  return !["Z", "X"].includes(statusOf(pid, "State") ?? "");
 }
 
 /** The signal that ended a process, for as long as its parent has not collected it. */
@@ -57,15 +115,14 @@ export function fatalSignalOf(pid: number): string | undefined {
 
 /** Why the kernel would refuse to let a debugger trace the process, with the fix; undefined if no reason shows. */
 export function ptraceObstacle(pid?: number): string | undefined {
-  const status = pid === undefined ? "" : (readProcessFile(pid, "status") ?? "");
-  const tracer = Number(/^TracerPid:\s+(\d+)/m.exec(status)?.[1] ?? 0);
+  const tracer = pid === undefined ? 0 : Number(statusOf(pid, "TracerPid") ?? 0);
   if (tracer !== 0) return `Process ${pid} is already traced by process ${tracer}. Detach that debugger first.`;
   const user = process.getuid?.();
   const scope = yamaScope();
   if (scope === 3)
     return "The kernel forbids ptrace until the next boot (kernel.yama.ptrace_scope is 3). Use hub_launch.";
   if (user === 0) return undefined;
-  const owner = /^Uid:\s+(\d+)/m.exec(status)?.[1];
+  const owner = pid === undefined ? undefined : statusOf(pid, "Uid");
   if (owner !== undefined && Number(owner) !== user) {
     return `Process ${pid} belongs to user ${owner}, so ptrace is refused. Run both as the same user.`;
   }

@@ -1,4 +1,5 @@
 import {
+  type Approach,
   type Choice,
   type Gesture,
   HubError,
@@ -22,11 +23,6 @@ import {
 } from "@qt-mcp-hub/protocol";
 import type { Handle, Look } from "./look.ts";
 import { mentions } from "./text.ts";
-
-export interface Approach {
-  input: "pointer" | "keyboard";
-  position?: Point;
-}
 
 export interface CellAddress {
   path: readonly number[];

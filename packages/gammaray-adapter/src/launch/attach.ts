@@ -4,6 +4,7 @@ import {
   type Application,
   currentEnvironment,
   type Declined,
+  environmentOf,
   findProgram,
   type Hub,
   isAlive,
@@ -11,13 +12,14 @@ import {
   ptraceObstacle,
   readProcessFile,
   runInjector,
+  statusOf,
   within,
 } from "@qt-mcp-hub/protocol";
 import { Connection } from "../probe/connection.ts";
 import { openSession } from "../session.ts";
 import { installedProbes } from "./installation.ts";
 import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
-import { injectedSocket, runningProbe, seesOurFiles, variableOf } from "./running.ts";
+import { injectedSocket, runningProbe, seesOurFiles } from "./running.ts";
 
 const IDLE_WAIT_MS = 3_000;
 const IDLE_LOOK_MS = 10;
@@ -28,7 +30,7 @@ async function awaitIdle(pid: number, signal: AbortSignal): Promise<void> {
   await within(IDLE_WAIT_MS, signal, async (scope) => {
     for (let asleep = 0; asleep < IDLE_LOOKS; ) {
       await delay(IDLE_LOOK_MS, undefined, { signal: scope });
-      asleep = /^State:\s+S/m.test(readProcessFile(pid, "status") ?? "") ? asleep + 1 : 0;
+      asleep = statusOf(pid, "State") === "S" ? asleep + 1 : 0;
     }
   });
 }
@@ -48,7 +50,7 @@ async function inject(hub: Hub, app: Application, pid: number, signal: AbortSign
   // The launcher hands over the address through the process's temp folder. Without it, a probe listens to the network.
   if (!seesOurFiles(pid))
     return `Process ${pid} runs in a container or sandbox. Start it there with \`gammaray --inject-only\`.`;
-  const TMPDIR = variableOf(pid, "TMPDIR") || "/tmp";
+  const TMPDIR = environmentOf(pid).TMPDIR || "/tmp";
   const launcher = findProgram("gammaray");
   if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
   if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";

@@ -1,7 +1,7 @@
 // Where GammaRay's probes are on this machine.
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Environment, findProgram } from "@qt-mcp-hub/protocol";
+import { type Environment, filesIn, findProgram } from "@qt-mcp-hub/protocol";
 import { HEAP_SETTING } from "../probe/scene-graph-guard.ts";
 
 export interface InstalledProbe {
@@ -16,27 +16,19 @@ export interface InstalledProbe {
 
 const LIBRARY = process.platform === "darwin" ? "gammaray_probe.dylib" : "gammaray_probe.so";
 
-function foldersIn(path: string): string[] {
-  try {
-    return readdirSync(path);
-  } catch {
-    return [];
-  }
-}
-
 /** Probes are in `<prefix>/lib[64][/<triplet>]/gammaray/<version>/<abi>`, beside each `gammaray` on the PATH. */
 export function installedProbes(env: Environment): InstalledProbe[] {
   const launchers = (env.PATH ?? "").split(delimiter).flatMap((folder) => findProgram("gammaray", folder) ?? []);
   const prefixes = new Set([...launchers.map((path) => dirname(dirname(realpathSync(path)))), "/usr/local", "/usr"]);
   const libraries = [...prefixes].flatMap((prefix) => {
-    const triplets = foldersIn(join(prefix, "lib")).filter((name) => name.includes("-linux-"));
+    const triplets = filesIn(join(prefix, "lib")).filter((name) => name.includes("-linux-"));
     return ["lib", "lib64", ...triplets.map((name) => join("lib", name))].map((name) => join(prefix, name, "gammaray"));
   });
   return libraries.flatMap((library) =>
-    foldersIn(library)
+    filesIn(library)
       .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
       .flatMap((version) =>
-        foldersIn(join(library, version)).flatMap((abi) => {
+        filesIn(join(library, version)).flatMap((abi) => {
           const [, major, minor, architecture] = /^qt(\d+)_(\d+)-(.+)$/.exec(abi) ?? [];
           const path = join(library, version, abi, LIBRARY);
           return architecture && existsSync(path) ? [{ path, version, qt: `${major}.${minor}`, architecture }] : [];

@@ -14,8 +14,6 @@ import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
 const SLOWEST_RETRY_MS = 100;
 /** What the probe prints on qFatal, which would crowd out the application's own last lines. */
 const PROBE_BACKTRACE = /^(QFatal in .*\)|START BACKTRACE:|END BACKTRACE|\d{1,2}\t.* \(.*\))$/;
-/** Set for a program that will have the Python bridge inside. */
-const PYTHON_BRIDGE_VARIABLE = "PYQT_MCP_RECORD_DIR";
 
 /** The probe to preload, or a sentence on why there is none. */
 async function chooseProbe(program: Program, plan: LaunchPlan, required: boolean): Promise<InstalledProbe | string> {
@@ -67,7 +65,8 @@ export async function prepareLaunch(
   app.ignoreOutput(PROBE_BACKTRACE);
   const socket = join(app.directory, "probe");
   const url = `local://${socket}`;
-  const quickOnly = program.kind === "python" && PYTHON_BRIDGE_VARIABLE in plan.env;
+  // An adapter that is already inside a Python program has its widgets.
+  const quickOnly = program.kind === "python" && plan.inspectors.length > 0;
   Object.assign(plan.env, preloadEnvironment(probe, url, plan.env, quickOnly));
   await standInForLauncher(plan, app);
   return {

@@ -1,7 +1,14 @@
 // What a command will run, as far as can be told before it starts.
-import { closeSync, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Environment, findProgram, isExecutable, type LaunchPlan } from "@qt-mcp-hub/protocol";
+import {
+  type Environment,
+  filesIn,
+  findProgram,
+  headOf,
+  isExecutable,
+  isPython,
+  type LaunchPlan,
+} from "@qt-mcp-hub/protocol";
 import { linkedQt, outputOf, type QtLibrary } from "./qt-library.ts";
 
 export type Program =
@@ -11,7 +18,6 @@ export type Program =
   | { kind: "opaque"; name: string }
   | { kind: "plain"; name: string };
 
-const PYTHON = /^(python|pypy)[\d.]*w?$/;
 const SHELL = /^(a|ba|da|k|z|fi)?sh$/;
 const BINDINGS = ["PySide6", "PyQt6", "PyQt5"];
 const QML_IMPORT = /\bQt(Qml|Quick)/;
@@ -21,31 +27,9 @@ const MAX_CANDIDATES = 12;
 const FIND_MODULES =
   "import importlib.util as u, sys\nfor n in sys.argv[1:]: print(getattr(u.find_spec(n), 'origin', None) or '')";
 
-function head(path: string, length = SOURCE_BYTES): string {
-  try {
-    const file = openSync(path, "r");
-    try {
-      const buffer = Buffer.allocUnsafe(length);
-      return buffer.toString("utf8", 0, readSync(file, buffer));
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    return "";
-  }
-}
-
-function filesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
-}
-
 /** The main file, and the modules and packages beside it that it imports, and so on. */
 function ownSources(main: string): string {
-  const texts = new Map([[main, head(main)]]);
+  const texts = new Map([[main, headOf(main, SOURCE_BYTES)]]);
   for (const [path, text] of texts) {
     for (const [, from, names = ""] of text.matchAll(/^\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., ]+)/gm)) {
       const modules = [from ?? "", ...names.split(",").map((name) => `${from ?? ""}.${name.trim().split(" ")[0]}`)];
@@ -54,7 +38,10 @@ function ownSources(main: string): string {
       );
       for (const file of stems.flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")])) {
         const source =
-          texts.size < MAX_SOURCES && !texts.has(file) && !BINDINGS.some((name) => file.includes(name)) && head(file);
+          texts.size < MAX_SOURCES &&
+          !texts.has(file) &&
+          !BINDINGS.some((name) => file.includes(name)) &&
+          headOf(file, SOURCE_BYTES);
         if (source) texts.set(file, source);
       }
     }
@@ -78,8 +65,8 @@ async function pythonProgram(python: string, args: readonly string[], { cwd, env
   const qt = async (): Promise<QtLibrary | undefined> => {
     const named = BINDINGS.filter((binding) => source.includes(binding));
     const origin = (await locate(named.length > 0 ? named : BINDINGS)).find((path) => path !== "");
-    const core = origin && filesIn(dirname(origin)).find((file) => /\/QtCore\..*so$/.test(file));
-    const library = core ? await linkedQt(core, env) : undefined;
+    const core = origin && filesIn(dirname(origin)).find((file) => /^QtCore\..*so$/.test(file));
+    const library = origin && core ? await linkedQt(join(dirname(origin), core), env) : undefined;
     return library === "unknown" ? undefined : library;
   };
   return {
@@ -108,11 +95,11 @@ function wordsOf(script: string): string[] {
 export async function identifyProgram(plan: LaunchPlan): Promise<Program> {
   const { executable, args, cwd, env } = plan;
   const name = basename(executable);
-  if (PYTHON.test(name)) return pythonProgram(executable, args, plan);
-  const isScript = head(executable, 2) === "#!";
-  const script = isScript ? head(executable) : "";
+  if (isPython(name)) return pythonProgram(executable, args, plan);
+  const isScript = headOf(executable, 2) === "#!";
+  const script = isScript ? headOf(executable, SOURCE_BYTES) : "";
   const python = programsAmong(wordsOf(script.slice(2).split("\n", 1)[0] ?? ""), [cwd], env).find((path) =>
-    PYTHON.test(basename(path)),
+    isPython(path),
   );
   if (python) return pythonProgram(python, [executable], plan);
 
@@ -122,18 +109,21 @@ export async function identifyProgram(plan: LaunchPlan): Promise<Program> {
 
   const isShell = SHELL.test(name);
   const shellScript = isShell ? resolve(cwd, args.find((arg) => !arg.startsWith("-")) ?? "") : executable;
-  const words = [...wordsOf(isShell ? head(shellScript) : script), ...(isShell ? args.flatMap(wordsOf) : args)];
+  const words = [
+    ...wordsOf(isShell ? headOf(shellScript, SOURCE_BYTES) : script),
+    ...(isShell ? args.flatMap(wordsOf) : args),
+  ];
   const folders = [dirname(shellScript), cwd];
   let callsScript = false;
   for (const candidate of programsAmong(words, folders, env)) {
-    if (PYTHON.test(basename(candidate))) {
+    if (isPython(candidate)) {
       const main = words.findLast((word) => /\.pyw?$/.test(word))?.replace(/^\$\{?\w+\}?/, "") ?? "";
       const file = folders
         .flatMap((folder) => [resolve(folder, main), join(folder, main)])
-        .find((path) => head(path, 1));
+        .find((path) => headOf(path, 1));
       return pythonProgram(candidate, file ? [file] : words.slice(Math.max(0, words.indexOf("-m"))), plan);
     }
-    callsScript ||= head(candidate, 2) === "#!";
+    callsScript ||= headOf(candidate, 2) === "#!";
     const qt = await linkedQt(candidate, env);
     if (qt && qt !== "unknown") return { kind: "native", name: basename(candidate), qt, wrapped: true };
   }

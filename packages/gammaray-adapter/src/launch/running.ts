@@ -1,7 +1,7 @@
 // Probes in this machine's processes. It reads /proc, and connects to nothing.
-import { existsSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { privateTempDirectory, readProcessFile } from "@qt-mcp-hub/protocol";
+import { allProcesses, environmentOf, filesIn, privateTempDirectory, readProcessFile } from "@qt-mcp-hub/protocol";
 import { DEFAULT_HOST, DEFAULT_PORT, tcpUrl } from "../probe/url.ts";
 
 export interface RunningProbe {
@@ -25,12 +25,6 @@ export function probeVersionIn(pid: number): string | undefined {
   return /\/(\d+\.\d+)\/qt\d[^/]*\/gammaray_(?!probe)\w+\.so/.exec(readProcessFile(pid, "maps") ?? "")?.[1];
 }
 
-/** As the process was started with it. */
-export function variableOf(pid: number, name: string): string | undefined {
-  const entries = (readProcessFile(pid, "environ") ?? "").split("\0");
-  return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
-}
-
 export function seesOurFiles(pid: number): boolean {
   try {
     return readlinkSync(`/proc/${pid}/ns/mnt`) === readlinkSync("/proc/self/ns/mnt");
@@ -39,20 +33,12 @@ export function seesOurFiles(pid: number): boolean {
   }
 }
 
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 export function hasThreadNamed(pid: number, name: string): boolean {
-  return entriesOf(`/proc/${pid}/task`).some((task) => readProcessFile(pid, `task/${task}/comm`)?.trim() === name);
+  return filesIn(`/proc/${pid}/task`).some((task) => readProcessFile(pid, `task/${task}/comm`)?.trim() === name);
 }
 
 function listeningUrls(pid: number): string[] {
-  const inodes = entriesOf(`/proc/${pid}/fd`).flatMap((file) => {
+  const inodes = filesIn(`/proc/${pid}/fd`).flatMap((file) => {
     try {
       return /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${pid}/fd/${file}`))?.[1] ?? [];
     } catch {
@@ -71,7 +57,7 @@ function listeningUrls(pid: number): string[] {
 }
 
 function urlsOf(pid: number): string[] {
-  const setting = variableOf(pid, "GAMMARAY_ServerAddress") ?? "";
+  const setting = environmentOf(pid).GAMMARAY_ServerAddress ?? "";
   if (setting.startsWith("local://")) return [setting];
   if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
   // A probe whose port is taken silently takes another.
@@ -87,5 +73,5 @@ export function runningProbe(pid: number): RunningProbe | undefined {
 }
 
 export function runningProbes(): RunningProbe[] {
-  return entriesOf("/proc").flatMap((name) => (/^\d+$/.test(name) && runningProbe(Number(name))) || []);
+  return allProcesses().flatMap((pid) => runningProbe(pid) ?? []);
 }

@@ -57,6 +57,11 @@ test("the button of a dialog that has its own window is clicked", async () => {
   await status("accepted");
 });
 
+test("a list model that ignores parents is not taken for a tree without end", async () => {
+  await act("qt_wait_for", { widget_id: "files", name: "count", value: 1 });
+  expect((await act("qt_query_model", { widget_id: "files", text: "awkward" })).rows).toHaveLength(1);
+});
+
 test("a slider tells the application that a person moved it", async () => {
   for (const value of [7, 0]) {
     expect(await act("qt_set_value", { widget_id: "level", value })).toMatchObject({ value });

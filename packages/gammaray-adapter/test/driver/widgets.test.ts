@@ -34,6 +34,13 @@ test("an action that has only a shortcut is triggered", async () => {
   await status("unseen");
 });
 
+test("the id of a label does not trigger an action of the same text", async () => {
+  const { id } = await act("qt_set_property", { widget_id: "status", name: "text", value: "Unseen" });
+  expect(await hub().fail("qt_trigger_action", { widget_id: id, timeout_ms: 0 })).toMatchObject({
+    code: "WIDGET_NOT_FOUND",
+  });
+});
+
 test("cells are scrolled to in both directions, past a hidden row and many namesakes", async () => {
   await act("qt_click", { locator: { text: "r333c11" } });
   await status("cell 333,11");

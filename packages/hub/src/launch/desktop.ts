@@ -1,8 +1,8 @@
 // MCP hosts strip DISPLAY and its relatives from a server's environment. This finds them again.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Environment, readProcessFile } from "@qt-mcp-hub/protocol";
-import { allProcesses, ancestorsOf } from "./process-table.ts";
+import { allProcesses, type Environment, environmentOf, readProcessFile, statusOf } from "@qt-mcp-hub/protocol";
+import { ancestorsOf } from "./ancestors.ts";
 
 const DESKTOP_VARIABLES = [
   "DISPLAY",
@@ -15,11 +15,7 @@ const DESKTOP_VARIABLES = [
 ];
 
 function desktopVariablesOf(pid: number): Environment {
-  const entries = (readProcessFile(pid, "environ") ?? "").split("\0").flatMap((entry): [string, string][] => {
-    const name = entry.slice(0, entry.indexOf("="));
-    return DESKTOP_VARIABLES.includes(name) ? [[name, entry.slice(name.length + 1)]] : [];
-  });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(Object.entries(environmentOf(pid)).filter(([name]) => DESKTOP_VARIABLES.includes(name)));
 }
 
 /** A local display must still have its socket. One on another host, as with ssh -X, is taken on trust. */
@@ -35,7 +31,7 @@ export function hasDisplay({ DISPLAY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR }: Enviro
 
 function* ownProcesses(): Generator<number> {
   for (const pid of allProcesses()) {
-    if (Number(/^Uid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1]) === process.getuid?.()) yield pid;
+    if (Number(statusOf(pid, "Uid")) === process.getuid?.()) yield pid;
   }
 }
 

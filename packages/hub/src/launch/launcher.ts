@@ -97,7 +97,7 @@ export class Launcher {
     launchRequests.set(app, { ...request, cwd });
     this.#displays.set(app, await chooseDisplay(request, env, app, this.processes));
     const args = [...leadingArgs, ...(request.args ?? [])];
-    return { executable, args, cwd, env, debug: request.debug ?? false, previous };
+    return { executable, args, cwd, env, debug: request.debug ?? false, inspectors: [], previous };
   }
 
   /** With `previous`, the new run takes over its id, and stays known if it fails so that it can be retried. */
@@ -179,11 +179,15 @@ export class Launcher {
   async #prepare(inspect: string, plan: LaunchPlan, app: Run, progress: Progress): Promise<void> {
     const required = inspect !== "auto";
     const reasons: string[] = [];
+    const inspectors: string[] = [];
     const capable = this.adapters().filter((adapter) => adapter.prepareLaunch);
     for (const adapter of inspectorsFor(inspect, capable)) {
-      const answer = await adapter.prepareLaunch?.(plan, app, required);
+      const answer = await adapter.prepareLaunch?.({ ...plan, inspectors: [...inspectors] }, app, required);
       if (answer && "declined" in answer) reasons.push(answer.declined);
-      else if (answer) progress.inspections.push(answer);
+      else if (answer) {
+        progress.inspections.push(answer);
+        inspectors.push(adapter.name);
+      }
     }
     if (reasons.length === 0 || (!required && progress.inspections.length > 0)) return;
     if (!required && plan.debug) progress.notes.push(`Its UI cannot be inspected. ${reasons.join(" ")}`);

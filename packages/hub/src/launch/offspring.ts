@@ -1,10 +1,10 @@
 // Which processes stem from a launch, and which of them is the application.
 import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { type Environment, isAlive, readProcessFile } from "@qt-mcp-hub/protocol";
+import { allProcesses, type Environment, environmentOf, isAlive, statusOf } from "@qt-mcp-hub/protocol";
 import { LIVENESS_INTERVAL_MS } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
-import { allProcesses, ancestorsOf } from "./process-table.ts";
+import { ancestorsOf } from "./ancestors.ts";
 import { type Processes, sendSignal } from "./processes.ts";
 
 /** Inherited by all that the program starts, even by a process that leaves its group and loses its parent. */
@@ -71,13 +71,12 @@ export class Offspring {
   }
 
   #isMarked(pid: number): boolean {
-    return readProcessFile(pid, "environ")?.includes(`${MARK_VARIABLE}=${this.#mark}`) ?? false;
+    return environmentOf(pid)[MARK_VARIABLE] === this.#mark;
   }
 
   // A program that sets its title overwrites the mark, so the group and the parents count too.
   #stemsFrom(first: number, pid: number): boolean {
     if (process.platform !== "linux" || pid === first || this.#isMarked(pid)) return true;
-    const group = /^NSpgid:\s+(\d+)/m.exec(readProcessFile(pid, "status") ?? "")?.[1];
-    return Number(group) === first || [...ancestorsOf(pid)].includes(first);
+    return Number(statusOf(pid, "NSpgid")) === first || [...ancestorsOf(pid)].includes(first);
   }
 }

@@ -60,6 +60,11 @@ export interface Property {
   writable: boolean;
 }
 
+export interface Approach {
+  input: "pointer" | "keyboard";
+  position?: Point;
+}
+
 export interface Reach {
   /** As it is now, after any scrolling. */
   element: UiElement;
@@ -134,7 +139,7 @@ export interface UiDriver {
   applicationStyleSheet?(replacement: string | undefined, operation: Operation): Promise<string>;
 
   /** Scrolls the element into view if need be, and tells whether input would arrive. Covers do not stop keys. */
-  reach(key: string, how: { input: "pointer" | "keyboard"; position?: Point }, operation: Operation): Promise<Reach>;
+  reach(key: string, how: Approach, operation: Operation): Promise<Reach>;
   pointer(key: string, gesture: Gesture, operation: Operation): Promise<InputResult>;
   /** Activates its window and gives it the keyboard focus. */
   focus(key: string, operation: Operation): Promise<void>;

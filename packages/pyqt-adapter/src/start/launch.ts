@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import {
   type Application,
   type Declined,
+  filesIn,
   type Hub,
   type Inspection,
   isAlive,
@@ -10,7 +11,7 @@ import {
   launchFailed,
   MAX_WAIT_MS,
 } from "@qt-mcp-hub/protocol";
-import { type BridgeRecord, filesIn, pidsIn, readNote, readRecord, watchFor } from "../wire/records.ts";
+import { type BridgeRecord, pidsIn, readNote, readRecord, watchFor } from "../wire/records.ts";
 import { joinBridge } from "./join.ts";
 import { addStartupHook, kindOfProgram } from "./program.ts";
 

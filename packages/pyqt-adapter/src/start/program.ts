@@ -1,38 +1,23 @@
 // What kind of program a command runs, and how to make its Python load the bridge.
-import { closeSync, openSync, readSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { basename, delimiter } from "node:path";
-import type { Environment, Hub } from "@qt-mcp-hub/protocol";
+import { type Environment, type Hub, headOf, isPython } from "@qt-mcp-hub/protocol";
 
-const PYTHON = /^(python|pypy)[\d.]*[a-z]?(-dbg)?(\.exe)?$/i;
 /** Native programs whose job is to run another. */
 const RUNNERS =
   /^((ba|da|z|k|fi|c|tc)?sh|env|nice|nohup|timeout|stdbuf|setsid|taskset|make|just|uvx?|pixi|(micro)?mamba|conda|dbus-(run-session|launch)|cmd|py)(\.exe)?$/i;
 
-function headOf(path: string): string {
-  const head = Buffer.alloc(512);
-  try {
-    const descriptor = openSync(path, "r");
-    try {
-      return head.toString("latin1", 0, readSync(descriptor, head));
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    return "";
-  }
-}
-
 export function kindOfProgram(executable: string, args: readonly string[]): "python" | "wrapper" | "native" {
-  const head = headOf(executable);
+  const head = headOf(executable, 512);
   if (head.startsWith("#!")) {
     // pip starts a console script through sh when the interpreter's path is long or has a space.
     const launcher = /^#!.*\n'''exec' .*/.exec(head)?.[0] ?? head.split("\n", 1)[0] ?? "";
     const words = launcher.slice(2).split(/[\s"']+/);
-    return words.some((word) => PYTHON.test(basename(word))) ? "python" : "wrapper";
+    return words.some(isPython) ? "python" : "wrapper";
   }
   const names = [executable, realpathSync(executable)].map((path) => basename(path));
-  if (names.some((name) => PYTHON.test(name))) return "python";
-  const runsPython = args.some((arg) => PYTHON.test(basename(arg)) || /\.pyw?$/i.test(arg));
+  if (names.some(isPython)) return "python";
+  const runsPython = args.some((arg) => isPython(arg) || /\.pyw?$/i.test(arg));
   return runsPython || names.some((name) => RUNNERS.test(name)) ? "wrapper" : "native";
 }
 

@@ -1,7 +1,7 @@
 // The files by which bridges announce themselves: `<pid>.json`, with `<pid>.logs` and `<pid>.exceptions` beside it.
-import { mkdirSync, readdirSync, readFileSync, rmSync, watch } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
-import { dataDirectory, isAlive } from "@qt-mcp-hub/protocol";
+import { dataDirectory, filesIn, isAlive } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { PROTOCOL } from "./frames.ts";
 
@@ -22,14 +22,6 @@ export function sharedRecordFolder(): string {
   const folder = join(dataDirectory(), "bridges");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
-}
-
-export function filesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 export function readNote(folder: string, name: string): string | undefined {

@@ -1,4 +1,5 @@
 // Input to Qt Quick items and windows.
+
 import {
   type Gesture,
   HubError,
@@ -12,6 +13,7 @@ import { goneError } from "../../probe/keys.ts";
 import { Column } from "../../probe/properties.ts";
 import { QUICK_VIEW } from "../../probe/quick.ts";
 import { arg } from "../../wire/arguments.ts";
+import { chainOf } from "../chain.ts";
 import { centreOf, plus } from "../geometry.ts";
 import {
   BareEvent,
@@ -29,7 +31,7 @@ import { invoke } from "../methods.ts";
 import { ACTIVATION_MS, NEEDS_CALLS, POPUPS_NEED_KEYS, unsupported } from "../toolkit.ts";
 import { materialize, reachItem } from "./reach.ts";
 import { awaitFrame, itemHandle, POPUP_WINDOW, quickOf, type Stage } from "./stage.ts";
-import { chainOf, isOf } from "./structure.ts";
+import { isOf } from "./structure.ts";
 import { type ItemTarget, isItem, itemTargetOf, type Target, targetOf } from "./target.ts";
 
 /** QWindow::Visibility */

@@ -1,17 +1,18 @@
 // Whether input would arrive at an item.
-import { intersection, type Point, type Reach, type UiElement } from "@qt-mcp-hub/protocol";
+
+import { type Approach, intersection, type Point, type Reach, type UiElement } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { arg } from "../../wire/arguments.ts";
+import { chainOf } from "../chain.ts";
 import { contains, isEmpty, scrollNeeded } from "../geometry.ts";
-import type { Look } from "../look.ts";
-import type { Approach } from "../toolkit.ts";
+import { addressOf, type Look } from "../look.ts";
 import { INTERACTIVE } from "./kinds.ts";
 import { lineageOf } from "./query.ts";
 import { dropSpares } from "./reuse.ts";
 import { delegateFor, rowOfKey } from "./rows.ts";
 import type { Scene } from "./scene.ts";
 import { allStages, awaitFrame, itemHandle, openPopups, quickOf, type Stage } from "./stage.ts";
-import { chainOf, classify, type Item, isInnerLabel, isOf } from "./structure.ts";
+import { classify, type Item, isInnerLabel, isOf } from "./structure.ts";
 import { type ItemTarget, isItem, targetAt, targetOf } from "./target.ts";
 
 type Obstacle = Reach["obstacle"];
@@ -98,10 +99,9 @@ async function coverOf(scene: Scene, item: Item, point: Point): Promise<Item | u
 /** Input that the probe posts to a window passes the check that Qt makes for modal windows. */
 async function modalWindowOver(look: Look, { handle, values }: Stage): Promise<UiElement | undefined> {
   const stages = await allStages(look);
-  const addressOf = (stage: Stage): bigint => stage.handle.node.info.id.address;
   const owners = (parent: bigint | undefined): bigint[] => {
-    const owner = stages.find((stage) => addressOf(stage) === parent);
-    return owner ? [addressOf(owner), ...owners(owner.values.object("transientParent")?.address)] : [];
+    const owner = stages.find((stage) => addressOf(stage.handle) === parent);
+    return owner ? [addressOf(owner.handle), ...owners(owner.values.object("transientParent")?.address)] : [];
   };
   const { address } = handle.node.info.id;
   const own = [address, ...owners(values.object("transientParent")?.address)];
@@ -109,8 +109,8 @@ async function modalWindowOver(look: Look, { handle, values }: Stage): Promise<U
     (stage) =>
       stage.element.visible &&
       stage.element.modal &&
-      !own.includes(addressOf(stage)) &&
-      (stage.values.number("modality") === APPLICATION_MODAL || owners(addressOf(stage)).includes(address)),
+      !own.includes(addressOf(stage.handle)) &&
+      (stage.values.number("modality") === APPLICATION_MODAL || owners(addressOf(stage.handle)).includes(address)),
   )?.element;
 }
 

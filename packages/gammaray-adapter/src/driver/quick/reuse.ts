@@ -1,10 +1,12 @@
 // A table or tree, and a list with `reuseItems`, hands its delegates from one row to another.
+
 import { unlessGone } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
+import { chainOf } from "../chain.ts";
 import type { Look } from "../look.ts";
 import type { Values } from "../values.ts";
 import { itemHandle } from "./stage.ts";
-import { chainOf, type Item, isOf } from "./structure.ts";
+import { type Item, isOf } from "./structure.ts";
 
 /**
  * A delegate that waits for its next row keeps its place and its text. It is not drawn, but no property tells that.

@@ -2,6 +2,7 @@ import { intersection, type Point, type Rect, type UiElement, unlessGone } from 
 import { goneError } from "../../probe/keys.ts";
 import { shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
+import { chainOf } from "../chain.ts";
 import { boundsOf, cornersOf, inReadingOrder, isEmpty, ORIGIN, type Transform } from "../geometry.ts";
 import type { Handle, Look } from "../look.ts";
 import { Values } from "../values.ts";
@@ -9,7 +10,7 @@ import { type Hints, readWithHints } from "./captions.ts";
 import { CAPTIONED, FIELDS } from "./kinds.ts";
 import { dropSpares, slotOf } from "./reuse.ts";
 import { itemHandle, quickOf, type Stage } from "./stage.ts";
-import { chainOf, type Item, isOf, itemsUnder, knownUnder } from "./structure.ts";
+import { type Item, isOf, itemsUnder, knownUnder } from "./structure.ts";
 import { PLACEMENT, toParent } from "./transforms.ts";
 
 export interface Place {

@@ -1,7 +1,9 @@
 // Which items of a scene are elements. This depends only on classes and sources, so it is worked out once an item.
+
 import type { Role } from "@qt-mcp-hub/protocol";
 import { shortTypeName, sourceOf } from "../../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../../probe/object-tree.ts";
+import { chainOf } from "../chain.ts";
 import { GENERIC, type Kind } from "../kind.ts";
 import type { Look } from "../look.ts";
 import { CAPTIONED, CONTROLS, DELEGATE_ROLES, INTERACTIVE, KINDS } from "./kinds.ts";
@@ -59,13 +61,6 @@ export function inherits(classes: readonly string[], wanted: string): boolean {
 
 export function nameOf(item: Item): string | undefined {
   return (item.popup === undefined && item.node.info.objectName) || item.qmlId;
-}
-
-/** The item and its ancestors. */
-export function chainOf(item: Item | undefined): Item[] {
-  const chain: Item[] = [];
-  for (let each = item; each; each = each.parent) chain.push(each);
-  return chain;
 }
 
 function isDecoration(item: Item | undefined): boolean {

@@ -1,4 +1,5 @@
 // Input to widgets and their windows.
+
 import {
   type Gesture,
   HubError,
@@ -8,6 +9,7 @@ import {
   type WindowChange,
 } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
+import { chainOf } from "../chain.ts";
 
 import { BareEvent, gesticulate, Key, plainKey, pressKeys, sendBare, sendMouse } from "../input.ts";
 import { addressOf, type Look } from "../look.ts";
@@ -17,7 +19,7 @@ import { ACTIVATION_MS, NEEDS_CALLS, POPUPS_NEED_KEYS, unsupported } from "../to
 import { aimAt, WIDGET_VIEW } from "./aim.ts";
 import { openPopup, pointOf } from "./reach.ts";
 import type { Spot, ViewRows } from "./rows.ts";
-import { chainOf, type Survey, type Widget, windowOf } from "./survey.ts";
+import { type Survey, type Widget, windowOf } from "./survey.ts";
 import { type Target, targetOf } from "./target.ts";
 
 /** Qt::WindowActive */

@@ -1,12 +1,13 @@
 // Whether input would arrive at a widget.
-import { intersection, type Point, type Reach, type Rect, type UiElement } from "@qt-mcp-hub/protocol";
+
+import { type Approach, intersection, type Point, type Reach, type Rect, type UiElement } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
+import { chainOf } from "../chain.ts";
 import { centreOf, contains, isEmpty, plus, scrollNeeded } from "../geometry.ts";
 import { addressOf } from "../look.ts";
-import type { Approach } from "../toolkit.ts";
 import type { Modality } from "./modality.ts";
 import { widgetAt } from "./query.ts";
-import { chainOf, type Survey, type Widget, windowOf } from "./survey.ts";
+import { type Survey, type Widget, windowOf } from "./survey.ts";
 import { elementOf, type Target } from "./target.ts";
 
 /** These react only on their box and their text, which lie at the start. */

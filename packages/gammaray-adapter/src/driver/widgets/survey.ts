@@ -3,6 +3,7 @@ import { goneError } from "../../probe/keys.ts";
 import { plainTitle } from "../../probe/names.ts";
 import { isKnown, type KnownNode } from "../../probe/object-tree.ts";
 import type { ObjectId } from "../../wire/values.ts";
+import { chainOf } from "../chain.ts";
 import { isEmpty, ORIGIN, plus } from "../geometry.ts";
 import { GENERIC, type Kind } from "../kind.ts";
 import { addressOf, type Handle, type Look } from "../look.ts";
@@ -34,10 +35,6 @@ const WINDOW_STATE = ["windowTitle", "windowModified"];
 
 /** By class, for each driver. */
 const widgetClasses = new WeakMap<Look["memory"], Map<string, boolean>>();
-
-export function chainOf(widget: Widget | undefined): Widget[] {
-  return widget ? [widget, ...chainOf(widget.parent)] : [];
-}
 
 export function windowOf(widget: Widget): Widget {
   return widget.parent ? windowOf(widget.parent) : widget;

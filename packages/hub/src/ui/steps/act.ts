@@ -1,11 +1,11 @@
 // Input is given only where a person could give it.
 import {
   type Application,
+  type Approach,
   type ElementTarget,
   type Fields,
   HubError,
   type InputResult,
-  type Point,
   type Reach,
   targetArguments,
   type UiElement,
@@ -36,11 +36,6 @@ function refusal(app: Application, element: UiElement, { kind, by }: NonNullable
     modal: `is blocked by the modal ${other ?? "dialog"}. Answer or close that first.`,
   };
   return new HubError("NOT_ACTIONABLE", `${mention(app, element)} ${reasons[kind]}`, { reason: kind });
-}
-
-export interface Approach {
-  input: "pointer" | "keyboard";
-  position?: Point;
 }
 
 /** The element, scrolled into view, or what is in the way. */

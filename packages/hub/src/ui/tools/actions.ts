@@ -92,8 +92,9 @@ async function matchActions(call: StepCall, args: ActionTarget & { text?: string
     const own = all.filter((action) => action.key === key);
     if (own.length > 0) return { all, matches: own, name: wanted };
     // The id may be that of the menu entry or tool button that shows the action.
-    const { text = "" } = await call.target.element(key, call);
-    return { all, matches: bestMatches(all, (action) => action.text, text), name: text };
+    const { text, role } = await call.target.element(key, call);
+    const showsAction = text !== undefined && (role === "menuitem" || role === "button");
+    return { all, matches: showsAction ? bestMatches(all, (action) => action.text, text) : [], name: text ?? wanted };
   }
   const { role: _role, class_name: _class, ...rest } = wanted;
   const foreign = Object.entries(rest).find(([field, value]) => value !== undefined && !ACTION_FIELDS.includes(field));

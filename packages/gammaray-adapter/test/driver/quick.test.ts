@@ -111,6 +111,16 @@ test("typing and shortcuts work in whichever window is not active", async () => 
   await hub().call("qt_close_window", { window: "Other", confirm: true });
 });
 
+test("a maximized window is restored before it is resized", async () => {
+  await act("qt_set_property", { widget_id: "main", name: "visibility", value: "Maximized" });
+  expect(await act("qt_resize_window", { window: "Awkward", width: 650, height: 490 })).toMatchObject({
+    matched: true,
+  });
+  const [window] = (await act("qt_list_windows")).windows;
+  expect(window).toMatchObject({ width: 650, height: 490 });
+  expect(window.state).toBeUndefined();
+});
+
 test("a modal window blocks the others", async () => {
   await act("qt_click", { widget_id: "lock" });
   expect(await hub().fail("qt_click", { widget_id: "counter", timeout_ms: 0 })).toMatchObject({ reason: "modal" });

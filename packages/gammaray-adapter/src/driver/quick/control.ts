@@ -35,7 +35,7 @@ import { isOf } from "./structure.ts";
 import { type ItemTarget, isItem, itemTargetOf, type Target, targetOf } from "./target.ts";
 
 /** QWindow::Visibility */
-const FULL_SCREEN = 5;
+const Visibility = { windowed: 2, fullScreen: 5 } as const;
 /** QWindow has no more properties than this, and they come before those of its subclasses. */
 const QWINDOW_ROWS = 24;
 /** A popup may take this long to finish opening. */
@@ -133,15 +133,15 @@ export async function clickWhenReady(target: ItemTarget): Promise<void> {
   await pointAt(look, target, CLICK);
 }
 
-/** No property activates a window. But going full screen does, and the window is back before it is drawn again. */
-async function activateByProperty(look: Look, { handle, values }: Stage): Promise<void> {
+/** Sets each in turn, in one write. */
+async function setVisibility(look: Look, { handle }: Stage, ...visibilities: number[]): Promise<void> {
   const model = `${handle.base}.properties`;
   const names = await look.ask(handle, (batch) => batch.cells(model, grid([], 0, QWINDOW_ROWS, [Column.name])));
   // QML's own `visibility` would from then on contradict `visible`.
   const path = names.value.find(({ text }) => text === "visibility")?.path;
   if (!path) return;
   await look.change(handle, (batch) => {
-    for (const visibility of [FULL_SCREEN, values.number("visibility")]) {
+    for (const visibility of visibilities) {
       batch.setData(model, { path, column: Column.value }, arg.int(visibility));
     }
   });
@@ -154,7 +154,10 @@ async function activate(look: Look, stage: Stage): Promise<void> {
     handle.node.info.id.address;
   if (element.embedded || element.kind === "popup" || !element.visible || (await isFocusWindow())) return;
   look.commit();
-  if (!(await invoke(look, handle, "requestActivate"))) await activateByProperty(look, stage);
+  if (!(await invoke(look, handle, "requestActivate"))) {
+    // No property activates a window. But going full screen does, and the window is back before it is drawn again.
+    await setVisibility(look, stage, Visibility.fullScreen, stage.values.number("visibility"));
+  }
   await look.until(ACTIVATION_MS, isFocusWindow);
 }
 
@@ -235,6 +238,10 @@ export async function changeWindow(look: Look, key: string, change: WindowChange
   if (!scene) throw goneError();
   const { minimumSize: least, maximumSize: most, position } = scene.stage.element;
   if (change.kind === "activate") return item ? focusTarget(look, target) : activate(look, scene.stage);
+  if ((change.kind === "resize" || change.kind === "move") && !item && scene.stage.element.state !== "normal") {
+    look.commit();
+    await setVisibility(look, scene.stage, Visibility.windowed);
+  }
   if (change.kind === "resize") {
     // Without a window manager, nothing else holds a window to its limits.
     const side = (name: "width" | "height"): number =>

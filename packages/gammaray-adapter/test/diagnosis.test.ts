@@ -187,6 +187,8 @@ describe("a clean scene", () => {
     const glyphs = "Dashboard".length;
     const text = await scene.call("get_node_adjacency", { locator: { text: "Dashboard", role: "label" }, limit: 6 });
     expect(text.data).toMatchObject({ drawing_mode: "triangles", index_count: glyphs * 6, next_offset: 6 });
+    const letters = await scene.call("get_node_vertices", { node_id: text.data.node_id, offset: 2 });
+    expect(letters.data.vertices).toHaveLength(glyphs * 4 - 2);
     expect(new Set(text.data.indices as number[])).toEqual(new Set([0, 1, 2, 3]));
   });
 });

@@ -55,6 +55,20 @@ describe("what is past a limit is cut, and the reply says so", () => {
     const { value } = await data("qt_get_property", { ...args, name: "plainText", max_tokens: 20_000 });
     const [limit] = limits("A Python property's text");
     expect(value.slice(limit)).toBe(`… [${50_000 - limit} more characters]`);
+    expect(
+      await hub().fail("qt_wait_for", { widget_id: "long", text_contains: "the end", timeout_ms: 1 }),
+    ).toMatchObject({
+      code: "TIMEOUT",
+      incomplete: expect.stringContaining(`${50_000 - limit} more characters`),
+    });
+  });
+
+  test("a wide and a deep model", async () => {
+    const [columns, levels] = limits("Columns of a Python model");
+    const query = (widget_id, args) => data("qt_query_model", { widget_id, ...args, ...PATIENCE });
+    const incomplete = (limit) => expect.stringContaining(` ${limit} `);
+    expect(await query("wide")).toMatchObject({ incomplete: incomplete(columns) });
+    expect(await query("deep", { text: "bottom" })).toMatchObject({ rows: [], incomplete: incomplete(levels) });
   });
 
   test("a search", async () => {
@@ -73,7 +87,9 @@ describe("what is past a limit is cut, and the reply says so", () => {
     expect(events.filter(({ type }) => type === "warning")).toHaveLength(limits("`events`")[0]);
     expect(events.at(-1).type).toBe("omitted");
     expect((await data("qt_get_logs", { limit: 1 })).dropped).toBeGreaterThanOrEqual(3000 - limits("Log records")[0]);
-    expect((await data("qt_get_event_log", { limit: 1, ...PATIENCE })).lost).toBe(3000 - limits("Signal emissions")[0]);
+    expect((await data("qt_get_event_log", { limit: 1, ...PATIENCE })).dropped).toBe(
+      3000 - limits("Signal emissions")[0],
+    );
   });
 
   test("a large picture", async () => {

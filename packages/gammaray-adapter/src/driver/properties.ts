@@ -14,7 +14,9 @@ const TITLES = new Set(["title", "windowTitle"]);
 export async function readProperties(look: Look, handle: Handle, names?: readonly string[]): Promise<Property[]> {
   const { properties } = look.probe;
   // Makes the password of a field known, whichever of its properties is wanted.
-  if (isPassword(await look.read(handle, ...ECHO_MODES))) await look.read(handle, "text", ...ECHO_MODES);
+  await properties.learn([handle], look.operation);
+  const mayHide = ECHO_MODES.some((name) => properties.has(handle.className, name));
+  if (mayHide && isPassword(await look.read(handle, ...ECHO_MODES))) await look.read(handle, "text", ...ECHO_MODES);
   const read = names && (await look.read(handle, ...names, ...ECHO_MODES));
   // What the class lacks may be a dynamic property of this object.
   const complete = names?.every((name) => read?.has(name));

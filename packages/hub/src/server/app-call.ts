@@ -8,7 +8,7 @@ import {
   HubError,
   NO_LONGER_NEEDED,
   type Reply,
-  readProcessFile,
+  statusOf,
   UnresponsiveError,
   within,
 } from "@qt-mcp-hub/protocol";
@@ -25,7 +25,7 @@ async function explainFreeze(
   adapters: readonly Adapter[],
   call: Call & { deadline: number },
 ): Promise<HubError> {
-  if (app.pid !== undefined && /^State:\s+T/m.test(readProcessFile(app.pid, "status") ?? "")) {
+  if (app.pid !== undefined && statusOf(app.pid, "State") === "T") {
     const message = `${app.id} does not answer: SIGSTOP or job control has stopped it. Run kill -CONT ${app.pid}.`;
     return new HubError(error.code, message, error.details);
   }

@@ -108,6 +108,9 @@ const FLAGS: Record<Exclude<State, "text" | "property">, (element: UiElement) =>
   active_page: (element) => element.visible && !element.offscreen,
 };
 
+/** How a driver ends a text that it has cut. */
+const UNREAD_REST = /… \[(\d+ more characters)\]$/;
+
 async function judge(look: Look, element: UiElement, condition: Condition): Promise<[met: boolean, seen: Fields]> {
   const state = stateOf(condition);
   const { text, text_contains, name = "" } = condition;
@@ -122,7 +125,12 @@ async function judge(look: Look, element: UiElement, condition: Condition): Prom
   const equal = text === undefined || singleSpaced(element.text ?? "") === singleSpaced(text);
   // A message that has faded out keeps its text, and must not pass for one that was shown.
   const readable = element.visible || condition.locator?.visible === false;
-  return [readable && equal && containsText(element.text, text_contains ?? ""), { text: shownText(element) ?? "" }];
+  const unread = UNREAD_REST.exec(element.text?.slice(-50) ?? "")?.[1];
+  const seen = {
+    text: shownText(element) ?? "",
+    incomplete: unread && `Its text has ${unread}, which are not searched.`,
+  };
+  return [readable && equal && containsText(element.text, text_contains ?? ""), seen];
 }
 
 /** Looks once. `Pending.explain` gives the `TIMEOUT` that says what was seen instead. */

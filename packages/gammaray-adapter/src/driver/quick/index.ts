@@ -6,8 +6,8 @@ import { changeWindow, finishEdit, focus, keys, pointer } from "./control.ts";
 import { layoutOf, sizing } from "./layouts.ts";
 import { lineageOf, query, windows } from "./query.ts";
 import { elementAt, reach } from "./reach.ts";
-import { quickOf } from "./stage.ts";
-import { targetOf } from "./target.ts";
+import { itemHandle, quickOf } from "./stage.ts";
+import { knownItem, targetOf } from "./target.ts";
 
 export function createQuickToolkit(): Toolkit {
   const settled = new Set<string>();
@@ -15,6 +15,11 @@ export function createQuickToolkit(): Toolkit {
     ...{ windows, elementAt, reach, pointer, focus, keys, finishEdit, changeWindow },
     ...{ listChoices, choose, readModel, actOnModel, listActions, triggerAction, layoutOf, sizing },
     async objectOf(look, key) {
+      const known = await knownItem(look, key);
+      if (known) {
+        await quickOf(look).prepare([known], look.operation);
+        return itemHandle(look, known);
+      }
       const { object, part } = await targetOf(look, key);
       return part.length === 0 ? object : undefined;
     },

@@ -1,11 +1,13 @@
 import { type Layout, type Size, type Sizing, unlessGone } from "@qt-mcp-hub/protocol";
 import { shortTypeName } from "../../probe/names.ts";
+import type { KnownNode } from "../../probe/object-tree.ts";
 import type { Look } from "../look.ts";
 import type { Values } from "../values.ts";
 import { itemsIn } from "./choices.ts";
 import { CAPTIONED } from "./kinds.ts";
-import { type Item, isOf } from "./structure.ts";
-import { isItem, targetOf } from "./target.ts";
+import { itemHandle } from "./stage.ts";
+import { classify, type Item, isOf } from "./structure.ts";
+import { isItem, knownItem, targetOf } from "./target.ts";
 
 const ARRANGERS = ["QQuickLayout", "QQuickBasePositioner"];
 const PADDINGS = ["leftPadding", "topPadding", "rightPadding", "bottomPadding"];
@@ -44,26 +46,34 @@ function textNeeds(item: Item, values: Values, implicit: Size): Size | undefined
 
 export async function sizing(look: Look, keys: readonly string[]): Promise<Sizing[]> {
   const found: Sizing[] = [];
-  for (const key of keys) {
-    const target = await unlessGone(targetOf(look, key));
-    if (!target?.scene || target.part.length > 0) continue;
-    const { minimumSize, maximumSize } = target.scene.stage.element;
-    const { item, object } = target;
-    const [values] = await look.readAll(
-      [object],
-      [...SIZES, ...PADDINGS, "implicitContentWidth", "implicitContentHeight"],
-    );
-    if (!item) found.push({ key, minimum: minimumSize, maximum: maximumSize });
-    else if (values) {
-      const implicit = values.extent("implicitWidth", "implicitHeight");
-      const preferred = implicit.width > 0 || implicit.height > 0 ? implicit : undefined;
-      found.push({
-        key,
-        preferred,
-        textNeeds: textNeeds(item, values, implicit),
-        managed: isOf(item.parent, ...ARRANGERS),
-      });
+  const items = new Map<KnownNode, string>();
+  for (const key of keys.filter((each) => !each.includes("/"))) {
+    const node = await unlessGone(knownItem(look, key));
+    if (node) items.set(node, key);
+    else {
+      // It may select another window, after which the items so far would be out of reach.
+      found.push(...(await sizingOfItems(look, items)));
+      items.clear();
+      const target = await unlessGone(targetOf(look, key));
+      const { minimumSize: minimum, maximumSize: maximum } = target?.scene?.stage.element ?? {};
+      if (target?.item) items.set(target.item.node, key);
+      else if (target?.scene) found.push({ key, minimum, maximum });
     }
   }
-  return found;
+  return [...found, ...(await sizingOfItems(look, items))];
+}
+
+async function sizingOfItems(look: Look, keys: ReadonlyMap<KnownNode, string>): Promise<Sizing[]> {
+  const items = await classify(look, [...keys.keys()]);
+  const read = await look.readAll(
+    items.map(({ node }) => itemHandle(look, node)),
+    [...SIZES, ...PADDINGS, "implicitContentWidth", "implicitContentHeight"],
+  );
+  return items.flatMap((item, index) => {
+    const [key, values] = [keys.get(item.node), read[index]];
+    if (key === undefined || !values) return [];
+    const implicit = values.extent("implicitWidth", "implicitHeight");
+    const preferred = implicit.width > 0 || implicit.height > 0 ? implicit : undefined;
+    return { key, preferred, textNeeds: textNeeds(item, values, implicit), managed: isOf(item.parent, ...ARRANGERS) };
+  });
 }

@@ -1,4 +1,5 @@
 import { goneError } from "../../probe/keys.ts";
+import type { KnownNode } from "../../probe/object-tree.ts";
 import type { Handle, Look } from "../look.ts";
 import { Scene } from "./scene.ts";
 import { itemHandle, POPUP_ITEM, quickOf, stageOf } from "./stage.ts";
@@ -45,6 +46,12 @@ export async function targetOf(look: Look, key: string): Promise<Target> {
   // Another object may have taken the address while this one was looked up.
   await look.resolve(key);
   return target;
+}
+
+/** The item of a key if it is in the selected window and has been read, which takes no request. */
+export async function knownItem(look: Look, key: string): Promise<KnownNode | undefined> {
+  const { id, part } = await look.resolve(key);
+  return part.length === 0 ? quickOf(look).items.known(id.address) : undefined;
 }
 
 export function isItem(target: Target): target is ItemTarget {

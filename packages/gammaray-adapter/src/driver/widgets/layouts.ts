@@ -59,11 +59,21 @@ export async function layoutOf(look: Look, key: string): Promise<Layout | undefi
 
 export async function sizing(look: Look, keys: readonly string[]): Promise<Sizing[]> {
   const survey = await Survey.open(look);
-  const found: Sizing[] = [];
+  const targets: { key: string; widget: Widget }[] = [];
   for (const key of keys.filter((each) => !each.includes("/"))) {
     const widget = (await unlessGone(targetOf(look, key, survey)))?.widget;
-    const [values] = widget ? await look.readAll([widget], SIZES) : [];
-    if (!widget || !values) continue;
+    if (widget) targets.push({ key, widget });
+  }
+  const widgets = targets.map(({ widget }) => widget);
+  const managers = new Set<Widget | undefined>();
+  for (const parent of new Set(widgets.map((widget) => widget.parent))) {
+    if (parent && (await layoutsIn(look, parent)).length > 0) managers.add(parent);
+  }
+  const read = await look.readAll(widgets, SIZES);
+  const found: Sizing[] = [];
+  for (const [index, { key, widget }] of targets.entries()) {
+    const values = read[index];
+    if (!values) continue;
     const [horizontal = "", vertical = ""] = values.text("sizePolicy").split(" x ");
     const [minimum, maximum] = [values.size("minimumSize"), values.size("maximumSize")];
     const showsText = survey.is(widget, "QLabel") && values.text("text") !== "" && !values.flag("wordWrap");
@@ -76,7 +86,7 @@ export async function sizing(look: Look, keys: readonly string[]): Promise<Sizin
       policy: { horizontal, vertical },
       // A button's hint has room to spare, so only a label's says what its text needs.
       textNeeds: showsText ? values.size("minimumSizeHint") : undefined,
-      managed: widget.parent !== undefined && (await layoutsIn(look, widget.parent)).length > 0,
+      managed: managers.has(widget.parent),
     });
   }
   return found;

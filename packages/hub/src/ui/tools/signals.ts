@@ -93,7 +93,7 @@ const getEventLog = defineStep({
       (emission) => emission.signal.startsWith(signal),
       ({ time, key, ...emitted }) => ({ time: clockTime(time), id: call.app.ids.idOf(key), ...emitted }),
     );
-    return { data: { ...data, lost: lost || undefined } };
+    return { data: { ...data, dropped: Number(data.dropped ?? 0) + lost || undefined } };
   },
 });
 

@@ -13,7 +13,7 @@ from .text import bounded
 View = QtWidgets.QAbstractItemView
 MAX_COLUMNS = 200
 # A model may invent children without end.
-_MAX_DEPTH = 64
+MAX_DEPTH = 64
 
 _DISPLAY = number_of(Qt.ItemDataRole.DisplayRole)
 _CHECK_STATE = number_of(Qt.ItemDataRole.CheckStateRole)
@@ -78,7 +78,7 @@ def walk_rows(view: Any, top: Sequence[int], first: Sequence[int] = ()) -> Itera
 
 def _rows_below(view: Any, path: list[int], parent: Any, skip: Sequence[int]) -> Iterator[tuple[list[int], Any]]:
     model = View.model(view)
-    nested = isinstance(view, (QtWidgets.QTreeView, QtWidgets.QColumnView)) and len(path) < _MAX_DEPTH
+    nested = isinstance(view, (QtWidgets.QTreeView, QtWidgets.QColumnView)) and len(path) < MAX_DEPTH
     for row in range(skip[0] if skip else 0, model.rowCount(parent)):
         if len(skip) <= 1:
             yield [*path, row], parent

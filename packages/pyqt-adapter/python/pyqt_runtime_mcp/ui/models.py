@@ -10,7 +10,19 @@ from ..dispatcher import Steps
 from ..errors import BridgeError, Json, compact
 from ..methods import method, one_of
 from ..qt import Qt, QtWidgets, QWidget, has_flag, number_of
-from .model_access import View, checked_of, columns_of, display, has_children, index_at, text_of, walk_rows
+from .model_access import (
+    MAX_COLUMNS,
+    MAX_DEPTH,
+    View,
+    checked_of,
+    column_count,
+    columns_of,
+    display,
+    has_children,
+    index_at,
+    text_of,
+    walk_rows,
+)
 from .pointer import click_on
 from .reach import require_available
 from .resolve import widget_of
@@ -46,6 +58,8 @@ def read_model(
     count = model.rowCount(above) if not parent or has_children(view, above) else 0
     if not text:
         found = {"rows": [_row(view, [*parent, row], above) for row in range(offset, min(count, offset + limit))]}
+    if len(columns_of(view, above)) == MAX_COLUMNS < column_count(model, above):
+        found.setdefault("incomplete", f"Only the first {MAX_COLUMNS} columns are read.")
     headless = isinstance(view, QtWidgets.QListView) or (isinstance(view, QTreeView) and QTreeView.isHeaderHidden(view))
     headers = [] if headless else columns_of(view, above)
     return compact(
@@ -61,6 +75,7 @@ def read_model(
 def _search(key: str, top: list[int], needle: str, offset: int, limit: int) -> Steps:
     """Keeps a path and no index between slices, since the model may change meanwhile."""
     rows: list[Json] = []
+    found: Json = {"rows": rows}
     resume: list[int] = []
     spent = 0.0
     while spent < _SEARCH_SECONDS:
@@ -68,17 +83,19 @@ def _search(key: str, top: list[int], needle: str, offset: int, limit: int) -> S
         model = View.model(view)
         for position, (path, parent) in enumerate(walk_rows(view, top, resume)):
             if len(rows) >= limit:
-                return {"rows": rows}
+                return found
             if position and time.monotonic() - began > _SLICE_SECONDS:
                 resume = path
                 break
+            if len(path) >= MAX_DEPTH and has_children(view, model.index(path[-1], 0, parent)):
+                found["incomplete"] = f"Only the first {MAX_DEPTH} levels are searched."
             if any(contains(text_of(model.index(path[-1], each, parent)), needle) for each in columns_of(view, parent)):
                 if offset:
                     offset -= 1
                 else:
                     rows.append(_row(view, path, parent))
         else:
-            return {"rows": rows}
+            return found
         yield 0
         spent += min(time.monotonic() - began, 1)
     return {

@@ -1,12 +1,13 @@
-// The long soak. Options: --calls N (100000), --restarts N (200), --log-calls N (5000), and names of runtimes.
+// The long soak. Options: --calls N, --probe-calls N, --restarts N, --log-calls N, and names of runtimes.
 import { parseArgs } from "node:util";
+import type { LaunchRequest } from "@qt-mcp-hub/protocol";
 import { figure } from "../bench/measure.ts";
 import { BUILDS } from "../lib/builds.ts";
 import { type Sample, soakCalls, soakLogs, soakRestarts } from "./soak-run.ts";
 
 const count = (fallback: number) => ({ type: "string", default: String(fallback) }) as const;
 const { values, positionals } = parseArgs({
-  options: { calls: count(100_000), restarts: count(200), "log-calls": count(5_000) },
+  options: { calls: count(100_000), "probe-calls": count(2_000), restarts: count(200), "log-calls": count(200) },
   allowPositionals: true,
 });
 
@@ -35,12 +36,18 @@ async function row(name: string, amount: string, run: (amount: number) => Promis
 console.log(`| Run | ${Object.values(COLUMNS).join(" | ")} |\n|---|${"---|".repeat(Object.keys(COLUMNS).length)}`);
 for (const [name, launch] of Object.entries(BUILDS)) {
   if (!(positionals.length > 0 ? positionals : ["PyQt6", "QML", "C++ widgets"]).includes(name)) continue;
-  const request = await launch();
-  await row(`${name}, ${values.calls} calls`, values.calls, (calls) => soakCalls(request, calls));
+  const request: LaunchRequest = await launch();
+  // A probe grows slower with every read.
+  const calls = request.inspect === "pyqt" ? values.calls : values["probe-calls"];
+  await row(`${name}, ${calls} calls`, calls, (amount) => soakCalls(request, amount));
   await row(`${name}, ${values.restarts} restarts`, values.restarts, (restarts) => soakRestarts(request, restarts));
 }
-for (const runtime of ["py", "qml"] as const) {
-  await row(`Endless logging, .${runtime}, ${values["log-calls"]} clicks`, values["log-calls"], (calls) =>
-    soakLogs(runtime, calls),
-  );
+const LOGGERS = [
+  ["Python", "py", true],
+  ["QML", "qml", true],
+  ["QML with the probe's log off", "qml", false],
+] as const;
+for (const [name, runtime, recorded] of LOGGERS) {
+  const clicks = values["log-calls"];
+  await row(`Endless logging, ${name}, ${clicks} clicks`, clicks, (calls) => soakLogs(runtime, calls, recorded));
 }

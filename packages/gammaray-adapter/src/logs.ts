@@ -1,5 +1,5 @@
 import { type Application, type LogEntry, MAX_WAIT_MS, type OutputLine } from "@qt-mcp-hub/protocol";
-import { MessageFeed } from "./probe/messages.ts";
+import { MessageFeed, recordsMessages } from "./probe/messages.ts";
 import { fileOf } from "./probe/names.ts";
 import type { Probe } from "./probe/probe.ts";
 
@@ -13,7 +13,7 @@ export function parseQmlWarning(
   return url === undefined ? undefined : { category, file: fileOf(url), line: Number(line), what };
 }
 
-function startupEntry({ time, text }: OutputLine): LogEntry | undefined {
+function printedEntry({ time, text }: OutputLine): LogEntry | undefined {
   const warning = parseQmlWarning(text);
   if (warning) {
     const { category, file, line } = warning;
@@ -25,15 +25,31 @@ function startupEntry({ time, text }: OutputLine): LogEntry | undefined {
   return printed === undefined ? undefined : { time, source: "qt", level: "info", message: printed, category: "qml" };
 }
 
+/** For a probe whose recorder of messages is turned off. */
+function feedFromStderr(app: Application): void {
+  if (app.logGap !== undefined) return;
+  app.logGap =
+    app.origin === "launched"
+      ? 'The probe records no messages, so only QML warnings and console output are here. Pass source "stderr" for the rest.'
+      : "The probe records no messages, so they are only in the application's own output.";
+  const take = (line: OutputLine): void => {
+    const entry = line.stream === "stderr" && printedEntry(line);
+    if (entry) app.log(entry);
+  };
+  for (const line of app.output.since()) take(line);
+  app.events.on("output", take);
+}
+
 const fed = new WeakSet<Application>();
 
 /**
  * Feeds Qt's messages into the application's log: those from before the probe started out of its stderr, and the
  * rest from the probe. Resolves when the log is up to date.
  */
-export function feedLog(app: Application, probe: Probe): Promise<void> {
+export async function feedLog(app: Application, probe: Probe): Promise<void> {
+  if (!recordsMessages(probe.connection)) return feedFromStderr(app);
   const background = { signal: probe.connection.closed, timeoutMs: MAX_WAIT_MS };
-  let early = app.output.since().flatMap((line) => (line.stream === "stderr" && startupEntry(line)) || []);
+  let early = app.output.since().flatMap((line) => (line.stream === "stderr" && printedEntry(line)) || []);
   // After a reconnection the probe tells everything again.
   let repeats = fed.has(app);
   fed.add(app);
@@ -47,7 +63,12 @@ export function feedLog(app: Application, probe: Probe): Promise<void> {
   };
   // A read that fails is made up for by the next.
   const flush = (): Promise<void> => feed.flush(background).catch(() => undefined);
-  const feed = new MessageFeed(probe.connection, deliver, () => void flush());
+  const warnOfFlood = (recorded: number): void =>
+    app.notify({
+      type: "probe_memory",
+      message: `The GammaRay probe holds ${recorded} messages and never frees one. To avoid that, launch with env {"GAMMARAY_DisabledPlugins":"GammaRay::MessageHandler"}.`,
+    });
+  const feed = new MessageFeed(probe.connection, deliver, () => void flush(), warnOfFlood);
   probe.messages = feed;
   return flush();
 }

@@ -69,6 +69,11 @@ export async function openSession(
     const probe = await Probe.start(connection, { signal, timeoutMs: MAX_WAIT_MS });
     const session = new Session(app, probe);
     app.onClose(() => session.disconnect());
+    probe.properties.onWorn = (reads) =>
+      app.notify({
+        type: "probe_memory",
+        message: `The GammaRay probe has read objects ${reads} times and never frees the memory, so the application grows and slows. A restart frees it.`,
+      });
     if (!quickOnly) await feedLog(app, probe);
     connection.closed.throwIfAborted();
     sessions.set(app, session);

@@ -106,6 +106,8 @@ export interface Application {
   removeDriver(driver: UiDriver): void;
 
   readonly logs: Ring<LogEntry>;
+  /** Set by an adapter that can no longer feed `logs` in full: what is missing, and where to find it. */
+  logGap?: string;
   /** What a launched program printed. */
   readonly output: Ring<OutputLine>;
   readonly exceptions: Ring<ExceptionRecord>;

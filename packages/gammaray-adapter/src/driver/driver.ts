@@ -17,9 +17,22 @@ import { readProperties, writeProperty } from "./properties.ts";
 import { SignalWatcher } from "./signals.ts";
 import { type Toolkit, unsupported } from "./toolkit.ts";
 
-/** The probe announces no change of a property, so a wait looks again this often. */
-const LOOK_AGAIN_MS = 40;
+const LOOK_AGAIN_MS = { first: 40, last: 400 };
 const READ_ATTEMPTS = 4;
+
+/**
+ * The probe announces no change of a property, so a wait looks again and again. Each look costs the application
+ * memory, so looks grow rarer as the wait goes on.
+ */
+function slowingPause(): UiDriver["changed"] {
+  let [began, latest] = [0, Number.NEGATIVE_INFINITY];
+  return async (signal) => {
+    if (performance.now() - latest > LOOK_AGAIN_MS.last) began = performance.now();
+    const share = (performance.now() - began) / 10;
+    await abortable(pause(Math.min(Math.max(share, LOOK_AGAIN_MS.first), LOOK_AGAIN_MS.last)), signal);
+    latest = performance.now();
+  };
+}
 
 /** What is the same for Qt Quick and for widgets: the lock, the patience, properties and signals. */
 export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
@@ -114,7 +127,7 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
     typeText: (key, text, operation) => acting(operation, (look) => toolkit.keys(look, key, strokesOf(text))),
     changeWindow: (key, change, operation) => acting(operation, (look) => toolkit.changeWindow(look, key, change)),
     capture: (key, operation) => reading(operation, (look) => toolkit.capture(look, key)),
-    changed: (signal) => abortable(pause(LOOK_AGAIN_MS), signal),
+    changed: slowingPause(),
     flush: (operation) => probe.flushMessages(operation),
     choices: {
       list: (key, operation) => reading(operation, (look) => toolkit.listChoices(look, key)),

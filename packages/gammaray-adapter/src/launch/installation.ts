@@ -45,10 +45,11 @@ export function preloadEnvironment(
   quickOnly = false,
 ): Environment {
   const preload = process.platform === "darwin" ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
+  // The first records every event for as long as the application runs; the second makes dialogs non-modal.
+  const disabled = ["gammaray_eventmonitor", quickOnly && "gammaray_widgetinspector"];
   return {
     GAMMARAY_ServerAddress: url,
-    // The first records every event for as long as the application runs; the second makes dialogs non-modal.
-    GAMMARAY_DisabledPlugins: `gammaray_eventmonitor${quickOnly ? ";gammaray_widgetinspector" : ""}`,
+    GAMMARAY_DisabledPlugins: [...disabled, env.GAMMARAY_DisabledPlugins].filter(Boolean).join(";"),
     [preload]: [env[preload], probe.path].filter(Boolean).join(":"),
     // Programs that the application starts would otherwise take over the socket.
     GAMMARAY_UNSET_PRELOAD: "1",

@@ -5,6 +5,8 @@ import { type Row, readRows } from "./models.ts";
 import { fileOf } from "./names.ts";
 
 const MODEL = "MessageModel";
+/** The probe keeps every message, a warning with a stack trace of about 1 KB. Deleting its recorder crashes it. */
+const MANY_RECORDED = 50_000;
 const TYPE_ROLE = 258;
 const LINE_ROLE = 260;
 /** By QtMsgType. */
@@ -25,17 +27,24 @@ function entryOf({ cells: [type, message, category, , file] }: Row): LogEntry {
   };
 }
 
+export function recordsMessages(connection: Connection): boolean {
+  return connection.has(MODEL);
+}
+
 /** Qt's messages since the probe started, which is after the first QML file has loaded. */
 export class MessageFeed {
   readonly #reads = new Queue();
   #read = 0;
   #announced = true;
 
-  /** `onNews` is called once for any number of messages that `flush` has yet to deliver. */
+  #floodAt = MANY_RECORDED;
+
+  /** `onNews` is called once for any number of messages that `flush` has yet to deliver. `onFlood` tells how many the probe holds. */
   constructor(
     private readonly connection: Connection,
     private readonly deliver: (entries: LogEntry[]) => void,
     onNews: () => void,
+    private readonly onFlood: (recorded: number) => void,
   ) {
     connection.listen(MODEL, (type) => {
       if (type !== Message.rowsAdded || this.#announced) return;
@@ -70,5 +79,8 @@ export class MessageFeed {
     }
     this.#read = total;
     this.deliver(entries);
+    if (total < this.#floodAt) return;
+    this.#floodAt = total * 2;
+    this.onFlood(total);
   }
 }

@@ -119,10 +119,10 @@ export class ObjectTree {
   }
 
   /** Selects the node's row. The answer is false if another row had taken its place. */
-  select(batch: Batch, node: TreeNode): Answer<boolean> {
-    const { path } = node;
+  select(batch: Batch, node: TreeNode, anew = true): Answer<boolean> {
     // When rows shift the inspector lets go of its object, though the row stays selected.
-    batch.clearSelection(this.model).select(this.model, [path]);
+    if (anew) batch.clearSelection(this.model);
+    batch.select(this.model, [node.path]);
     return this.confirm(batch, node);
   }
 

@@ -12,7 +12,7 @@ export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subj
     base,
     className: node.info.className,
     gone: () => node.removed,
-    select: (batch) => tree.select(batch, node),
+    select: (batch, way) => tree.select(batch, node, way !== "kept"),
   };
 }
 
@@ -51,8 +51,10 @@ export class ObjectInspector {
 
   subjectFor(node: KnownNode): Subject {
     const byRow = subjectOf(this.tree, "ObjectInspector", node);
-    const select: Subject["select"] = (batch, insist) =>
-      insist ? this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id)) : byRow.select(batch);
+    const select: Subject["select"] = (batch, way) =>
+      way === "by_id"
+        ? this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id))
+        : byRow.select(batch, way);
     return { ...byRow, select };
   }
 }

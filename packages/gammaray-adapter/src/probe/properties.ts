@@ -7,14 +7,20 @@ import type { Connection } from "./connection.ts";
 import { goneError } from "./keys.ts";
 import { type Row, rowsOf } from "./models.ts";
 
+/**
+ * How to select. The probe never frees what it builds for a selection, so a read of plain values has it `kept` if
+ * it is there. Rows below a property are current only after `by_row`. `by_id` is sure, though slow.
+ */
+export type SelectionWay = "kept" | "by_row" | "by_id";
+
 /** An object that one of the probe's inspectors can show. */
 export interface Subject {
   /** The prefix of that inspector's detail models: `QuickItem`, `ObjectInspector` or `WidgetInspector`. */
   readonly base: string;
   readonly className: string;
   gone(): boolean;
-  /** The answer is false if something else was selected. `insist` asks for a way that is sure, though slow. */
-  select(batch: Batch, insist?: boolean): Answer<boolean>;
+  /** The answer is false if something else was selected. */
+  select(batch: Batch, way: SelectionWay): Answer<boolean>;
 }
 
 export interface PropertyValue {
@@ -47,6 +53,8 @@ export const Column = { name: 0, value: 1, type: 2 } as const;
 const OBJECT_ROLE = 259;
 const DECLARATION_ROLE = 261;
 const EDITABLE_OR_CHECKABLE = 2 | 16;
+/** Each selection leaves 5 to 25 KB in the application, and makes the next one of that object slower. */
+const WORN_SELECTIONS = 10_000;
 const SPARE_ROWS = 8;
 const SUBJECTS_PER_WRITE = 50;
 const ATTEMPTS = 8;
@@ -91,6 +99,11 @@ export function jsonOf({ value, text }: Pick<PropertyValue, "value" | "text">): 
 export class Properties {
   readonly #layouts = new Map<string, Layout>();
 
+  #selections = 0;
+  #wornAt = WORN_SELECTIONS;
+  /** Called when the probe has piled up much memory, and again whenever that has doubled. */
+  onWorn: ((selections: number) => void) | undefined;
+
   constructor(private readonly connection: Connection) {}
 
   /**
@@ -101,10 +114,12 @@ export class Properties {
     subjects: readonly S[],
     ask: (batch: Batch, subject: S) => T,
     operation: Operation,
+    firstWay: SelectionWay = "by_row",
   ): Promise<(T | undefined)[]> {
     const results = new Map<S, T>();
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const open = subjects.filter((subject) => !results.has(subject) && !subject.gone());
+      const way = attempt === 0 ? firstWay : attempt < ATTEMPTS_BY_ROW ? "by_row" : "by_id";
       // Few at a time once rows have moved, so that fewer move under each write.
       await overlapped(chunks(open, attempt === 0 ? SUBJECTS_PER_WRITE : SUBJECTS_PER_WRITE / 5), async (part) => {
         const batch = this.connection.batch();
@@ -112,10 +127,11 @@ export class Properties {
           .filter((subject) => !subject.gone())
           .map((subject) => ({
             subject,
-            selected: subject.select(batch, attempt >= ATTEMPTS_BY_ROW),
+            selected: subject.select(batch, way),
             result: ask(batch, subject),
           }));
         await batch.send(operation);
+        this.#count(asked.length);
         for (const { subject, selected, result } of asked) if (selected.value) results.set(subject, result);
       });
     }
@@ -155,7 +171,7 @@ export class Properties {
     const namesOf = typeof names === "function" ? names : () => names;
     const ask = (batch: Batch, subject: S) =>
       this.#ask(batch, subject, this.#layouts.get(subject.className), namesOf(subject));
-    const answers = await this.inspect(subjects, ask, operation);
+    const answers = await this.inspect(subjects, ask, operation, "kept");
     const results: (PropertyValues | undefined)[] = [];
     for (const [index, subject] of subjects.entries()) {
       const answer = answers[index];
@@ -188,6 +204,13 @@ export class Properties {
       .batch()
       .call(`${subject.base}.propertiesExtension`, "setProperty", ...args)
       .send(operation);
+  }
+
+  #count(selections: number): void {
+    this.#selections += selections;
+    if (this.#selections < this.#wornAt) return;
+    this.#wornAt *= 2;
+    this.onWorn?.(this.#selections);
   }
 
   /** The result is undefined if the object's rows are not where the layout has them. */

@@ -114,10 +114,10 @@ export class QuickInspector {
       base: "QuickItem",
       className: item.info.className,
       gone: () => item.removed,
-      select: (batch, insist) =>
-        insist
+      select: (batch, way) =>
+        way === "by_id"
           ? this.items.selectThrough(this.guard.shield(batch), item, () => this.selectIn(batch, item.info.id))
-          : this.items.select(this.guard.shield(batch), item),
+          : this.items.select(this.guard.shield(batch), item, way !== "kept"),
     };
   }
 

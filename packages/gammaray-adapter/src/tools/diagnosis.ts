@@ -114,6 +114,7 @@ export const listProblems = defineAppTool({
     const notes = [
       app.origin === "attached" && "Warnings from before the probe started are only in the application's own output.",
       app.logs.dropped > 0 && `The log has dropped its ${app.logs.dropped} oldest messages.`,
+      app.origin === "attached" && app.logGap,
     ];
     return { data: { problems, in_qt_files: inQt || undefined, note: notes.filter(Boolean).join(" ") || undefined } };
   },

@@ -1,7 +1,7 @@
 // The texts by which an item can be found.
 import { type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { type Answer, type Batch, grid } from "../../probe/batch.ts";
-import { Column } from "../../probe/properties.ts";
+import { Column, type SelectionWay } from "../../probe/properties.ts";
 import type { Cell } from "../../wire/cells.ts";
 import type { Handle, Look } from "../look.ts";
 import { withoutMarkup } from "../text.ts";
@@ -47,8 +47,9 @@ export async function readWithHints(
     const handle = itemHandle(look, item.node);
     const hinted = wantsHints(item) && (INTERACTIVE.includes(item.role) || item.role === "image");
     const last = hinted ? await lastRowOf(look, handle) : undefined;
-    const select = (batch: Batch, insist: boolean): Answer<boolean> => {
-      const selected = handle.select(batch, insist);
+    const select = (batch: Batch, way: SelectionWay): Answer<boolean> => {
+      // Attached properties are listed as of the selection.
+      const selected = handle.select(batch, hinted && way === "kept" ? "by_row" : way);
       if (last !== undefined) {
         tails.set(item, batch.cells(`${handle.base}.properties`, grid([], last + 1, ATTACHED_ROWS, [Column.name])));
       }

@@ -93,6 +93,6 @@ export const getLogs = defineAppTool({
     );
     const printed = source === undefined && app.output.total > 0;
     const note = printed ? `It also printed ${app.output.total} lines: pass source "stdout" or "stderr".` : undefined;
-    return { data: { ...data, note, incomplete } };
+    return { data: { ...data, note, incomplete: incomplete ?? app.logGap } };
   },
 });

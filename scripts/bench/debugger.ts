@@ -1,14 +1,17 @@
 // The debugger beside Qt Creator's own MCP server. Needs Qt Creator: scripts/lab --testing tsx scripts/bench/debugger.ts
+import { spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readProcessFile } from "@qt-mcp-hub/protocol";
+import { MiClient } from "../../packages/creator-debug-adapter/src/gdb/mi-client.ts";
+import { quote } from "../../packages/creator-debug-adapter/src/gdb/mi-parser.ts";
 import { CreatorIde } from "../../packages/creator-debug-adapter/test/creator-ide.ts";
 import { HubClient, PROJECT } from "../lib/client.ts";
 import { compile } from "../lib/compile.ts";
 import { figure, interleave, median, report, residentMegabytes, time, tokens } from "./measure.ts";
 
 const FIXTURES = join(PROJECT, "packages/creator-debug-adapter/test/fixtures");
-const COLD_ROUNDS = 5;
+const COLD_ROUNDS = 9;
 const STEP_ROUNDS = 40;
 const PAGE_ROUNDS = 9;
 const WAIT = { wait_for_completion: true, timeout_ms: 50_000 };
@@ -67,6 +70,23 @@ async function startCreator(executable: string): Promise<Subject> {
   };
 }
 
+/** What no server on Node and gdb can go below: an empty Node, and then gdb alone, with no helpers. */
+async function startFloor(executable: string): Promise<Pick<Subject, "close">> {
+  spawnSync(process.execPath, ["-e", ""], { env: {} });
+  const { file, line } = mark("stepping.cpp", "first");
+  const settings = ["-iex", "set debuginfod enabled off", "-iex", "set auto-load off"];
+  const gdb = spawn("gdb", ["-nx", "-q", "--interpreter=mi3", ...settings, executable]);
+  const mi = new MiClient(gdb);
+  const stopped = new Promise((resolve) => mi.once("stopped", resolve));
+  await Promise.all([mi.send(`-break-insert --source ${quote(file)} --line ${line}`), mi.send("-exec-run"), stopped]);
+  return {
+    close() {
+      gdb.kill();
+      return mi.finished;
+    },
+  };
+}
+
 function descendants(pid: number): number[] {
   const children = (readProcessFile(pid, `task/${pid}/children`) ?? "").split(" ").filter(Boolean).map(Number);
   return children.flatMap((child) => [child, ...descendants(child)]);
@@ -81,7 +101,7 @@ function memoryOf({ pid }: Subject): number {
 
 async function besideCreator(): Promise<void> {
   const executable = await compile(join(FIXTURES, "stepping.cpp"), { packages: ["Qt6Core"] });
-  const cold = (start: typeof startHub) => async (): Promise<number> => {
+  const cold = (start: typeof startFloor) => async (): Promise<number> => {
     const began = performance.now();
     const subject = await start(executable);
     const elapsed = performance.now() - began;
@@ -96,11 +116,9 @@ async function besideCreator(): Promise<void> {
       goal: atLeast === undefined ? undefined : { atLeast },
       detail: `${figure(ours)} ms against ${figure(theirs)} ms`,
     });
-  faster(
-    "Cold start to the first breakpoint, faster than Qt Creator",
-    await interleave(COLD_ROUNDS, [cold(startHub), cold(startCreator)]),
-    5,
-  );
+  const [hub = 0, ide = 0, floor = 0] = await interleave(COLD_ROUNDS, [startHub, startCreator, startFloor].map(cold));
+  faster("Cold start to the first breakpoint, faster than Qt Creator", [hub, ide], 5);
+  faster("The same for an empty Node and then gdb alone", [floor, ide]);
 
   const subjects = [await startHub(executable), await startCreator(executable), await startHub(executable, 2)];
   const steppers = subjects.map((subject) => {

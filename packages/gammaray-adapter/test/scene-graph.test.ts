@@ -1,9 +1,12 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { decodePng } from "@qt-mcp-hub/protocol";
 import { describe, expect, test } from "vitest";
-import { inProject, sharedHub } from "../../../tests/support/hub.ts";
-import { installedProbe } from "./support/probed.ts";
-import { fixture, idIn, OFFSCREEN, placeOf, sharedScene, until } from "./support/scenes.ts";
+import { inProject, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { download } from "../src/probe/files.ts";
+import { QT_SHADERS } from "../src/scene/shaders.ts";
+import { installedProbe, operation, startProbed } from "./support/probed.ts";
+import { CLEAN, fixture, idIn, OFFSCREEN, placeOf, sharedScene, until } from "./support/scenes.ts";
 
 const hub = sharedHub();
 const CONTROLS = fixture("controls.qml");
@@ -210,4 +213,20 @@ describe("as it is when attached to: a render thread and the default heap", () =
     });
     expect((await scene.call("get_node_vertices", { widget_id: "logo" })).data.vertex_count).toBe(4);
   });
+});
+
+test("a ShaderEffect's own shader is read from the file beside its QML", async () => {
+  const folder = scratchFolder();
+  const resource = `${QT_SHADERS}shadereffect.frag.qsb`;
+  const { probe, stop } = await startProbed(CLEAN);
+  const files = await download(probe.connection, [resource], operation).finally(stop);
+  writeFileSync(join(folder, "my glow.frag.qsb"), files.get(resource));
+  const effect = 'ShaderEffect { id: glow; width: 50; height: 50; fragmentShader: "my glow.frag.qsb" }';
+  writeFileSync(join(folder, "own.qml"), `import QtQuick\nWindow { visible: true; ${effect} }`);
+
+  const own = await startHub();
+  await own.call("hub_launch", { command: join(folder, "own.qml"), display: "headless" });
+  const { data, outline } = await own.call("gammaray_get_shader_source", { widget_id: "glow", row: 1 });
+  expect(data.file).toBe(join(folder, "my glow.frag.qsb"));
+  expect(outline).toContain("qt_Opacity");
 });

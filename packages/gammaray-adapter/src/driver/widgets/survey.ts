@@ -33,9 +33,6 @@ export interface Place {
 const STATE = ["objectName", "geometry", "visible", "enabled", "focus", "toolTip", "accessibleName"];
 const WINDOW_STATE = ["windowTitle", "windowModified"];
 
-/** A widget becomes a window on screen only together with a new object, so the list lasts as long as the tree. */
-const topLevels = new WeakMap<Look["memory"], { version: number; ids: readonly ObjectId[] }>();
-
 /** By class, for each driver. */
 const widgetClasses = new WeakMap<Look["memory"], Map<string, boolean>>();
 
@@ -56,11 +53,7 @@ export class Survey {
 
   static async open(look: Look): Promise<Survey> {
     const application = await look.application();
-    const { version } = look.probe.objects.tree;
-    let known = topLevels.get(look.memory);
-    if (known?.version !== version) known = { version, ids: await look.entries(application, "topLevelWidgets") };
-    topLevels.set(look.memory, known);
-    return new Survey(look, application, known.ids);
+    return new Survey(look, application, await look.entries(application, "topLevelWidgets"));
   }
 
   is(widget: Handle | undefined, ...classNames: string[]): boolean {

@@ -108,3 +108,29 @@ describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Core"] : ["Qt6Core", "Q
     expect(trusted.map(({ name }) => name)).toEqual(["argc", "argv"]);
   });
 });
+
+test("a listing after each step has every change, also one made in place", async () => {
+  const executable = await compile(fixture("changing.cpp"), { packages: ["Qt6Core"] });
+  const d = await debug(hub(), { executable, ...WAIT }, [mark("changing.cpp", "first")]);
+  await d.locals();
+  for (let line = 0; line < mark("changing.cpp", "last").line; ) {
+    const { stop, variables } = await d.run("step_over", { include_variables: true });
+    // One variable on its own is always decoded anew.
+    for (const { note: _, ...listed } of variables)
+      expect((await d.call("get_variable", { iname: listed.iname, limit: 0 })).variable).toMatchObject(listed);
+    line = stop.line;
+  }
+  expect(await d.locals()).toMatchObject({
+    text: '"T-A"',
+    words: '["HAM", "rye"]',
+    prices: '{"tea": 4}',
+    note: "(int) 2",
+    owner: 'QObject "named"',
+    packed: "{low = 1, high = 9}",
+    chars: '"abz"',
+    flags: "[true]",
+
+  });
+  await d.call("set_variable", { iname: "local.prices.0", value: "5" });
+  expect((await d.locals()).prices).toBe('{"tea": 5}');
+});

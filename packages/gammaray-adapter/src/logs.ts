@@ -13,7 +13,8 @@ export function parseQmlWarning(
   return url === undefined ? undefined : { category, file: fileOf(url), line: Number(line), what };
 }
 
-function printedEntry({ time, text }: OutputLine): LogEntry | undefined {
+function printedEntry({ time, stream, text }: OutputLine): LogEntry | undefined {
+  if (stream !== "stderr") return undefined;
   const warning = parseQmlWarning(text);
   if (warning) {
     const { category, file, line } = warning;
@@ -33,7 +34,7 @@ function feedFromStderr(app: Application): void {
       ? 'The probe records no messages, so only QML warnings and console output are here. Pass source "stderr" for the rest.'
       : "The probe records no messages, so they are only in the application's own output.";
   const take = (line: OutputLine): void => {
-    const entry = line.stream === "stderr" && printedEntry(line);
+    const entry = printedEntry(line);
     if (entry) app.log(entry);
   };
   for (const line of app.output.since()) take(line);
@@ -49,7 +50,7 @@ const fed = new WeakSet<Application>();
 export async function feedLog(app: Application, probe: Probe): Promise<void> {
   if (!recordsMessages(probe.connection)) return feedFromStderr(app);
   const background = { signal: probe.connection.closed, timeoutMs: MAX_WAIT_MS };
-  let early = app.output.since().flatMap((line) => (line.stream === "stderr" && printedEntry(line)) || []);
+  let early = app.output.since().flatMap((line) => printedEntry(line) ?? []);
   // After a reconnection the probe tells everything again.
   let repeats = fed.has(app);
   fed.add(app);

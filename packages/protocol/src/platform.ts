@@ -126,6 +126,9 @@ export function ptraceObstacle(pid?: number): string | undefined {
   if (owner !== undefined && Number(owner) !== user) {
     return `Process ${pid} belongs to user ${owner}, so ptrace is refused. Run both as the same user.`;
   }
+  if (pid !== undefined && owner !== undefined && readProcessFile(pid, "maps") === undefined) {
+    return `Process ${pid} refuses ptrace, as one does that is setuid, has capabilities or turned it off. Use hub_launch.`;
+  }
   if (scope === 0) return undefined;
   return `kernel.yama.ptrace_scope is ${scope}, which refuses ptrace on a running process. Run \`sudo sysctl kernel.yama.ptrace_scope=0\`, or use hub_launch.`;
 }

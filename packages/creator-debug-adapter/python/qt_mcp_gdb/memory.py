@@ -9,6 +9,8 @@ from typing import Callable, TypeVar, cast
 
 import gdb
 
+from .footprint import lose_track, note_bytes
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -46,7 +48,13 @@ def read(address: int, length: int) -> bytes:
     if length == 0:
         return b""
     require(0 < address < 2**64 - length)
-    return bytes(gdb.selected_inferior().read_memory(address, length))
+    try:
+        data = bytes(gdb.selected_inferior().read_memory(address, length))
+    except gdb.error:
+        lose_track()
+        raise
+    note_bytes(address, data)
+    return data
 
 
 def is_readable(address: int) -> bool:

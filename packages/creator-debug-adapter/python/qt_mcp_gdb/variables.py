@@ -1,14 +1,16 @@
-"""The variables of the selected frame, addressed by inames such as local.map.0. No value is kept between calls."""
+"""The variables of the selected frame, addressed by inames such as local.map.0."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import gdb
 
+from .footprint import Footprint, is_unchanged, lose_track, traced
 from .guards import reading_only
-from .memory import c_string, read
+from .memory import c_string, read, until_next_library
 from .model import TEXT_LIMIT, Child, Node, View, bare, node_of, quoted
 from .views import UNDECODABLE, brief, display_of, followed, view_of
 
@@ -30,6 +32,20 @@ class Refusal(Exception):
         self.code = code
 
 
+class Listed(NamedTuple):
+    """A local as it was last decoded. A step changes few of them, and comparing bytes is quicker than decoding."""
+
+    type: gdb.Type
+    address: int
+    footprint: Footprint
+    description: Description
+
+
+@until_next_library
+def last_listed() -> dict[str, Listed]:
+    return {}
+
+
 def local_symbols(frame: gdb.Frame) -> Iterator[tuple[str, gdb.Symbol]]:
     """Innermost first. One that another hides gets a suffix."""
     try:
@@ -39,9 +55,10 @@ def local_symbols(frame: gdb.Frame) -> Iterator[tuple[str, gdb.Symbol]]:
     seen: dict[str, int] = {}
     while block is not None and not block.is_static and not block.is_global:
         for symbol in block:
-            if (symbol.is_variable or symbol.is_argument) and not symbol.name.startswith("__"):
-                seen[symbol.name] = seen.get(symbol.name, -1) + 1
-                yield (f"{symbol.name}@{seen[symbol.name]}" if seen[symbol.name] else symbol.name), symbol
+            name = symbol.name
+            if (symbol.is_variable or symbol.is_argument) and not name.startswith("__"):
+                hiding = seen[name] = seen.get(name, -1) + 1
+                yield (f"{name}@{hiding}" if hiding else name), symbol
         block = None if block.function else block.superblock
 
 
@@ -59,11 +76,15 @@ class Scope:
 
     def variables(self, include_watchers: bool) -> list[Description]:
         line = self.frame.find_sal().line
+        earlier = last_listed().copy()
+        last_listed().clear()
         found = []
         for key, symbol in local_symbols(self.frame):
-            found.append(self.describe_root(f"local.{key}", symbol.name, symbol))
+            iname = f"local.{key}"
+            description = self.describe_local(iname, symbol, earlier.get(iname))
             if symbol.line >= line > 0 and not symbol.is_argument and symbol.needs_frame:
-                found[-1]["note"] = "Declared on this line or later, so it may not be initialised."
+                description = {**description, "note": "Declared on this line or later, so it may not be initialised."}
+            found.append(description)
         for iname, watch in self.watches.items() if include_watchers else ():
             found.append(self.describe_root(iname, watch["name"], watch["expression"]))
         return found
@@ -127,10 +148,28 @@ class Scope:
     def root(self, source: gdb.Symbol | str) -> Node:
         return node_of(gdb.parse_and_eval(source) if isinstance(source, str) else source.value(self.frame))
 
+    def describe_local(self, iname: str, symbol: gdb.Symbol, earlier: Listed | None) -> Description:
+        try:
+            value = symbol.value(self.frame)
+            # That of a reference is the address of what it refers to.
+            address = None if iname in self.formats else value.address
+        except gdb.error:
+            address = None
+        if address is None:
+            return self.describe_root(iname, symbol.name, symbol)
+        if earlier and earlier.address == int(address) and earlier.type == value.type and is_unchanged(earlier.footprint):
+            last_listed()[iname] = earlier
+            return earlier.description
+        description, footprint = traced(lambda: self.describe_root(iname, symbol.name, symbol))
+        if footprint is not None:
+            last_listed()[iname] = Listed(value.type, int(address), footprint, description)
+        return description
+
     def describe_root(self, iname: str, name: str, source: gdb.Symbol | str) -> Description:
         try:
             return self.describe(iname, name, self.root(source))
         except (gdb.error, gdb.GdbError) as error:
+            lose_track()
             blank = dict.fromkeys(("value", "display_value"), "<not available>")
             flags = dict.fromkeys(("value_editable", "has_children"), False)
             return {"iname": iname, "name": name, **blank, "type": "", **flags, "note": str(error)}

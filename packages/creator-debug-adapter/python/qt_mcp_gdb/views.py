@@ -10,6 +10,7 @@ from itertools import islice
 import gdb
 
 from . import qt_containers, qt_values, standard
+from .footprint import lose_track, note_value
 from .memory import BadLayout, c_string, dynamic_class, is_readable, word
 from .model import TEXT_LIMIT, Child, Decoder, Node, Shape, View, bare, bytes_view, items_view, node_of, record_view
 
@@ -25,6 +26,7 @@ def view_of(node: Node) -> View:
     try:
         return decode(followed(node))
     except UNDECODABLE as error:
+        lose_track()
         return View("<unreadable>", note=str(error) or "It is not initialised, or its layout is unknown.")
 
 
@@ -85,11 +87,11 @@ def plain(value: gdb.Value, code: int | None) -> View:
     if code == gdb.TYPE_CODE_ARRAY:
         return array(value)
     if value.is_optimized_out:
+        lose_track()
         return View("<optimized out>")
-    if code == gdb.TYPE_CODE_PTR:
-        return pointer(value)
     value.fetch_lazy()
-    return View(str(value))
+    note_value(value)
+    return pointer(value) if code == gdb.TYPE_CODE_PTR else View(str(value))
 
 
 def is_character(kind: gdb.Type) -> bool:
@@ -114,6 +116,7 @@ def pointer(value: gdb.Value) -> View:
         return record_view(hex(address), [Child("*", node_of(pointee))])
     if may_be_object(target) and qt_values.is_object(address):
         return object_at(address)
+    lose_track()
     with contextlib.suppress(gdb.error):
         derived = value.cast(value.dynamic_type).dereference()
         pointee = derived if bare(derived.type).fields() else pointee
@@ -146,6 +149,7 @@ def array(value: gdb.Value) -> View:
     view = items_view(count, children, "[]")
     if not is_character(bare(value.type).target()) or count == 0:
         return view
+    lose_track()
     length = min(count, TEXT_LIMIT)
     data = value.string("latin-1", length=length).encode("latin-1").partition(b"\0")[0]
     text = bytes_view(data, count if len(data) == length else 0)
@@ -178,6 +182,7 @@ def record(value: gdb.Value) -> View:
     if value.address is not None and may_be_object(value.type) and qt_values.is_object(int(value.address)):
         with contextlib.suppress(*UNDECODABLE):
             return qt_values.object_view(int(value.address), children)
+    lose_track()
     return record_view("{...}", children, "{}")
 
 

@@ -16,6 +16,12 @@ export interface InstalledProbe {
 
 const LIBRARY = process.platform === "darwin" ? "gammaray_probe.dylib" : "gammaray_probe.so";
 
+/**
+ * The probe's tools that we never ask, and that record or replace something for as long as the application runs.
+ * The one for timers looks up a QML timer's name at each tick, and each such lookup leaks an object in Qt.
+ */
+const UNUSED_TOOLS = ["eventmonitor", "timertop", "network", "translationinspector", "positioning", "kjobtracker"];
+
 /** Probes are in `<prefix>/lib[64][/<triplet>]/gammaray/<version>/<abi>`, beside each `gammaray` on the PATH. */
 export function installedProbes(env: Environment): InstalledProbe[] {
   const launchers = (env.PATH ?? "").split(delimiter).flatMap((folder) => findProgram("gammaray", folder) ?? []);
@@ -45,8 +51,8 @@ export function preloadEnvironment(
   quickOnly = false,
 ): Environment {
   const preload = process.platform === "darwin" ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
-  // The first records every event for as long as the application runs; the second makes dialogs non-modal.
-  const disabled = ["gammaray_eventmonitor", quickOnly && "gammaray_widgetinspector"];
+  // The widget inspector makes dialogs non-modal.
+  const disabled = [...UNUSED_TOOLS, ...(quickOnly ? ["widgetinspector"] : [])].map((tool) => `gammaray_${tool}`);
   return {
     GAMMARAY_ServerAddress: url,
     GAMMARAY_DisabledPlugins: [...disabled, env.GAMMARAY_DisabledPlugins].filter(Boolean).join(";"),

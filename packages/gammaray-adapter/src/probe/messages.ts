@@ -1,6 +1,7 @@
 import { LOG_ENTRIES_KEPT, type LogEntry, type LogLevel, type Operation, Queue } from "@qt-mcp-hub/protocol";
 import { Message } from "../wire/frames.ts";
 import type { Connection } from "./connection.ts";
+import { Growth } from "./growth.ts";
 import { type Row, readRows } from "./models.ts";
 import { fileOf } from "./names.ts";
 
@@ -34,10 +35,9 @@ export function recordsMessages(connection: Connection): boolean {
 /** Qt's messages since the probe started, which is after the first QML file has loaded. */
 export class MessageFeed {
   readonly #reads = new Queue();
+  readonly #flood = new Growth(MANY_RECORDED);
   #read = 0;
   #announced = true;
-
-  #floodAt = MANY_RECORDED;
 
   /** `onNews` is called once for any number of messages that `flush` has yet to deliver. `onFlood` tells how many the probe holds. */
   constructor(
@@ -79,8 +79,6 @@ export class MessageFeed {
     }
     this.#read = total;
     this.deliver(entries);
-    if (total < this.#floodAt) return;
-    this.#floodAt = total * 2;
-    this.onFlood(total);
+    if (this.#flood.isNotable(total)) this.onFlood(total);
   }
 }

@@ -4,6 +4,7 @@ import { type Cell, type Path, Role } from "../wire/cells.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
 import { type Answer, type Batch, chunks, grid, overlapped } from "./batch.ts";
 import type { Connection } from "./connection.ts";
+import { Growth } from "./growth.ts";
 import { goneError } from "./keys.ts";
 import { type Row, rowsOf } from "./models.ts";
 
@@ -98,9 +99,8 @@ export function jsonOf({ value, text }: Pick<PropertyValue, "value" | "text">): 
 /** Reads and writes properties through an inspector's selection. The caller holds the connection's lock. */
 export class Properties {
   readonly #layouts = new Map<string, Layout>();
-
+  readonly #wear = new Growth(WORN_SELECTIONS);
   #selections = 0;
-  #wornAt = WORN_SELECTIONS;
   /** Called when the probe has piled up much memory, and again whenever that has doubled. */
   onWorn: ((selections: number) => void) | undefined;
 
@@ -208,9 +208,7 @@ export class Properties {
 
   #count(selections: number): void {
     this.#selections += selections;
-    if (this.#selections < this.#wornAt) return;
-    this.#wornAt *= 2;
-    this.onWorn?.(this.#selections);
+    if (this.#wear.isNotable(this.#selections)) this.onWorn?.(this.#selections);
   }
 
   /** The result is undefined if the object's rows are not where the layout has them. */

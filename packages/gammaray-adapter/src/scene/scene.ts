@@ -49,17 +49,16 @@ export class Scene {
   }
 
   /** Makes sure of a current scene graph. A window that does not draw has no frames, and may have freed its nodes. */
-  async requireShown(): Promise<void> {
-    await this.#checkShown();
-    if (settled.has(this.content)) return;
-    await this.awaitRebuild();
-    settled.add(this.content);
+  requireShown(): Promise<void> {
+    return this.whileShown(async () => undefined);
   }
 
   /** Like `requireShown` before a search, which may select no node. In a settled window the two share their writes. */
   async whileShown<T>(search: () => Promise<T>): Promise<T> {
     if (settled.has(this.content)) return (await together(this.#checkShown(), search()))[1];
-    await this.requireShown();
+    await this.#checkShown();
+    await this.awaitRebuild();
+    settled.add(this.content);
     return search();
   }
 

@@ -34,6 +34,25 @@ const leaveOutUnused = {
   },
 };
 
+/**
+ * Node takes several milliseconds to load each of these, and the programs only call their functions, and late.
+ * @type {import("esbuild").Plugin}
+ */
+const loadOnFirstCall = {
+  name: "load-on-first-call",
+  setup(bundle) {
+    bundle.onResolve({ filter: /^node:(crypto|zlib)$/ }, ({ path, importer, kind }) =>
+      kind === "import-statement" && !importer.includes("node_modules") ? { path, namespace: "late" } : undefined,
+    );
+    bundle.onLoad({ filter: /./, namespace: "late" }, async ({ path }) => ({
+      contents: Object.entries(await import(path))
+        .filter(([name, value]) => /^[a-z]/.test(name) && typeof value === "function")
+        .map(([name]) => `export const ${name} = (...args) => require("${path}").${name}(...args);`)
+        .join("\n"),
+    }));
+  },
+};
+
 const { version, bin = {} } = manifestOf(root);
 rmSync(dist, { recursive: true, force: true });
 /** @type {import("esbuild").BuildOptions} */
@@ -47,10 +66,11 @@ const { outputFiles } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   external: ["libsql", "bufferutil", "utf-8-validate"],
-  plugins: [leaveOutUnused],
+  plugins: [leaveOutUnused, loadOnFirstCall],
   define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "moduleUrl" },
 });
-await build({ ...forNode, entryPoints: ["packages/hub/src/bin/loader.ts"], outdir: dist, format: "esm" });
+const loader = join(dist, "loader.cjs");
+await build({ ...forNode, entryPoints: ["packages/hub/src/bin/loader.ts"], outfile: loader, format: "cjs" });
 // esbuild escapes other characters everywhere but in regular expressions.
 const code = outputFiles[0]?.text.replace(
   /[\x80-\uffff]/g,
@@ -67,13 +87,13 @@ await build({
   logLevel: "warning",
 });
 
-const LOAD = 'import { bundle } from "./loader.js";';
 for (const [name, path] of Object.entries(bin)) {
-  writeFileSync(join(root, path), `#!/usr/bin/env node\n${LOAD}\nawait bundle.run("${name}");\n`, { mode: 0o755 });
+  const program = `#!/usr/bin/env node\nrequire("./loader.cjs").bundle.run("${name}");\n`;
+  writeFileSync(join(root, path), program, { mode: 0o755 });
 }
-const { bundle } = await import(pathToFileURL(join(dist, "loader.js")).href);
+const { bundle } = await import(pathToFileURL(loader).href);
 const exported = Object.keys(bundle.library).join(", ");
-writeFileSync(join(dist, "index.js"), `${LOAD}\nexport const { ${exported} } = bundle.library;\n`);
+writeFileSync(join(dist, "index.js"), `import { bundle } from "./loader.cjs";\nexport const { ${exported} } = bundle.library;\n`);
 
 for (const name of readdirSync(join(root, "packages"))) {
   const folder = join(root, "packages", name);
@@ -90,11 +110,12 @@ const WARM_UP = [
   ["initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "build", version } }],
   ["tools/list", {}],
   ["tools/call", { name: "debugger_add_breakpoint", arguments: { file: "main.cpp", line: 1 } }],
+  ["tools/call", { name: "debugger_start", arguments: { executable: "./no such program" } }],
   ["tools/call", { name: "debugger_get_variables", arguments: {} }],
 ].map(([method, params], id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
 const serveAndSave =
-  'import { bundle, saveCache } from "./loader.js"; process.on("exit", saveCache); await bundle.run("qt-mcp-hub");';
-execFileSync(process.execPath, ["--input-type=module", "--eval", serveAndSave], {
+  'const { bundle, saveCache } = require("./loader.cjs"); process.on("exit", saveCache); bundle.run("qt-mcp-hub");';
+execFileSync(process.execPath, ["--eval", serveAndSave], {
   cwd: dist,
   env: {},
   input: WARM_UP.join(""),

@@ -173,4 +173,4 @@ async function pages(): Promise<void> {
 }
 
 await besideCreator();
-await pages();
+if (!process.env.QUICK) await pages();

@@ -9,7 +9,7 @@ import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
 export function programPath(name = "qt-mcp-hub"): string {
-  return join(PROJECT, "dist", `${name}.js`);
+  return join(PROJECT, "dist", `${name}.cjs`);
 }
 
 export interface ServerOptions {

@@ -33,7 +33,7 @@ test.each(["tëmp 日本", `a temp folder whose name leaves no room for a socket
 
     const program = join(installed, "as user.js");
     const drop = isRoot ? `process.setgroups([]); process.setgid(${USER}); process.setuid(${USER});` : "";
-    writeFileSync(program, `${drop} await import("./dist/qt-mcp-hub.js");`);
+    writeFileSync(program, `${drop} await import("./dist/qt-mcp-hub.cjs");`);
     const hub = await startHub({ program, cwd: work, env: { TMPDIR: temp, HOME: work } });
 
     for (const file of Object.keys(commands)) {

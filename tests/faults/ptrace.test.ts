@@ -29,7 +29,7 @@ async function attachAsUser(pid, staged) {
     'import fs from "node:fs";',
     `const [staged, read] = [${JSON.stringify(staged)}, fs.readFileSync];`,
     "fs.readFileSync = (path, ...rest) => staged[path] ?? read(path, ...rest);",
-    `const { bundle } = await import(${JSON.stringify(inProject("dist/loader.js"))});`,
+    `const { bundle } = await import(${JSON.stringify(inProject("dist/loader.cjs"))});`,
     isRoot ? `process.setgroups([]); process.setgid(${USER}); process.setuid(${USER});` : "",
     'await bundle.run("qt-mcp-gammaray");',
   ];

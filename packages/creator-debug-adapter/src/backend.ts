@@ -93,8 +93,12 @@ export interface Stop {
 /** The program's exit, or why the debugger no longer has it. */
 export type Ending = { exit: Exit } | { lost: string };
 
-export type Motion =
-  { kind: "continue" | "step_over" | "step_in" | "step_out" } | { kind: "run_to_line"; file: string; line: number };
+export type Motion = (
+  { kind: "continue" | "step_over" | "step_in" | "step_out" } | { kind: "run_to_line"; file: string; line: number }
+) & {
+  /** The locals and watches will be listed as soon as it stops, so they may be read along with the stop. */
+  listsVariables?: boolean;
+};
 
 export type TargetKind = "process" | "bare_metal" | "unknown";
 

@@ -115,7 +115,7 @@ describe("display", () => {
        const { DISPLAY, ...env } = process.env;
        spawnSync(process.execPath, process.argv.slice(2), { env, stdio: "inherit" });`,
     );
-    const hub = await startHub({ program: host, args: [join(process.cwd(), "dist/qt-mcp-hub.js")], env: { DISPLAY } });
+    const hub = await startHub({ program: host, args: [join(process.cwd(), "dist/qt-mcp-hub.cjs")], env: { DISPLAY } });
     const seen = (await hub.call("hub_launch", { command: TASKS })).data;
     expect([seen.display, variableOf(seen.pid, "DISPLAY")]).toEqual(["desktop", DISPLAY]);
     const unseen = (await hub.call("hub_launch", { command: TASKS, display: "headless" })).data;

@@ -45,11 +45,10 @@ test("a --help after -- is the other program's", () => {
 test("the build's compiled code is used, and the programs run without it or with a damaged one", () => {
   const copy = scratchFolder();
   cpSync(inProject("dist"), copy, { recursive: true });
-  writeFileSync(join(copy, "package.json"), '{"type":"module"}');
   const node = (...args) => spawnSync(process.execPath, args, { cwd: copy, encoding: "utf8" }).stdout.trim();
   const outcome = () => [
-    node("-e", 'import("./loader.js").then(({ usesCache }) => console.log(String(usesCache)))'),
-    node("qt-mcp-hub.js", "--version"),
+    node("-e", 'import("./loader.cjs").then(({ usesCache }) => console.log(String(usesCache)))'),
+    node("qt-mcp-hub.cjs", "--version"),
   ];
   const cache = join(
     copy,

@@ -3,6 +3,7 @@ import {
   accessSync,
   closeSync,
   constants,
+  existsSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -99,6 +100,8 @@ export function environmentOf(pid: number): Environment {
 
 /** False also for a process that has ended and that its parent has not collected. */
 export function isAlive(pid: number): boolean {
+  // Much quicker than its status, and gone as soon as the process has given up its memory.
+  if (existsSync(`/proc/${pid}/exe`)) return true;
   try {
     process.kill(pid, 0);
   } catch (error) {

@@ -1,35 +1,29 @@
-"""The MI command -qt-mcp, which takes a JSON request in hex and gives a JSON reply in base64."""
+"""The MI command -qt-mcp, which takes a JSON request in hex and gives a JSON reply in base64.
+
+gdb waits for this package as it starts, so the decoders are imported by the first request that needs them.
+"""
 
 from __future__ import annotations
 
 import binascii
-import contextlib
 import json
-from typing import Any
 
 import gdb
 
-from .guards import reading_only
-from .scripts import script_stacks
-from .variables import Refusal, Scope
+from .guards import Refusal
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def answer(request: dict[str, Any]) -> object:
-    method = request["method"]
-    if method == "scripts":
+def answer(text: bytes) -> object:
+    request = json.loads(text)
+    if request["method"] == "scripts":
+        from .scripts import script_stacks
+
         return script_stacks()
-    scope = Scope(request["watches"], request["formats"])
-    if method == "assign":
-        scope.assign(request["iname"], request["value"])
-        return None
-    with reading_only() if method == "evaluate" or scope.watches else contextlib.nullcontext():
-        if method == "variables":
-            return scope.variables(request["include_watchers"])
-        if method == "variable":
-            return scope.variable(request["iname"], request["offset"], request["limit"])
-        return scope.evaluate(request["expression"])
+    from .variables import answer_about_variables
+
+    return answer_about_variables(request)
 
 
 def install() -> None:
@@ -40,7 +34,7 @@ def install() -> None:
         def invoke(self, arguments: list[str]) -> dict[str, object]:
             reply: dict[str, object]
             try:
-                reply = {"result": answer(json.loads(bytes.fromhex(arguments[0])))}
+                reply = {"result": answer(bytes.fromhex(arguments[0]))}
             except Refusal as refusal:
                 reply = {"code": refusal.code, "message": str(refusal)}
             except (gdb.error, gdb.GdbError) as error:

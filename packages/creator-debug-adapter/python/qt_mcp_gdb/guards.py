@@ -10,6 +10,14 @@ from collections.abc import Iterator
 import gdb
 
 
+class Refusal(Exception):
+    """A failure with one of the server's error codes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
 class NoShell(gdb.Function):
     """Replaces gdb's $_shell, which runs a command on this machine."""
 

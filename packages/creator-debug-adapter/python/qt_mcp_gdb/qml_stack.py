@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import gdb
 
-from .memory import BadLayout, Unavailable, byte_order, read, require, symbol_address, unpack, word, word_size
+from .memory import BadLayout, Unavailable, byte_order, read, require, unpack, word, word_size
 from .qt_containers import hook_data, string_at
 
 # The oldest release whose layouts were checked.
@@ -99,8 +99,6 @@ def frames_from(newest: int, limit: int) -> list[dict[str, object]]:
 
 
 def qml_frames(limit: int) -> list[dict[str, object]]:
-    if not any(map(symbol_address, ("qt_v4StackTraceForEngine", "qt_v4StackTrace"))):
-        return []
     in_engine = any(map(is_engine, native_frames()))
     is_known = word_size() == 8 and hook_data(2) >= OLDEST_QT
     if is_known and (in_engine or any(map(may_be_script, native_frames()))):

@@ -2,19 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 import gdb
 
-from .memory import BadLayout, Unavailable
-from .python_stack import python_frames
-from .qml_stack import qml_frames
+from .memory import BadLayout, Unavailable, symbol_address
 
 MOST_FRAMES = 30
+
+
+def readers() -> Iterator[tuple[str, Callable[[int], list[dict[str, object]]]]]:
+    """For the languages that the program has loaded. Most have none, and need not wait for these imports."""
+    if any(map(symbol_address, ("qt_v4StackTraceForEngine", "qt_v4StackTrace"))):
+        from .qml_stack import qml_frames
+
+        yield "qml", qml_frames
+    if symbol_address("_PyRuntime"):
+        from .python_stack import python_frames
+
+        yield "python", python_frames
 
 
 def script_stacks() -> dict[str, object]:
     """For each language with code on the stack: its frames, or why they cannot be had."""
     found: dict[str, object] = {}
-    for language, read_frames in (("qml", qml_frames), ("python", python_frames)):
+    for language, read_frames in readers():
         try:
             frames = read_frames(MOST_FRAMES + 1)
         except Unavailable as reason:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gdb
 
-from .footprint import Footprint, is_unchanged, lose_track, traced
-from .guards import reading_only
+from .footprint import Footprint, lose_track, traced
+from .guards import Refusal, reading_only
 from .memory import c_string, read, until_next_library
 from .model import TEXT_LIMIT, Child, Node, View, bare, node_of, quoted
 from .views import UNDECODABLE, brief, display_of, followed, view_of
@@ -24,12 +25,6 @@ ARRAY_OF_TEN = 12
 DECIMAL = 22
 
 Description = dict[str, object]
-
-
-class Refusal(Exception):
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 class Listed(NamedTuple):
@@ -157,7 +152,7 @@ class Scope:
             address = None
         if address is None:
             return self.describe_root(iname, symbol.name, symbol)
-        if earlier and earlier.address == int(address) and earlier.type == value.type and is_unchanged(earlier.footprint):
+        if earlier and earlier.address == int(address) and earlier.type == value.type and earlier.footprint.is_unchanged():
             last_listed()[iname] = earlier
             return earlier.description
         description, footprint = traced(lambda: self.describe_root(iname, symbol.name, symbol))
@@ -202,6 +197,19 @@ class Scope:
             "note": note,
         }
         return {field: content for field, content in description.items() if content is not None}
+
+
+def answer_about_variables(request: dict[str, Any]) -> object:
+    method, scope = request["method"], Scope(request["watches"], request["formats"])
+    if method == "assign":
+        scope.assign(request["iname"], request["value"])
+        return None
+    with reading_only() if method == "evaluate" or scope.watches else contextlib.nullcontext():
+        if method == "variables":
+            return scope.variables(request["include_watchers"])
+        if method == "variable":
+            return scope.variable(request["iname"], request["offset"], request["limit"])
+        return scope.evaluate(request["expression"])
 
 
 def name_of(child: Child, parent: View) -> str:

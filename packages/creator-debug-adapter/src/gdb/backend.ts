@@ -60,6 +60,7 @@ export class GdbBackend implements Backend {
   readonly #announcements = new Queue();
   readonly #liveness = setInterval(() => void this.refresh(), LIVENESS_INTERVAL_MS).unref();
   #temporary: string | undefined;
+  #listsVariables = false;
   #over = false;
 
   constructor(
@@ -136,6 +137,7 @@ export class GdbBackend implements Backend {
   }
 
   async resume(motion: Motion, place: Place): Promise<void> {
+    this.#listsVariables = motion.listsVariables ?? false;
     try {
       if (motion.kind === "run_to_line") {
         this.#temporary = await this.breakpoints.insertTemporary(motion.file, motion.line);
@@ -238,11 +240,16 @@ export class GdbBackend implements Backend {
   #announce(stop: Omit<Stop, "frames">): Promise<void> {
     return this.#announcements.run(async () => {
       const step = stop.reason === "step";
-      const [frames, scripts] = await Promise.all([
+      const stacks = Promise.all([
         this.stack(stop.thread, { offset: 0, limit: step ? 5 : FRAMES_AT_A_STOP }).catch(() => []),
         step ? {} : this.scriptStacks(stop.thread),
       ]);
+      const { variables } = this;
+      const readsAhead = this.#listsVariables && variables instanceof DecodedVariables;
+      const expire = readsAhead ? variables.listAhead({ thread: stop.thread, frame: 0 }) : undefined;
+      const [frames, scripts] = await stacks;
       if (!this.#over) this.events.emit("stopped", { ...stop, frames, details: { ...stop.details, ...scripts } });
+      if (expire) setImmediate(expire);
     });
   }
 

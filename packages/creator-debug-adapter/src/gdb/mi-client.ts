@@ -49,6 +49,7 @@ export class MiClient extends EventEmitter<MiEvents> {
   readonly #log = new Ring<string>(LOG_LINES_KEPT);
   #lastToken = 0;
   #runningToken: number | undefined;
+  #unsent = "";
   #printed = "";
   #gone: HubError | undefined;
   /** Resolves when the process has ended and all that it said has been handled. */
@@ -99,8 +100,19 @@ export class MiClient extends EventEmitter<MiEvents> {
       if (this.#gone !== undefined) throw this.#gone;
       this.#lastToken += 1;
       this.#waiters.set(this.#lastToken, { resolve, reject });
-      this.child.stdin?.write(`${this.#lastToken}${command}\n`);
+      this.#write(`${this.#lastToken}${command}\n`);
     });
+  }
+
+  /** The commands of one turn leave in one write, which wakes gdb once. */
+  #write(line: string): void {
+    if (this.#unsent === "") {
+      queueMicrotask(() => {
+        this.child.stdin?.write(this.#unsent);
+        this.#unsent = "";
+      });
+    }
+    this.#unsent += line;
   }
 
   #receive(record: MiRecord | undefined): void {

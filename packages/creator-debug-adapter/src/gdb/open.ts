@@ -18,10 +18,13 @@ export async function openGdb(setup: GdbSetup, target: Target, signal: AbortSign
   const { mi, program } = await spawnGdb({ ...setup, elf, argv, launching: environment.start_mode === "launch" });
   try {
     const backend = await within(CONNECT_TIMEOUT_MS, signal, async () => {
-      const gdb = await greet(mi, program);
+      const greeted = greet(mi, program);
+      // A launch only makes settings, which can wait in the pipe while gdb loads.
+      const early = environment.start_mode === "launch" ? target.connect(mi) : undefined;
+      const [gdb, earlyKind] = await Promise.all([greeted, early]);
       const unloadable = /^.*not in executable format.*/m.exec(gdb.greeting);
       if (unloadable !== null) throw new GdbError(`${unloadable[0]}.`);
-      const kind = await target.connect(mi);
+      const kind = earlyKind ?? (await target.connect(mi));
       const opened = new GdbBackend(setup.hub, gdb, target, await describe(gdb, target, kind));
       await opened.prepare();
       return opened;

@@ -1,8 +1,9 @@
 // Starts gdb so that nothing in the user's files or the debugged program can make it run anything.
 import { resolve } from "node:path";
-import { currentEnvironment, findProgram, type Hub, isExecutable, launchFailed } from "@qt-mcp-hub/protocol";
+import { findProgram, type Hub, isExecutable, launchFailed } from "@qt-mcp-hub/protocol";
 import type { Kit } from "../kits.ts";
 import type { Settings } from "../settings.ts";
+import { gdbEnvironment } from "./environment.ts";
 import { type Elf, runsHere } from "./executable.ts";
 import { MiClient } from "./mi-client.ts";
 import { quote, textOf, tupleOf } from "./mi-parser.ts";
@@ -69,24 +70,13 @@ export async function spawnGdb(request: GdbRequest): Promise<{ mi: MiClient; pro
     `set may-call-functions ${settings.allowCalls ? "on" : "off"}`,
     ...(kit.sysroot === undefined ? [] : [`set sysroot ${kit.sysroot}`]),
     ...Object.entries(kit.sourceMap).map(([from, to]) => `set substitute-path ${quote(from)} ${quote(to)}`),
-    LOAD_HELPERS,
   ];
-  const child = await hub.spawn(
-    program,
-    ["-nx", "-q", "--interpreter=mi3", ...commands.flatMap((command) => ["-iex", command]), ...argv],
-    {
-      env: {
-        ...currentEnvironment(),
-        // Its messages are read here, and file names are UTF-8.
-        LC_ALL: "C.UTF-8",
-        LANGUAGE: "",
-        DEBUGINFOD_URLS: "",
-        SHELL: launching ? "/bin/sh" : "/bin/false",
-        QT_MCP_GDB_HELPERS: hub.asset("gdb"),
-      },
-      stdio: Array.from({ length: launching ? 5 : 3 }, () => "pipe"),
-    },
-  );
+  // The helpers load after the program, while other threads index its symbols.
+  const start = [...commands.flatMap((command) => ["-iex", command]), "-ex", LOAD_HELPERS];
+  const child = await hub.spawn(program, ["-nx", "-q", "--interpreter=mi3", ...start, ...argv], {
+    env: gdbEnvironment(hub.asset("gdb"), launching),
+    stdio: Array.from({ length: launching ? 5 : 3 }, () => "pipe"),
+  });
   return { mi: new MiClient(child), program };
 }
 

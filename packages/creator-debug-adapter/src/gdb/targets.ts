@@ -88,8 +88,8 @@ export function launchTarget(plan: LaunchPlan, app: Application): Target {
       if (stdout instanceof Readable) app.captureOutput(stdout, "stdout");
       if (stderr instanceof Readable) app.captureOutput(stderr, "stderr");
       // The comment sign drops gdb's own copy of the file name, which it does not quote fully.
-      await mi.console(`set exec-wrapper /bin/sh ${shellWord(script)} </dev/null >&3 2>&4 3>&- 4>&- #`);
-      await mi.console("unset environment");
+      const wrapper = `set exec-wrapper /bin/sh ${shellWord(script)} </dev/null >&3 2>&4 3>&- 4>&- #`;
+      await Promise.all([mi.console(wrapper), mi.console("unset environment")]);
       return "process";
     },
   };

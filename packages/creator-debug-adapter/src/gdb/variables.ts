@@ -2,7 +2,7 @@ import { HubError } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
 import { callHelper } from "./helpers.ts";
-import { GdbError, type MiClient } from "./mi-client.ts";
+import { at, GdbError, type MiClient } from "./mi-client.ts";
 
 export interface Watch {
   expression: string;
@@ -60,12 +60,30 @@ const Leaf = z.object({
   value_editable: z.boolean(),
   has_children: z.boolean(),
 });
+/** Checking each field of our own helper's answer would add a tenth to a step. */
+const Listing = z.custom<Variable[]>(Array.isArray);
 const Branch = Leaf.extend({ child_count: z.number(), children: z.array(Leaf) });
 
 /** Values as our Python in gdb decodes them, in one exchange for each call. */
 export class DecodedVariables extends WatchList implements Variables {
+  #ahead: { place: Place; listing: Promise<Variable[]> } | undefined;
+
+  /**
+   * Starts the listing with watches that is about to be asked for, so that gdb decodes while the stop is described.
+   * Call the result once it has been announced: nothing later may get a listing that is older than itself.
+   */
+  listAhead(place: Place): () => void {
+    const listing = this.list(place, true);
+    listing.catch(() => undefined);
+    this.#ahead = { place, listing };
+    return () => {
+      this.#ahead = undefined;
+    };
+  }
+
   list(place: Place, include_watchers: boolean): Promise<Variable[]> {
-    return this.#call(place, { method: "variables", include_watchers }, z.array(Leaf));
+    if (include_watchers && this.#ahead && at(this.#ahead.place) === at(place)) return this.#ahead.listing;
+    return this.#call(place, { method: "variables", include_watchers }, Listing);
   }
 
   get(place: Place, iname: string, page: Page): Promise<Variable> {

@@ -26,7 +26,7 @@ async function move(
   { include_variables, ...waiting }: Waiting & { include_variables?: boolean },
   call: AppCall<Session>,
 ): Promise<Reply> {
-  const operation = await call.target.resume(motion);
+  const operation = await call.target.resume({ ...motion, listsVariables: include_variables });
   if (!include_variables) return reportOn(operation, waiting, call);
   const report = await reportOn(operation, { ...waiting, wait_for_completion: true }, call);
   if (report.data.stop === undefined) return report;

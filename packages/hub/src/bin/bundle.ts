@@ -1,4 +1,5 @@
 // The root of the one bundle that holds all four programs. Each evaluates only its own adapters.
+import "./zod-settings.ts";
 import { main } from "../cli/main.ts";
 
 export * as library from "../index.ts";

@@ -43,16 +43,20 @@ function announce(core: Core, news: string): void {
   process.stderr.write(`${core.settings.name}: ${news}\n`);
 }
 
+/**
+ * Left alone, V8 lets garbage from one large tree grow to several times the live heap. Not before there is a UI, since a
+ * changed flag costs Node the code cache of its own modules.
+ */
+function collectGarbageSooner(): void {
+  void import("node:v8").then((v8) => v8.setFlagsFromString("--heap-growing-percent=25"));
+}
+
 async function serve(core: Core): Promise<number> {
   // A fault in one adapter's callback must not take the other applications down.
   process.on("uncaughtException", (error) => core.logger.warn({ err: error }, "uncaught exception"));
   process.stderr.on("error", () => undefined);
   setImmediate(() => core.workspace.sweep());
-  // Left alone, V8 lets garbage from one large tree grow to several times the live heap. Not at start-up, where a
-  // changed flag would cost Node the code cache of its own modules.
-  core.apps.events.once("added", () => {
-    void import("node:v8").then((v8) => v8.setFlagsFromString("--heap-growing-percent=25"));
-  });
+  core.apps.events.on("added", (app) => app.events.once("drivers", collectGarbageSooner));
   const ended = endingSignal();
   if (core.option("inspector") === "true") announce(core, `The inspector is at ${await openInspector(core)}`);
   const port = core.option("http");

@@ -11,7 +11,7 @@ export function installCommand(core: Core): Command {
     async run(args) {
       const { install } = await import("./install.ts");
       const before = process.argv.slice(2, -args.length - 1);
-      return install({ name, script: core.asset(`${name}.js`), before, args });
+      return install({ name, script: core.asset(`${name}.cjs`), before, args });
     },
   };
 }

@@ -21,7 +21,7 @@ function commandLineOf(entry: unknown): string[] {
 
 /** Where an entry's command line names the program: first, or after node or npx and their own flags. Else -1. */
 function programIndex(words: readonly string[], name: string): number {
-  const stem = (word = ""): string => basename(word).replace(/(\.js|\.cmd|\.exe|\.git|[@#].*)$/, "");
+  const stem = (word = ""): string => basename(word).replace(/(\.c?js|\.cmd|\.exe|\.git|[@#].*)$/, "");
   const isRun = ["node", "npx"].includes(stem(words[0]));
   const index = isRun ? words.findIndex((word, position) => position > 0 && !word.startsWith("-")) : 0;
   return stem(words[index]) === name ? index : -1;

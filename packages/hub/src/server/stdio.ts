@@ -1,6 +1,6 @@
-import { PassThrough } from "node:stream";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
+import { messageOf } from "@qt-mcp-hub/protocol";
 import type { Core } from "../core.ts";
 import { createMcpServer } from "./mcp.ts";
 
@@ -44,8 +44,19 @@ export async function serveStdio(core: Core): Promise<void> {
       .on("error", () => resolve());
     process.stdout.on("error", () => resolve());
   });
-  const requests = new PassThrough();
-  const transport = new StdioServerTransport(requests, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
+  const transport: Transport = {
+    start: async () => undefined,
+    close: async () => transport.onclose?.(),
+    send: async (message) => void process.stdout.write(`${JSON.stringify(message)}\n`),
+  };
+  // The server checks each message's shape itself.
+  const accept = (line: Buffer): void => {
+    try {
+      transport.onmessage?.(JSON.parse(line.toString()));
+    } catch (error) {
+      transport.onerror?.(new Error(messageOf(error)));
+    }
+  };
   await createMcpServer(core).connect(transport);
   const refuse = (head: string, tail: string): void => {
     const id = (ID_AT_HEAD.exec(head) ?? ID_AT_TAIL.exec(tail))?.[1];
@@ -56,9 +67,6 @@ export async function serveStdio(core: Core): Promise<void> {
       error: { code: ErrorCode.InvalidRequest, message },
     });
   };
-  process.stdin.on(
-    "data",
-    lineCutter((line) => requests.write(line), refuse),
-  );
+  process.stdin.on("data", lineCutter(accept, refuse));
   return gone;
 }

@@ -49,7 +49,7 @@ test("the page, its files and its socket refuse a foreign Origin or Host, and a 
     for (const query of ["", "?token=", `${search}x`]) expect(await status(query)).toBe(401);
     for (const foreign of foreignHeaders(host)) expect(await status(search, foreign)).toBe(403);
   }
-  expect((await send(`${origin}/..%2fqt-mcp-hub.js${search}`)).status).toBe(404);
+  expect((await send(`${origin}/..%2fqt-mcp-hub.cjs${search}`)).status).toBe(404);
   expect((await send(origin + search)).headers["content-security-policy"]).toMatch(
     /^default-src 'none'; script-src 'self';/,
   );

@@ -11,7 +11,7 @@ import { compile } from "../lib/compile.ts";
 import { figure, interleave, median, report, residentMegabytes, time, tokens } from "./measure.ts";
 
 const FIXTURES = join(PROJECT, "packages/creator-debug-adapter/test/fixtures");
-const COLD_ROUNDS = 9;
+const COLD_ROUNDS = 15;
 const STEP_ROUNDS = 40;
 const PAGE_ROUNDS = 9;
 const WAIT = { wait_for_completion: true, timeout_ms: 50_000 };
@@ -173,4 +173,4 @@ async function pages(): Promise<void> {
 }
 
 await besideCreator();
-if (!process.env.QUICK) await pages();
+await pages();

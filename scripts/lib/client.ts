@@ -64,8 +64,8 @@ export class HubClient {
 
   /** The answer, whether or not it is an error. */
   async attempt(name: string, args: object = {}, options?: RequestOptions): Promise<Answer> {
-    const result = await this.mcp.callTool({ name, arguments: { ...args } }, undefined, options);
-    const { content, isError = false } = CallToolResultSchema.parse(result);
+    const request = { method: "tools/call", params: { name, arguments: { ...args } } };
+    const { content, isError = false } = await this.mcp.request(request, CallToolResultSchema, options);
     const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
     const images = content.flatMap((block) => (block.type === "image" ? [Buffer.from(block.data, "base64")] : []));
     return { isError, data: JSON.parse(texts[0] ?? ""), outline: texts[1] ?? "", images, text: texts.join("\n") };

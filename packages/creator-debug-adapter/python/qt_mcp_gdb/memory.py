@@ -5,13 +5,17 @@ from __future__ import annotations
 import functools
 import re
 import struct
-from typing import Callable, TypeVar, cast
 
 import gdb
 
 from .footprint import lose_track, note_bytes
 
-Function = TypeVar("Function", bound=Callable[..., object])
+# Every first stop waits for this module, and importing typing would double that.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, TypeVar
+
+    Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class BadLayout(Exception):
@@ -26,7 +30,7 @@ def until_next_library(function: Function) -> Function:
     """Remembers results until gdb loads a file, which can bring new symbols or, by an exec, another architecture."""
     cached = functools.cache(function)
     gdb.events.new_objfile.connect(lambda _event: cached.cache_clear())
-    return cast(Function, cached)
+    return cached  # type: ignore[return-value]
 
 
 def require(condition: object) -> None:

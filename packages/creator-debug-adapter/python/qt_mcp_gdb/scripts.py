@@ -23,10 +23,11 @@ def readers() -> Iterator[tuple[str, Callable[[int], list[dict[str, object]]]]]:
         yield "python", python_frames
 
 
-def script_stacks() -> dict[str, object]:
-    """For each language with code on the stack: its frames, or why they cannot be had."""
+def script_stacks() -> dict[str, object] | None:
+    """For each language with code on the stack: its frames, or why they cannot be had. None if none is loaded."""
+    languages = dict(readers())
     found: dict[str, object] = {}
-    for language, read_frames in readers():
+    for language, read_frames in languages.items():
         try:
             frames = read_frames(MOST_FRAMES + 1)
         except Unavailable as reason:
@@ -38,4 +39,4 @@ def script_stacks() -> dict[str, object]:
                 found[f"{language}_frames"] = frames[:MOST_FRAMES]
             if len(frames) > MOST_FRAMES:
                 found[f"{language}_frames_truncated"] = True
-    return found
+    return found if languages else None

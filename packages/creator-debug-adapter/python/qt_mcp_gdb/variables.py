@@ -199,17 +199,28 @@ class Scope:
         return {field: content for field, content in description.items() if content is not None}
 
 
+last_sent: list[Description] = []
+
+
+def without_repeats(listing: list[Description]) -> list[Description | None]:
+    """The server keeps the listing before, so what has stayed in its place is left to it."""
+    earlier = dict(enumerate(last_sent))
+    last_sent[:] = listing
+    return [None if description is earlier.get(index) else description for index, description in enumerate(listing)]
+
+
 def answer_about_variables(request: dict[str, Any]) -> object:
     method, scope = request["method"], Scope(request["watches"], request["formats"])
     if method == "assign":
         scope.assign(request["iname"], request["value"])
         return None
     with reading_only() if method == "evaluate" or scope.watches else contextlib.nullcontext():
-        if method == "variables":
-            return scope.variables(request["include_watchers"])
         if method == "variable":
             return scope.variable(request["iname"], request["offset"], request["limit"])
-        return scope.evaluate(request["expression"])
+        if method == "evaluate":
+            return scope.evaluate(request["expression"])
+        listing = scope.variables(request["include_watchers"])
+    return without_repeats(listing)
 
 
 def name_of(child: Child, parent: View) -> str:

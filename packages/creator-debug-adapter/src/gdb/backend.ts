@@ -10,7 +10,6 @@ import {
   within,
 } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
-import { z } from "zod";
 import type {
   Backend,
   BackendEvents,
@@ -29,13 +28,13 @@ import type {
 } from "../backend.ts";
 import { GdbBreakpoints } from "./breakpoints.ts";
 import { Execution } from "./execution.ts";
-import { callHelper } from "./helpers.ts";
 import { readMemory } from "./memory.ts";
 import { at, type MiClient } from "./mi-client.ts";
 import { type MiTuple, numberOf, textOf, tuplesOf } from "./mi-parser.ts";
 import type { Gdb } from "./process.ts";
 import { RawVariables } from "./raw-variables.ts";
 import { readRegisters } from "./registers.ts";
+import { ScriptStacks } from "./script-stacks.ts";
 import { readStack, readThreadIds, readThreads } from "./stacks.ts";
 import { causeOf, exitOf, signalCause, triggerOf } from "./stops.ts";
 import type { Target } from "./targets.ts";
@@ -56,6 +55,7 @@ export class GdbBackend implements Backend {
   readonly variables: Variables;
   readonly execution: Execution;
   readonly #mi: MiClient;
+  readonly #scripts: ScriptStacks | undefined;
   /** Describing a stop takes a few exchanges, and events must keep their order. */
   readonly #announcements = new Queue();
   readonly #liveness = setInterval(() => void this.refresh(), LIVENESS_INTERVAL_MS).unref();
@@ -74,6 +74,7 @@ export class GdbBackend implements Backend {
     this.execution = new Execution(mi);
     this.breakpoints = new GdbBreakpoints(mi, this.execution);
     this.variables = gdb.helpers ? new DecodedVariables(mi) : new RawVariables(mi);
+    this.#scripts = gdb.helpers ? new ScriptStacks(mi) : undefined;
     this.valueCaveat = gdb.helpers ? undefined : `${NO_PYTHON}, so Qt values show their raw fields.`;
     this.limitations = limitationsOf(environment, this.valueCaveat);
 
@@ -179,10 +180,7 @@ export class GdbBackend implements Backend {
 
   async scriptStacks(thread: string): Promise<Fields> {
     if (this.environment.target_kind !== "process") return {};
-    if (!this.gdb.helpers) return { script_frames_unavailable: `${NO_PYTHON}.` };
-    return callHelper(this.#mi, { thread, frame: 0 }, { method: "scripts" }, z.record(z.string(), z.unknown())).catch(
-      (error: unknown) => ({ script_frames_unavailable: messageOf(error) }),
-    );
+    return this.#scripts?.read(thread) ?? { script_frames_unavailable: `${NO_PYTHON}.` };
   }
 
   registers(place: Place, query: RegisterQuery): Promise<RegisterSet> {

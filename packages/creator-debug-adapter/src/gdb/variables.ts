@@ -60,12 +60,13 @@ const Leaf = z.object({
   value_editable: z.boolean(),
   has_children: z.boolean(),
 });
-/** Checking each field of our own helper's answer would add a tenth to a step. */
-const Listing = z.custom<Variable[]>(Array.isArray);
+/** Null stands for what the listing before had in that place. */
+const Listing = z.array(Leaf.nullable());
 const Branch = Leaf.extend({ child_count: z.number(), children: z.array(Leaf) });
 
 /** Values as our Python in gdb decodes them, in one exchange for each call. */
 export class DecodedVariables extends WatchList implements Variables {
+  #listed: Variable[] = [];
   #ahead: { place: Place; listing: Promise<Variable[]> } | undefined;
 
   /**
@@ -81,9 +82,11 @@ export class DecodedVariables extends WatchList implements Variables {
     };
   }
 
-  list(place: Place, include_watchers: boolean): Promise<Variable[]> {
+  async list(place: Place, include_watchers: boolean): Promise<Variable[]> {
     if (include_watchers && this.#ahead && at(this.#ahead.place) === at(place)) return this.#ahead.listing;
-    return this.#call(place, { method: "variables", include_watchers }, Listing);
+    const changes = await this.#call(place, { method: "variables", include_watchers }, Listing);
+    this.#listed = changes.flatMap((variable, index) => variable ?? this.#listed[index] ?? []);
+    return this.#listed;
   }
 
   get(place: Place, iname: string, page: Page): Promise<Variable> {

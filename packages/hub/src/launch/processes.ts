@@ -64,7 +64,6 @@ export class Processes {
     { outlivesHub, ...options }: SpawnOptions,
   ): Promise<ChildProcess> {
     if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
-    this.#startReaper();
     const child = spawn(executable, args, { ...options, detached: hasGroups });
     const { pid } = child;
     if (pid !== undefined && !outlivesHub) {
@@ -73,6 +72,7 @@ export class Processes {
       // An empty group's id can be given to a stranger, so it must not stay on the list.
       child.once("exit", () => sendSignal(-pid, 0) || this.#forget(child));
     }
+    this.#startReaper();
     await once(child, "spawn");
     // A pipe to a process that has died fails on write; its exit tells the owner all there is to know.
     for (const stream of [child, ...child.stdio]) stream?.on("error", () => undefined);

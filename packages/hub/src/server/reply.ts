@@ -18,7 +18,12 @@ interface Part {
 }
 
 function stringify(value: unknown): string {
-  return JSON.stringify(value, (_name, part: unknown) => (typeof part === "bigint" ? part.toString() : part));
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer is several times slower, and few replies need one.
+    return JSON.stringify(value, (_name, part: unknown) => (typeof part === "bigint" ? part.toString() : part));
+  }
 }
 
 /** The list or string that takes the most room, looking inside where one member is most of it. */

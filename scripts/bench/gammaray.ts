@@ -15,7 +15,7 @@ import {
   startProbed,
 } from "../../packages/gammaray-adapter/test/support/probed.ts";
 import { HubClient } from "../lib/client.ts";
-import { cpuMilliseconds, figure, interleave, median, report, residentMegabytes, time } from "./measure.ts";
+import { atRest, cpuMilliseconds, figure, interleave, median, report, residentMegabytes, time } from "./measure.ts";
 
 const SCENE = fileURLToPath(new URL("../../packages/gammaray-adapter/test/fixtures/cells.qml", import.meta.url));
 const WHOLE = { max_tokens: 500_000 };
@@ -24,7 +24,7 @@ const TREE_ROUNDS = 7;
 
 /** The requests that the tools stand for, with no checks and no guard, on a second copy of the scene. */
 async function bareClient(items: number, env: Record<string, string>) {
-  const { probe, stop } = await startProbed(SCENE, { args: [`${items}`], env });
+  const { probe, child, stop } = await startProbed(SCENE, { args: [`${items}`], env });
   const { connection } = probe;
   const { quick, content } = await firstQuickWindow(probe);
   const { nodes } = await quick.items.walk(content, {}, operation);
@@ -39,6 +39,7 @@ async function bareClient(items: number, env: Record<string, string>) {
     return selected.value[0] ?? [];
   };
   return {
+    pid: child.pid ?? 0,
     stop,
     cell(name: string): KnownNode {
       const found = cells.find(({ info }) => info.objectName === name);
@@ -109,9 +110,13 @@ async function measure(items: number, env: Record<string, string>): Promise<void
       let turn = 0;
       const next = () => cells[Math.floor(((turn++ >> 1) * cells.length) / (ROUNDS + 1))];
       const [ours = 0, floor = 0] = await interleave(ROUNDS, [
-        () => time(() => viaHub(next()?.id)),
+        async () => {
+          await atRest([Number(pid), bare.pid]);
+          return time(() => viaHub(next()?.id));
+        },
         async () => {
           const item = bare.cell(next()?.name ?? "");
+          await atRest([Number(pid), bare.pid]);
           const spent = await time(() => direct(item));
           await bare.release();
           return spent;

@@ -1,4 +1,5 @@
 // Shared by the benchmarks. Subjects take turns in one run, so that a noisy machine affects them alike.
+import { setTimeout as pause } from "node:timers/promises";
 import { readProcessFile } from "@qt-mcp-hub/protocol";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 
@@ -37,6 +38,15 @@ export function residentMegabytes(pid: number): number {
 /** The CPU time of a process's main thread. */
 export function cpuMilliseconds(pid: number): number {
   return Number(readProcessFile(pid, "schedstat")?.split(" ")[0]) / 1e6;
+}
+
+/** Longer than Qt waits before it draws a frame. */
+const REST_MS = 12;
+
+/** Resolves once the processes have all but stopped working, so that no sample pays for what the last one left. */
+export async function atRest(pids: readonly number[]): Promise<void> {
+  const spent = (): number => pids.reduce((sum, pid) => sum + cpuMilliseconds(pid), 0);
+  for (let before = 0; spent() - before > REST_MS / 20; await pause(REST_MS)) before = spent();
 }
 
 export function figure(value: number): string {

@@ -1,5 +1,6 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
 import { arg } from "../wire/arguments.ts";
+import type { Path } from "../wire/cells.ts";
 import type { Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import { readRows } from "./models.ts";
@@ -21,6 +22,14 @@ export interface Attachment {
   only?: string;
 }
 
+/** The node that the probe's models of vertices and indices point at, which they go on doing once it is freed. */
+interface GeometrySource {
+  path: Path;
+  address: string;
+  /** It has been seen since the last `release`. */
+  isThere: boolean;
+}
+
 /**
  * Keeps the probe's model of the scene graph from crashing the application. That model follows every frame with raw
  * pointers. The proxy in front of it crashes when nodes come and go, so it is attached only within one write; and
@@ -37,6 +46,8 @@ export class SceneGraphGuard {
   /** The numbers of the frames at which an item first left the scene, and the scene graph was last rebuilt. */
   #firstLoss: number | undefined;
   #lastRebuild = 0;
+  /** Undefined while it is unknown. */
+  geometrySource: GeometrySource | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -100,6 +111,7 @@ export class SceneGraphGuard {
 
   /** Call it when done with nodes, and after selecting by id, which makes the probe attach the proxy by itself. */
   release(batch: Batch): Batch {
+    if (this.geometrySource) this.geometrySource.isThere = false;
     this.detach(batch.monitor(NODE_MODEL));
     return this.#basicLoop ? this.#forget(batch) : this.#refresh(batch);
   }
@@ -109,7 +121,14 @@ export class SceneGraphGuard {
     const batch = this.connection.batch();
     if (refresh) this.#refresh(batch);
     if (only) this.#hasUnusedCopy = false;
-    return this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
+    this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
+    const source = this.geometrySource;
+    if (source && refresh && !only) {
+      batch.cells(NODE_MODEL, [{ path: source.path, column: 0 }], ({ text }) => {
+        source.isThere = text === source.address;
+      });
+    }
+    return batch;
   }
 
   detach(batch: Batch): Batch {

@@ -72,18 +72,25 @@ function selectNode(scene: Scene, { node, item }: OwnedNode, inPlace = false): {
   return { batch: scene.quick.guard.detach(batch.clearSelection(ITEM_MODEL)), worked };
 }
 
-async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T) {
+/** `ask` is told whether the geometry models can be read even if the selection fails. */
+async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch, hasGeometrySource: boolean) => T) {
+  const { guard } = scene.quick;
   if (target.item) await outlastProbation(scene, [target.item]);
-  if (!scene.quick.guard.maySelectAnyNode) await scene.probe.keys.readBirths(scene.operation);
-  for (const inPlace of scene.quick.guard.takeCopy() && isQuiet(scene) ? [true, false] : [false]) {
+  if (!guard.maySelectAnyNode) await scene.probe.keys.readBirths(scene.operation);
+  for (const inPlace of guard.takeCopy() && isQuiet(scene) ? [true, false] : [false]) {
+    const source = guard.geometrySource;
     const { batch, worked } = selectNode(scene, target, inPlace);
     const settings = batch.settings(`${BASE}.controller`);
-    const answer = ask(batch);
+    const answer = ask(batch, source?.isThere === true && isQuiet(scene));
+    guard.geometrySource = undefined;
     await batch.send(scene.operation);
     if (!worked()) continue;
     const listed = settings.value.find(([name]) => name === "availableExtensions")?.[1];
     const extensions = (Array.isArray(listed) ? listed : []).map(textOf);
-    return { answer, has: (extension: string) => extensions.some((name) => name.endsWith(`.${extension}`)) };
+    const has = (extension: string): boolean => extensions.some((name) => name.endsWith(`.${extension}`));
+    const { path, address } = target.node;
+    guard.geometrySource = has("sgGeometry") ? { path, address, isThere: true } : source;
+    return { answer, has };
   }
   throw staleNodeError();
 }
@@ -134,11 +141,8 @@ export async function readMaterial(scene: Scene, target: OwnedNode): Promise<Mat
   return answer();
 }
 
-/**
- * The geometry models keep pointing at the last geometry node, freed or not, so they are read only right after a
- * selection that is known to have worked. The answer counts only if the node is still there afterwards.
- */
-async function readGeometry<T>(scene: Scene, node: OwnedNode["node"], ask: (batch: Batch) => T): Promise<T> {
+/** For right after a selection that is known to have worked. The answer counts only if the node is still there. */
+async function readSelected<T>(scene: Scene, node: OwnedNode["node"], ask: (batch: Batch) => T): Promise<T> {
   const batch = scene.quick.guard.attach({});
   const answer = ask(batch);
   const inPlace = batch.cells(NODE_MODEL, [{ path: node.path, column: 0 }]);
@@ -151,8 +155,11 @@ async function readGeometry<T>(scene: Scene, node: OwnedNode["node"], ask: (batc
   return answer;
 }
 
-async function selectGeometry(scene: Scene, target: OwnedNode): Promise<void> {
-  if (!(await inspect(scene, target, () => undefined)).has("sgGeometry")) throw lacking("geometry", target);
+/** The geometry models are read along with the selection only if its failure would leave them on a live node. */
+async function readGeometry<T extends object>(scene: Scene, target: OwnedNode, ask: (batch: Batch) => T): Promise<T> {
+  const { answer, has } = await inspect(scene, target, (batch, isSafe) => (isSafe ? ask(batch) : undefined));
+  if (!has("sgGeometry")) throw lacking("geometry", target);
+  return answer ?? readSelected(scene, target.node, ask);
 }
 
 export interface Page {
@@ -161,9 +168,8 @@ export interface Page {
 }
 
 export async function readVertices(scene: Scene, target: OwnedNode, { offset, limit }: Page) {
-  await selectGeometry(scene, target);
   const read = (rows: number, columns: number) =>
-    readGeometry(scene, target.node, (batch) => ({
+    readGeometry(scene, target, (batch) => ({
       counts: batch.counts(VERTICES, [[]]),
       headers: batch.headers(VERTICES, columns),
       cells: batch.cells(VERTICES, grid([], offset, rows, [...Array(columns).keys()])),
@@ -193,8 +199,7 @@ export async function readVertices(scene: Scene, target: OwnedNode, { offset, li
 }
 
 export async function readIndices(scene: Scene, target: OwnedNode, { offset, limit }: Page) {
-  await selectGeometry(scene, target);
-  const { counts, first, cells } = await readGeometry(scene, target.node, (batch) => ({
+  const { counts, first, cells } = await readGeometry(scene, target, (batch) => ({
     counts: batch.counts(INDICES, [[]]),
     first: batch.cells(INDICES, grid([], 0, 1, [0])),
     cells: batch.cells(INDICES, grid([], offset, limit, [0])),
@@ -213,7 +218,7 @@ export async function measureNode(
 ): Promise<{ vertices: number; material: Material } | undefined> {
   const { answer, has } = await inspect(scene, target, askMaterial);
   if (!has("sgGeometry")) return undefined;
-  const counts = await readGeometry(scene, target.node, (batch) => batch.counts(VERTICES, [[]]));
+  const counts = await readSelected(scene, target.node, (batch) => batch.counts(VERTICES, [[]]));
   return { vertices: counts.value[0]?.rows ?? 0, material: answer() };
 }
 

@@ -4,6 +4,7 @@ import {
   type Fields,
   HubError,
   maxTokensArgument,
+  type Property,
   targetArguments,
   type UiElement,
   unlessGone,
@@ -11,6 +12,7 @@ import {
 import { z } from "zod";
 import { actedOn, mention, nameOf } from "../describe.ts";
 import { find, findOrWindow, locatorOf, namesElement } from "../locate/resolve.ts";
+import { keyOfId } from "../locate/scope.ts";
 import { containsText, shorten } from "../locate/text.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { announce, GONE, readBack } from "../steps/act.ts";
@@ -24,6 +26,13 @@ function abridged(value: unknown): unknown {
   return text !== undefined && text.length > LISTED_CHARACTERS ? shorten(text, LISTED_CHARACTERS) : value;
 }
 
+/** Describing an element costs more than listing its properties, so one with an id is looked up only to explain a miss. */
+async function allProperties(call: StepCall, target: ElementTarget): Promise<Property[]> {
+  const id = locatorOf(target);
+  const direct = typeof id === "string" && (await unlessGone(call.target.properties(keyOfId(call.app, id), undefined, call)));
+  return direct && direct.length > 0 ? direct : call.target.properties((await find(call, target)).key, undefined, call);
+}
+
 const listProperties = defineStep({
   action: "list_properties",
   effect: "read",
@@ -31,7 +40,7 @@ const listProperties = defineStep({
   input: z.object({ ...targetArguments, contains: z.string().optional(), ...pageArguments }),
   check: locatorOf,
   async run(args, call) {
-    const all = await call.target.properties((await find(call, args)).key, undefined, call);
+    const all = await allProperties(call, args);
     const wanted = all.filter(({ name }) => containsText(name, args.contains ?? ""));
     const { shown, rest } = pageOf(wanted, (each) => ({ ...each, value: abridged(each.value) }), args, "use contains");
     return { data: { count: wanted.length, properties: shown, ...rest } };

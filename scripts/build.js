@@ -93,7 +93,10 @@ for (const [name, path] of Object.entries(bin)) {
 }
 const { bundle } = await import(pathToFileURL(loader).href);
 const exported = Object.keys(bundle.library).join(", ");
-writeFileSync(join(dist, "index.js"), `import { bundle } from "./loader.cjs";\nexport const { ${exported} } = bundle.library;\n`);
+writeFileSync(
+  join(dist, "index.js"),
+  `import { bundle } from "./loader.cjs";\nexport const { ${exported} } = bundle.library;\n`,
+);
 
 for (const name of readdirSync(join(root, "packages"))) {
   const folder = join(root, "packages", name);

@@ -94,7 +94,8 @@ export interface Stop {
 export type Ending = { exit: Exit } | { lost: string };
 
 export type Motion = (
-  { kind: "continue" | "step_over" | "step_in" | "step_out" } | { kind: "run_to_line"; file: string; line: number }
+  | { kind: "continue" | "step_over" | "step_in" | "step_out" }
+  | { kind: "run_to_line"; file: string; line: number }
 ) & {
   /** The locals and watches will be listed as soon as it stops, so they may be read along with the stop. */
   listsVariables?: boolean;

@@ -129,7 +129,6 @@ test("a listing after each step has every change, also one made in place", async
     packed: "{low = 1, high = 9}",
     chars: '"abz"',
     flags: "[true]",
-
   });
   await d.call("set_variable", { iname: "local.prices.0", value: "5" });
   expect((await d.locals()).prices).toBe('{"tea": 5}');

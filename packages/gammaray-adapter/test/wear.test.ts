@@ -1,6 +1,8 @@
 // The probe frees neither the messages that it records nor what it builds to read an object.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startHub } from "../../../tests/support/hub.ts";
+import { readRows } from "../src/probe/models.ts";
+import { firstQuickWindow, operation, startProbed } from "./support/probed.ts";
 import { fixture, OFFSCREEN, until } from "./support/scenes.ts";
 
 const PATIENT = { timeout_ms: 50_000 };
@@ -40,4 +42,17 @@ test("a reply tells when the probe has piled up memory", async () => {
   );
   expect(reads).toBeGreaterThan(5);
   expect(data.events).toEqual([{ type: "probe_memory", message: expect.stringContaining("restart") }]);
+});
+
+test("a running QML timer leaves no objects behind", async () => {
+  const { probe, stop } = await startProbed(fixture("ticking.qml"));
+  onTestFinished(stop);
+  const { window } = await firstQuickWindow(probe);
+  const subject = await probe.objects.subject(window.address, operation);
+  const ticks = async () => Number((await probe.properties.readOne(subject, ["ticks"], operation)).get("ticks").text);
+  const objects = async () =>
+    (await readRows(probe.connection, "ObjectList", { columns: [], limit: 0 }, operation)).total;
+  const [start, before] = [await ticks(), await objects()];
+  await until(ticks, (count) => count > start + 50);
+  expect(await objects()).toBeLessThan(before + 25);
 });

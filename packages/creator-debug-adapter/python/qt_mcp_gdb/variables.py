@@ -152,7 +152,12 @@ class Scope:
             address = None
         if address is None:
             return self.describe_root(iname, symbol.name, symbol)
-        if earlier and earlier.address == int(address) and earlier.type == value.type and earlier.footprint.is_unchanged():
+        if (
+            earlier
+            and earlier.address == int(address)
+            and earlier.type == value.type
+            and earlier.footprint.is_unchanged()
+        ):
             last_listed()[iname] = earlier
             return earlier.description
         description, footprint = traced(lambda: self.describe_root(iname, symbol.name, symbol))

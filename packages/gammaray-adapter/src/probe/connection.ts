@@ -1,4 +1,5 @@
 import { connect, type Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type Application,
   abortable,
@@ -126,12 +127,16 @@ export class Connection implements Link {
     return new Batch(this);
   }
 
-  /** Each inspector has one selection, so whatever selects and then reads runs in here. Not re-entrant. */
-  exclusive<T>(operation: Operation, task: () => Promise<T>): Promise<T> {
+  /**
+   * Each inspector has one selection, so whatever selects and then reads runs in here. Not re-entrant. `tidy` runs
+   * before the next turn, but not before the caller has had its result.
+   */
+  exclusive<T>(operation: Operation, task: () => Promise<T>, tidy?: () => void): Promise<T> {
     const turn = this.#lock.run(() => {
       operation.signal.throwIfAborted();
       return task();
     });
+    if (tidy) void this.#lock.run(() => nextTurn().then(() => this.closed.aborted || tidy())).catch(() => undefined);
     return abortable(turn, operation.signal);
   }
 

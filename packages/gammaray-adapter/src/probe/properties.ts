@@ -119,6 +119,7 @@ export class Properties {
     const results = new Map<S, T>();
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const open = subjects.filter((subject) => !results.has(subject) && !subject.gone());
+      if (open.length === 0) break;
       const way = attempt === 0 ? firstWay : attempt < ATTEMPTS_BY_ROW ? "by_row" : "by_id";
       // Few at a time once rows have moved, so that fewer move under each write.
       await overlapped(chunks(open, attempt === 0 ? SUBJECTS_PER_WRITE : SUBJECTS_PER_WRITE / 5), async (part) => {
@@ -154,6 +155,11 @@ export class Properties {
   /** Whether a class that was learnt has the property. */
   has(className: string, name: string): boolean {
     return this.#layouts.get(className)?.has(name) ?? false;
+  }
+
+  /** Where a class that was learnt usually has the property. */
+  rowOf(className: string, name: string): number | undefined {
+    return this.#layouts.get(className)?.get(name)?.row;
   }
 
   /** Whether it is a Q_PROPERTY of a class that was learnt, and not a dynamic property or the probe's addition. */

@@ -138,6 +138,7 @@ export class QuickInspector {
     const labels = new Map<TreeNode, ItemLabel>();
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const open = items.filter((item) => !item.removed && !labels.has(item));
+      if (open.length === 0) break;
       const writes = chunks(open, ITEMS_PER_WRITE).map(async (part) => {
         const batch = this.connection.batch();
         const paths = part.map((item) => item.path);
@@ -173,10 +174,11 @@ export class QuickInspector {
       for (; isKnown(node) && !this.#prepared.has(node) && !enclosing.has(node); node = node.parent)
         enclosing.add(node);
     }
+    if (enclosing.size === 0) return;
     const subjects = [...enclosing].map((item) => this.subject(item));
     await this.properties.learn(subjects, operation);
     const withPopup = subjects.filter(({ className }) => this.properties.has(className, "popup"));
-    await this.properties.read(withPopup, ["popup"], operation);
+    if (withPopup.length > 0) await this.properties.read(withPopup, ["popup"], operation);
     for (const item of enclosing) this.#prepared.add(item);
   }
 }

@@ -10,8 +10,8 @@ import { arg } from "../wire/arguments.ts";
 import { textOf } from "../wire/cells.ts";
 import { valueAs } from "../wire/values.ts";
 import { staleNodeError } from "./node-ids.ts";
-import { isQuiet, type OwnedNode, outlastProbation } from "./node-owner.ts";
-import { soloPath } from "./node-walk.ts";
+import { isQuiet, NODE_PROPERTIES, type OwnedNode, outlastProbation } from "./node-owner.ts";
+import { kindOf, soloPath } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 
 const BASE = "QuickSceneGraph";
@@ -24,7 +24,7 @@ const MAX_ROWS = 24;
 const MAX_STAGES = 6;
 /** What most nodes stay within. Asking for a cell that does not exist costs almost as much as one that does. */
 const USUAL_VERTICES = 8;
-const USUAL_ATTRIBUTES = 3;
+const USUAL_ATTRIBUTES = 2;
 /** By QSGGeometry::DrawingMode. */
 const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles", "triangle_strip", "triangle_fan"];
 
@@ -55,18 +55,22 @@ function selectNode(scene: Scene, { node, item }: OwnedNode, inPlace = false): {
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };
   if (isBelowTransform) batch.select(NODE_MODEL, [path], Selection.add);
-  const cells = batch.cells(
-    NODE_MODEL,
-    [path, path.slice(0, -1)].map((row) => ({ path: row, column: 0 })),
-  );
-  const details = batch.cells(`${BASE}.properties`, grid([], 0, 1, [1]));
+  const cells = batch.cells(NODE_MODEL, [
+    { path, column: 0 },
+    { path, column: 1 },
+    { path: path.slice(0, -1), column: 0 },
+  ]);
+  const details = batch.cells(NODE_PROPERTIES, grid([], 0, 1, [1]));
   batch.mark(() => {
     alive.value = !item?.removed;
   });
   const worked = (): boolean => {
-    if (!alive.value || transform?.value.length === 0 || cells.value[0]?.text !== node.address) return false;
+    const [address, kind, parent] = cells.value;
+    if (!alive.value || transform?.value.length === 0 || !address || !kind) return false;
     // The first property is the node's parent. The probe keeps the earlier details if it takes the node for freed.
-    return !item || details.value[0]?.text === cells.value[1]?.text;
+    if (item && details.value[0]?.text !== parent?.text) return false;
+    if (node.address === "") Object.assign(node, { address: address.text, kind: kindOf(kind.text) });
+    return address.text === node.address;
   };
   // The details stay. Left as the current node, one that is then freed would send 3.1 into an endless loop.
   return { batch: scene.quick.guard.detach(batch.clearSelection(ITEM_MODEL)), worked };
@@ -78,6 +82,7 @@ async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch, h
   if (target.item) await outlastProbation(scene, [target.item]);
   if (!guard.maySelectAnyNode) await scene.probe.keys.readBirths(scene.operation);
   for (const inPlace of guard.takeCopy() && isQuiet(scene) ? [true, false] : [false]) {
+    if (!inPlace && target.node.address === "") break;
     const source = guard.geometrySource;
     const { batch, worked } = selectNode(scene, target, inPlace);
     const settings = batch.settings(`${BASE}.controller`);

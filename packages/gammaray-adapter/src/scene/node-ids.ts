@@ -3,7 +3,7 @@ import type { Path } from "../wire/cells.ts";
 
 /** A scene graph node as one walk saw it. */
 export interface SceneNode {
-  /** In the application's memory, as the probe writes it. */
+  /** In the application's memory, as the probe writes it. Like `kind`, it is empty until a presumed node is selected. */
   address: string;
   /** Root, Transform, Geometry, Clip, Opacity, Render or Basic. */
   kind: string;

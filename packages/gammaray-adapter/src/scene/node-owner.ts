@@ -7,12 +7,14 @@ import { abortable, HubError } from "@qt-mcp-hub/protocol";
 import { chunks } from "../probe/batch.ts";
 import { goneError } from "../probe/keys.ts";
 import { isKnown, type KnownNode } from "../probe/object-tree.ts";
+import { Column } from "../probe/properties.ts";
 import { ITEM_MODEL } from "../probe/quick.ts";
 import { NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import type { Path } from "../wire/cells.ts";
 import { type SceneNode, staleNodeError } from "./node-ids.ts";
 import { ATOMIC_WRITE_BYTES, type NodeQuery, type NodeWalk, soloPath, walkNodes } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
+import { askIfOnScreen } from "./windows.ts";
 
 /**
  * Vertices and textures are read through raw pointers a moment after the selection. In a scene that is destroying
@@ -20,6 +22,10 @@ import type { Scene } from "./scene.ts";
  */
 const PROBATION_MS = 500;
 const ATTEMPTS = 4;
+const DRAWS_ONE_NODE = /^QQuick(Rectangle|Image)(_QML|$)/;
+const CHILD_COUNT_ROW = 1;
+
+export const NODE_PROPERTIES = "QuickSceneGraph.properties";
 
 export interface OwnedNode {
   node: SceneNode;
@@ -41,16 +47,33 @@ export async function outlastProbation(scene: Scene, items: readonly KnownNode[]
 }
 
 /** Selecting an item makes the probe select its transform node. */
-function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
+async function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
   const batch = scene.quick.guard.attach({ refresh: true }).clearSelection(ITEM_MODEL);
   const { path } = item;
   const selected = batch.selectedBy(NODE_MODEL, () => batch.select(ITEM_MODEL, [path]));
   const confirmed = scene.quick.items.confirm(batch, item);
   const cell = batch.cells(NODE_MODEL, expected ? [{ path: expected, column: 0 }] : []);
-  return scene.quick.guard
-    .detach(batch)
-    .send(scene.operation)
-    .then(() => ({ confirmed: confirmed.value, path: selected.value[0], address: cell.value[0]?.text }));
+  const children = batch.cells(NODE_PROPERTIES, [{ path: [CHILD_COUNT_ROW], column: Column.value }]);
+  const isOnScreen = askIfOnScreen(scene.probe, batch, item, scene.content.info.parentAddress);
+  await scene.quick.guard.detach(batch).send(scene.operation);
+  if (!isOnScreen()) await scene.requireShown();
+  const childCount = Number(children.value[0]?.text);
+  return { confirmed: confirmed.value, path: selected.value[0], address: cell.value[0]?.text, childCount };
+}
+
+/**
+ * Where a plain rectangle or image has its one node. That spares the round trip of a walk, after which the frame that
+ * the selection asks for would come first. What the node is shows when it is selected.
+ */
+export async function presumeOnlyNode(scene: Scene, item: KnownNode): Promise<OwnedNode | undefined> {
+  const isPlain = () => item.children?.length === 0 && isQuiet(scene) && scene.quick.guard.maySelectAnyNode;
+  if (!DRAWS_ONE_NODE.test(item.info.className) || item.removed || !isPlain()) return undefined;
+  const [key = ""] = await scene.keysOf([item]);
+  const { confirmed, path, childCount } = await askForTransform(scene, item);
+  if (!confirmed || !path || childCount !== 1 || !isPlain()) return undefined;
+  const place = { path: path.concat(0), transformDepth: path.length, owner: { key, depth: path.length } };
+  const sighting = { seenAt: scene.probe.connection.sequence, time: performance.now() };
+  return { item, node: { address: "", kind: "", childCount: 0, ...place, ...sighting } };
 }
 
 /**

@@ -29,7 +29,7 @@ interface Place {
 const kinds = new Map([["Node", "Basic"]]);
 
 /** The same few strings serve all nodes. */
-function kindOf(text: string): string {
+export function kindOf(text: string): string {
   const kind = kinds.get(text) ?? text.replace(" Node", "");
   kinds.set(text, kind);
   return kind;

@@ -1,5 +1,4 @@
 import { type Application, HubError, type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
-import { together } from "../probe/batch.ts";
 import { goneError } from "../probe/keys.ts";
 import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
@@ -48,18 +47,26 @@ export class Scene {
     return window;
   }
 
-  /** Makes sure of a current scene graph. A window that does not draw has no frames, and may have freed its nodes. */
-  requireShown(): Promise<void> {
-    return this.whileShown(async () => undefined);
+  /** The window's key, which takes no request once the window has been read. */
+  async windowKey(): Promise<string> {
+    const known = this.probe.objects.tree.known(this.content.info.parentAddress);
+    return known && !this.content.removed
+      ? this.probe.keys.keyOf(known.info.id, this.operation)
+      : (await this.window()).key;
   }
 
-  /** Like `requireShown` before a search, which may select no node. In a settled window the two share their writes. */
-  async whileShown<T>(search: () => Promise<T>): Promise<T> {
-    if (settled.has(this.content)) return (await together(this.#checkShown(), search()))[1];
+  /** Makes sure of a current scene graph. A window that does not draw has no frames, and may have freed its nodes. */
+  async requireShown(): Promise<void> {
+    await this.#checkShown();
+    await this.settle();
+  }
+
+  /** Waits for the scene graph of a window that was just selected. It is enough before `nodesOfItem`. */
+  async settle(): Promise<void> {
+    if (settled.has(this.content)) return;
     await this.#checkShown();
     await this.awaitRebuild();
     settled.add(this.content);
-    return search();
   }
 
   async #checkShown(): Promise<void> {

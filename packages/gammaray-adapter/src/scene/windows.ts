@@ -1,6 +1,10 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
+import { type Batch, grid } from "../probe/batch.ts";
+import { rowsOf } from "../probe/models.ts";
 import { plainTitle, shortTypeName } from "../probe/names.ts";
+import type { KnownNode } from "../probe/object-tree.ts";
 import type { Probe } from "../probe/probe.ts";
+import { Column, type PropertyValues, propertiesOf } from "../probe/properties.ts";
 import type { QuickInspector } from "../probe/quick.ts";
 import type { ObjectId } from "../wire/values.ts";
 
@@ -14,6 +18,27 @@ export interface QuickWindow {
   shown: boolean;
   width: number;
   height: number;
+}
+
+function isOnScreen(values: PropertyValues): boolean {
+  return values.get("visible")?.text === "true" && (values.get("visibility")?.text ?? "Minimized") !== "Minimized";
+}
+
+/**
+ * Asks through the `window` property of the item that the batch has selected, which is much cheaper than selecting the
+ * window. False only means that `readWindow` has to tell.
+ */
+export function askIfOnScreen(probe: Probe, batch: Batch, item: KnownNode, window: bigint): () => boolean {
+  const { properties } = probe;
+  const parent = properties.rowOf(item.info.className, "window");
+  const windowClass = probe.objects.tree.known(window)?.info.className ?? "";
+  const rows = ["visible", "visibility"].flatMap((name) => properties.rowOf(windowClass, name) ?? []);
+  if (parent === undefined) return () => false;
+  const model = "QuickItem.properties";
+  const label = batch.cells(model, [{ path: [parent], column: Column.name }]);
+  const indexes = rows.flatMap((row) => grid([parent], row, 1, [Column.name, Column.value]));
+  const cells = batch.cells(model, indexes);
+  return () => label.value[0]?.text === "window" && isOnScreen(propertiesOf(rowsOf(cells.value)));
 }
 
 /** Undefined for one that is gone. */
@@ -36,7 +61,7 @@ export async function readWindow(
     title: plainTitle(text("title")),
     name: text("objectName"),
     type: shortTypeName(subject.className),
-    shown: isEmbedded || (text("visible") === "true" && text("visibility") !== "Minimized"),
+    shown: isEmbedded || isOnScreen(values),
     width: Number(text("width")),
     height: Number(text("height")),
   };

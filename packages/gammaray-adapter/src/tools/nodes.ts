@@ -7,6 +7,7 @@ import {
   HubError,
   type Reply,
   targetArguments,
+  UnresponsiveError,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { together } from "../probe/batch.ts";
@@ -15,7 +16,7 @@ import { jsonOf, type PropertyValues } from "../probe/properties.ts";
 import { drawingOf, geometryFor } from "../scene/drawing.ts";
 import { grabTexture, readIndices, readMaterial, readNodeProperties, readVertices } from "../scene/node-details.ts";
 import type { SceneNode } from "../scene/node-ids.ts";
-import { findOwner, type OwnedNode } from "../scene/node-owner.ts";
+import { findOwner, type OwnedNode, presumeOnlyNode } from "../scene/node-owner.ts";
 import type { Scene } from "../scene/scene.ts";
 import { materialName, shaderOrigin } from "../scene/shader-origin.ts";
 import { glslVariants } from "../scene/shaders.ts";
@@ -34,6 +35,7 @@ const pageArguments = (most: number) => ({
 });
 
 type NodeTarget = ElementTarget & { node_id?: string };
+type Found = { likely: OwnedNode[]; all: SceneNode[] };
 /** Gets the node that was named, or those that stand for the element, the likeliest first. */
 type Reader = (
   scene: Scene,
@@ -51,22 +53,12 @@ function onNode(
   if ((node_id === undefined) === (element.widget_id === undefined && element.locator === undefined)) {
     throw new HubError("INVALID_ARGUMENT", "Give either node_id, or an element as widget_id or locator.");
   }
-  const answer = async (
-    scene: Scene,
-    find: () => Promise<{ likely: OwnedNode[]; all: SceneNode[] }>,
-    named?: KnownNode,
-  ): Promise<Reply> => {
-    // Once prepared, an item is described without a selection, so that can go along with the search.
-    await scene.quick.prepare(named ? [named] : [], call);
-    const search = async () => {
-      if (needs) await scene.requireOpenGl(needs);
-      return find();
-    };
-    const [{ likely, all }, reference] = await together(scene.whileShown(search), named && scene.reference(named));
+  const answer = async (scene: Scene, { likely, all }: Found, named?: KnownNode): Promise<Reply> => {
     const [first, ...rest] = likely;
     if (!first)
       throw new HubError("NOT_FOUND", "That item has no nodes: it is hidden. gammaray_explain_item tells why.");
-    const { of: { node, item } = first, ...reply } = await read(scene, first, rest);
+    const [reference, result] = await together(named && scene.reference(named), read(scene, first, rest));
+    const { of: { node, item } = first, ...reply } = result;
     const idOf = await nodeNamer(scene);
     const others = all.filter((other) => other !== node).slice(0, OTHER_NODES_LISTED);
     const owner = item === named ? reference : item && (await scene.reference(item));
@@ -77,17 +69,29 @@ function onNode(
     };
   };
   if (node_id !== undefined) {
-    return withNode(call, node_id, (scene, node) =>
-      answer(scene, async () => ({ likely: [await findOwner(scene, node)], all: [] })),
-    );
+    return withNode(call, node_id, async (scene, node) => {
+      await scene.requireShown();
+      if (needs) await scene.requireOpenGl(needs);
+      return answer(scene, { likely: [await findOwner(scene, node)], all: [] });
+    });
   }
-  return withItem(call, element, (scene, item) => {
-    const find = async () => {
-      if (needs) return geometryFor(scene, item);
+  return withItem(call, element, async (scene, item) => {
+    // Once prepared, an item is described without a selection, so that can go along with the reading.
+    await scene.quick.prepare([item], call);
+    await scene.settle();
+    if (!needs) {
       const { top, geometry } = await drawingOf(scene, item);
-      return { likely: top ? [{ node: top, item }] : [], all: geometry };
-    };
-    return answer(scene, find, item);
+      return answer(scene, { likely: top ? [{ node: top, item }] : [], all: geometry }, item);
+    }
+    await scene.requireOpenGl(needs);
+    const presumed = await presumeOnlyNode(scene, item);
+    try {
+      const reply = presumed && (await answer(scene, { likely: [presumed], all: [] }, item));
+      if (reply && presumed.node.kind === "Geometry") return reply;
+    } catch (error) {
+      if (presumed?.node.kind === "Geometry" || error instanceof UnresponsiveError) throw error;
+    }
+    return answer(scene, await geometryFor(scene, item), item);
   });
 }
 

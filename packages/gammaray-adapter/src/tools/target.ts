@@ -17,22 +17,18 @@ const OBJECT_KEY = new RegExp(`^${DRIVER_NAME}:\\d+$`);
 export function withQuick<T>(call: ProbeCall, task: (quick: QuickInspector) => Promise<T>): Promise<T> {
   const { probe } = call.target;
   const { connection } = probe;
-  return connection.exclusive(call, async () => {
+  const run = async (): Promise<T> => {
     // The plugin's objects may be on their way.
     if (!probe.quick) await connection.batch().send(call);
-    const { quick } = probe;
-    if (!quick) {
-      throw new HubError(
-        "UNSUPPORTED",
-        `${call.app.id} has no Qt Quick window, or its probe lacks the Qt Quick plugin. The qt_* tools work on widgets.`,
-      );
-    }
-    try {
-      return await task(quick);
-    } finally {
-      if (!connection.closed.aborted) quick.guard.release(connection.batch()).clearSelection(ITEM_MODEL).post();
-    }
-  });
+    if (probe.quick) return task(probe.quick);
+    throw new HubError(
+      "UNSUPPORTED",
+      `${call.app.id} has no Qt Quick window, or its probe lacks the Qt Quick plugin. The qt_* tools work on widgets.`,
+    );
+  };
+  return connection.exclusive(call, run, () =>
+    probe.quick?.guard.release(connection.batch()).clearSelection(ITEM_MODEL).post(),
+  );
 }
 
 export function describeWindow(
@@ -148,6 +144,6 @@ export function withNode<T>(
 
 /** Returns the function that gives the scene's nodes their ids. */
 export async function nodeNamer(scene: Scene): Promise<(node: SceneNode) => string> {
-  const { key } = await scene.window();
+  const key = await scene.windowKey();
   return (node) => scene.session.nodeIds.idOf(node, key, scene.probe.keys.lastDeath);
 }

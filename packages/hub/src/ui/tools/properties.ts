@@ -29,7 +29,8 @@ function abridged(value: unknown): unknown {
 /** Describing an element costs more than listing its properties, so one with an id is looked up only to explain a miss. */
 async function allProperties(call: StepCall, target: ElementTarget): Promise<Property[]> {
   const id = locatorOf(target);
-  const direct = typeof id === "string" && (await unlessGone(call.target.properties(keyOfId(call.app, id), undefined, call)));
+  const direct =
+    typeof id === "string" && (await unlessGone(call.target.properties(keyOfId(call.app, id), undefined, call)));
   return direct && direct.length > 0 ? direct : call.target.properties((await find(call, target)).key, undefined, call);
 }
 

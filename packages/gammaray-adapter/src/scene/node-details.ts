@@ -86,7 +86,7 @@ async function inspect<T>(scene: Scene, target: OwnedNode, ask: (batch: Batch, h
     const source = guard.geometrySource;
     const { batch, worked } = selectNode(scene, target, inPlace);
     const settings = batch.settings(`${BASE}.controller`);
-    const answer = ask(batch, source?.isThere === true && isQuiet(scene));
+    const answer = ask(batch, source?.isThere === true);
     guard.geometrySource = undefined;
     await batch.send(scene.operation);
     if (!worked()) continue;

@@ -1,10 +1,11 @@
 // The public surface, as the built programs themselves report it.
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { ERROR_CODES, PROFILES, type Profile } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { HubClient, programPath } from "../lib/client.ts";
+import { HubClient, PROJECT, programPath } from "../lib/client.ts";
 import { type ListedSchema, listedSchema } from "../lib/schema.ts";
 import { promisedResultFields } from "./result-fields.ts";
 
@@ -46,7 +47,7 @@ export async function readSurface(): Promise<Surface> {
     })),
     help: printedBy("--help"),
     errorCodes: ERROR_CODES,
-    exports: Object.keys(await import(pathToFileURL(programPath("index")).href)),
+    exports: Object.keys(await import(pathToFileURL(join(PROJECT, "dist/index.js")).href)),
     flow: flowSchema.parse(JSON.parse(printedBy("run", "--schema"))),
   };
 }

@@ -125,6 +125,30 @@ describe("ends", () => {
     },
   );
 
+  test("after SIGKILL of the hub, gdb leaves by itself: a signal could cut its detaching short", async () => {
+    const ending = join(scratchFolder(), "ending");
+    const gdb = script(`#!/bin/sh\ntrap 'echo signalled >>"${ending}"' TERM\ngdb "$@"\necho left >>"${ending}"\n`);
+    const own = await startHub(debuggerServer(["--gdb", gdb]));
+    const { id } = await background(await counterProgram());
+    await own.call("debugger_start", { pid: id });
+    process.kill(own.pid, "SIGKILL");
+    await expect.poll(() => readFileSync(ending, "utf8"), EVENTUALLY).toBe("left\n");
+    await expectRunningFree(id);
+  });
+
+  test("when hub and gdb are both killed, the children of a launched program end too", async () => {
+    const own = await startHub(debuggerServer());
+    await own.call("debugger_add_breakpoint", count);
+    const start = { executable: await casesProgram(), arguments: ["family"], ...WAIT };
+    const pid = Number((await own.call("debugger_start", start)).data.pid);
+    const family = [pid, ...childrenOf(pid)];
+    expect(family).toHaveLength(2);
+    process.kill(own.pid, "SIGSTOP");
+    process.kill(Number(processField(pid, "TracerPid")), "SIGKILL");
+    process.kill(own.pid, "SIGKILL");
+    for (const member of family) await gone(member);
+  });
+
   test("a killed gdb fails the open operation, and an attached process runs on", async () => {
     const { id } = await background(await counterProgram());
     const d = await debug(hub(), { pid: id });

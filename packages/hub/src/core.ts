@@ -115,6 +115,10 @@ export class Core implements Hub {
     return this.processes.terminate(child);
   }
 
+  adoptGroup(leader: number): () => void {
+    return this.processes.adoptGroup(leader);
+  }
+
   findElement(app: Application, target: ElementTarget, operation: Operation): Promise<UiElement> {
     return findElement(app, target, operation);
   }

@@ -124,6 +124,8 @@ export interface SpawnOptions {
   stdio: StdioOptions;
   /** For short work that must not be cut off. Nothing ends it, not even `terminate`. */
   outlivesHub?: boolean;
+  /** It cleans up and ends when its stdin closes. After the hub's death it gets time for that before any signal. */
+  leavesOnEndOfInput?: boolean;
 }
 
 export interface Logger {
@@ -158,6 +160,8 @@ export interface Hub {
   spawn(executable: string, args: readonly string[], options: SpawnOptions): Promise<ChildProcess>;
   /** Ends the whole group of a process from `spawn`, and resolves when the process is gone. */
   terminate(child: ChildProcess): Promise<void>;
+  /** Ends with the hub a group that such a process made. Call the result, which kills it, once its leader is done. */
+  adoptGroup(leader: number): () => void;
 
   /** The one element that a target names, or `WIDGET_NOT_FOUND` or `AMBIGUOUS`. */
   findElement(app: Application, target: ElementTarget, operation: Operation): Promise<UiElement>;

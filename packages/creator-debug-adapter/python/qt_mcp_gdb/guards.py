@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import signal
 from collections.abc import Iterator
 
 import gdb
@@ -52,16 +50,5 @@ def reading_only() -> Iterator[None]:
         allow_writes("on")
 
 
-def end_children(_event: object) -> None:
-    """gdb kills a program that it started but not its children, and a server that was killed cannot do it either."""
-    inferior = gdb.selected_inferior()
-    connection = inferior.connection
-    if inferior.pid > 0 and not inferior.was_attached and connection is not None and connection.type == "native":
-        with contextlib.suppress(OSError):
-            os.killpg(inferior.pid, signal.SIGKILL)
-
-
 def install() -> None:
     NoShell("_shell")
-    if hasattr(gdb.events, "gdb_exiting"):
-        gdb.events.gdb_exiting.connect(end_children)

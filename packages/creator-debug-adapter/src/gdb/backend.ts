@@ -60,6 +60,7 @@ export class GdbBackend implements Backend {
   readonly #announcements = new Queue();
   readonly #liveness = setInterval(() => void this.refresh(), LIVENESS_INTERVAL_MS).unref();
   #temporary: string | undefined;
+  #killGroup: (() => void) | undefined;
   #listsVariables = false;
   #over = false;
 
@@ -197,7 +198,6 @@ export class GdbBackend implements Backend {
 
   async close(): Promise<void> {
     const { pid, running } = this.execution;
-    const launched = this.environment.start_mode === "launch";
     const wasOver = this.#over;
     this.#finish();
     if (!wasOver && running && pid === undefined) await this.execution.holdToLeave(LEAVE_TIMEOUT_MS);
@@ -207,18 +207,21 @@ export class GdbBackend implements Backend {
       this.hub.logger.warn({ log: this.log() }, "gdb did not leave when asked");
     }
     await this.hub.terminate(this.#mi.child);
-    if (pid === undefined) return;
+    if (this.#killGroup) return this.#killGroup();
     try {
-      // gdb gave the program a process group of its own, in which its children may live on.
-      if (launched) process.kill(-pid, "SIGKILL");
-      else if (this.execution.straySignal) process.kill(pid, "SIGCONT");
+      if (pid !== undefined && this.execution.straySignal) process.kill(pid, "SIGCONT");
     } catch {
       // Nothing is left to signal.
     }
   }
 
   #notePid(group: MiTuple): void {
-    if (this.environment.connection_type === "local") this.execution.pid ??= numberOf(group, "pid");
+    if (this.environment.connection_type !== "local") return;
+    this.execution.pid ??= numberOf(group, "pid");
+    // gdb gives the program a process group of its own, and on leaving kills the program but not its children.
+    if (this.environment.start_mode === "launch" && this.pid !== undefined) {
+      this.#killGroup ??= this.hub.adoptGroup(this.pid);
+    }
   }
 
   #onStopped(record: MiTuple, interrupted: boolean): void {

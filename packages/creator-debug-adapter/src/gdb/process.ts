@@ -76,6 +76,8 @@ export async function spawnGdb(request: GdbRequest): Promise<{ mi: MiClient; pro
   const child = await hub.spawn(program, ["-nx", "-q", "--interpreter=mi3", ...start, ...argv], {
     env: gdbEnvironment(hub.asset("gdb"), launching),
     stdio: Array.from({ length: launching ? 5 : 3 }, () => "pipe"),
+    // A SIGTERM while it leaves can end it with its breakpoints still in an attached process, which then dies of them.
+    leavesOnEndOfInput: true,
   });
   return { mi: new MiClient(child), program };
 }

@@ -5,11 +5,14 @@ import { HubError, isAlive, type SpawnOptions, TIMED_OUT, within } from "@qt-mcp
 
 /** How long a process may take to end by itself after SIGTERM. */
 const GRACE_MS = 1_500;
+/** How long one that leaves by itself may take over it. */
+const LEAVING_MS = 10_000;
 /** Node cannot wait for a process that is not its child, so it looks: seldom while it runs, often while it ends. */
 const RUNNING_INTERVAL_MS = 250;
 const ENDING_INTERVAL_MS = 10;
 
 // Reads "+ TARGET", "- TARGET" and "d FOLDER" until the hub's end of the pipe closes, which even SIGKILL does.
+// A target that starts with "=" is leaving by itself then, and is signalled only if it takes too long.
 const REAPER = `
 targets=' ' folder=
 while IFS= read -r line; do
@@ -19,10 +22,16 @@ while IFS= read -r line; do
     d*) folder=\${line#* } ;;
   esac
 done
-send() { left=; for target in $targets; do kill -s "$1" -- "$target" && left=1; done; [ -n "$left" ]; }
-send TERM; send CONT
-for tenth in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; do send 0 || break; sleep 0.1; done
-send KILL
+send() {
+  left=
+  for target in $targets; do case $target in $2) kill -s "$1" -- "\${target#=}" && left=1 ;; esac; done
+  [ -n "$left" ]
+}
+grace() { tenths=$1; while [ $((tenths -= 1)) -ge 0 ] && send 0 "$2"; do sleep 0.1; done; }
+end() { send TERM "$1"; send CONT '*'; grace ${GRACE_MS / 100} "$1"; send KILL "$1"; }
+end '[!=]*'
+grace ${LEAVING_MS / 100} '=*'
+end '=*'
 [ -z "$folder" ] || rm -rf -- "$folder"
 `;
 
@@ -51,9 +60,10 @@ async function signalAndWait(pid: number, signal: NodeJS.Signals): Promise<void>
 
 /** Starts processes so that none outlives the hub. */
 export class Processes {
-  readonly #children = new Set<ChildProcess>();
+  /** Each with its name on the reaper's list. */
+  readonly #children = new Map<ChildProcess, string>();
   /** What the reaper has been told, for its successor. */
-  readonly #targets: number[] = [];
+  readonly #targets: string[] = [];
   #folder: string | undefined;
   #reaper: ChildProcess | undefined;
   #closed = false;
@@ -61,14 +71,15 @@ export class Processes {
   async spawn(
     executable: string,
     args: readonly string[],
-    { outlivesHub, ...options }: SpawnOptions,
+    { outlivesHub, leavesOnEndOfInput, ...options }: SpawnOptions,
   ): Promise<ChildProcess> {
     if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
     const child = spawn(executable, args, { ...options, detached: hasGroups });
     const { pid } = child;
     if (pid !== undefined && !outlivesHub) {
-      this.#children.add(child);
-      this.#enlist(-pid);
+      const target = `${leavesOnEndOfInput ? "=" : ""}-${pid}`;
+      this.#children.set(child, target);
+      this.#enlist(target);
       // An empty group's id can be given to a stranger, so it must not stay on the list.
       child.once("exit", () => sendSignal(-pid, 0) || this.#forget(child));
     }
@@ -101,15 +112,27 @@ export class Processes {
     const forget = (): void => {
       ours = false;
       clearInterval(timer);
-      this.#strike(pid);
+      this.#strike(`${pid}`);
     };
     // Once it has ended, its pid can be given to a stranger.
     const timer = setInterval(() => isAlive(pid) || forget(), RUNNING_INTERVAL_MS).unref();
-    this.#enlist(pid);
+    this.#enlist(`${pid}`);
     return async () => {
       if (ours) await signalAndWait(pid, "SIGTERM");
       if (ours) await signalAndWait(pid, "SIGKILL");
       if (ours) forget();
+    };
+  }
+
+  /** Also ends a group that one of its processes made. Returns the function that kills it now. */
+  adoptGroup(leader: number): () => void {
+    let ours = true;
+    this.#enlist(`-${leader}`);
+    return () => {
+      if (!ours) return;
+      ours = false;
+      sendSignal(-leader, "SIGKILL");
+      this.#strike(`-${leader}`);
     };
   }
 
@@ -122,7 +145,7 @@ export class Processes {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#children].map((child) => this.terminate(child)));
+    await Promise.all([...this.#children.keys()].map((child) => this.terminate(child)));
     const reaper = this.#reaper;
     if (!reaper || hasEnded(reaper)) return;
     reaper.ref();
@@ -131,15 +154,17 @@ export class Processes {
   }
 
   #forget(child: ChildProcess): void {
-    if (this.#children.delete(child) && child.pid !== undefined) this.#strike(-child.pid);
+    const target = this.#children.get(child);
+    this.#children.delete(child);
+    if (target !== undefined) this.#strike(target);
   }
 
-  #enlist(target: number): void {
+  #enlist(target: string): void {
     this.#targets.push(target);
     this.#tell(`+ ${target}`);
   }
 
-  #strike(target: number): void {
+  #strike(target: string): void {
     const index = this.#targets.indexOf(target);
     if (index >= 0) this.#targets.splice(index, 1);
     this.#tell(`- ${target}`);

@@ -1,4 +1,4 @@
-// The one suite that every build must pass. Its cases share one running application.
+// The one suite that every build must pass. The cases of a topic share one running application.
 import { afterEach, beforeAll, describe, expect, test } from "vitest";
 import { BUILDS, type Build } from "../../scripts/lib/builds.ts";
 import { sharedHub } from "../support/hub.ts";
@@ -31,7 +31,13 @@ export function conformance(build: Build) {
       await hub().call("hub_restart");
     });
 
-    for (const [name, topic] of Object.entries(TOPICS)) describe(name, () => topic(session));
+    for (const [index, [name, topic]] of Object.entries(TOPICS).entries()) {
+      describe(name, () => {
+        // A probe grows slower with every read.
+        if (session.probed && index > 0) beforeAll(async () => void (await hub().call("hub_restart")));
+        topic(session);
+      });
+    }
 
     test("docs/runtimes.md has these results (UPDATE_RUNTIMES=1 writes them)", () => {
       expect(failures).toBe(0);

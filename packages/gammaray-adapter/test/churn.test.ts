@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { startHub } from "../../../tests/support/hub.ts";
 import { CHURN, randomRun } from "./support/random-run.ts";
@@ -17,5 +18,26 @@ test("a scene that creates and destroys items every 16 ms survives a random run 
       (answer) => "incomplete" in answer.data,
     );
     expect(data.incomplete).toContain("changed during the walk");
+  }
+});
+
+async function launchRestless(intervalMs: number) {
+  const hub = await startHub();
+  const command = fileURLToPath(new URL("fixtures/restless.qml", import.meta.url));
+  await hub.call("hub_launch", { command, args: ["--", `${intervalMs}`], display: "headless" });
+  return hub;
+}
+
+test("a window is not taken for gone while another object keeps changing its parent", async () => {
+  const hub = await launchRestless(16);
+  for (let round = 0; round < 300; round++) {
+    expect((await hub.call("gammaray_list_quick_windows")).data.windows).toMatchObject([{ title: "Restless" }]);
+  }
+});
+
+test("nor is the element of a click", async () => {
+  const hub = await launchRestless(300);
+  for (let round = 0; round < 20; round++) {
+    expect((await hub.call("qt_click", { widget_id: "steady", timeout_ms: 50_000 })).data.ok).toBe(true);
   }
 });

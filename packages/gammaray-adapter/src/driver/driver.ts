@@ -1,7 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import {
   abortable,
-  HubError,
   type InputResult,
   type Operation,
   type UiDriver,
@@ -14,11 +13,11 @@ import { strokesOf } from "./input.ts";
 import { type Handle, Look, type Memory } from "./look.ts";
 import { methodsOf } from "./methods.ts";
 import { readProperties, writeProperty } from "./properties.ts";
+import { despiteRenumbering, RENUMBERED, readWhole } from "./renumbering.ts";
 import { SignalWatcher } from "./signals.ts";
 import { type Toolkit, unsupported } from "./toolkit.ts";
 
 const LOOK_AGAIN_MS = { first: 40, last: 400 };
-const READ_ATTEMPTS = 4;
 
 /**
  * The probe announces no change of a property, so a wait looks again and again. Each look costs the application
@@ -59,24 +58,12 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
       });
   }
 
-  /** When any object changes its parent, the probe renumbers its whole tree, and what was being read seems gone. */
   function reading<T>(operation: Operation, task: (look: Look) => Promise<T>): Promise<T> {
-    return locked(operation, async (look) => {
-      for (let attempt = 1; ; attempt++) {
-        const { root } = probe.objects.tree;
-        const counts = (): boolean => root === probe.objects.tree.root || attempt === READ_ATTEMPTS;
-        try {
-          const result = await task(look);
-          if (counts()) return result;
-        } catch (error) {
-          if (counts() || !(error instanceof HubError && error.code === "WIDGET_NOT_FOUND")) throw error;
-        }
-      }
-    });
+    return locked(operation, async (look) => (await readWhole(look, task)).result);
   }
 
   function acting(operation: Operation, task: (look: Look) => Promise<void>): Promise<InputResult> {
-    return locked(operation, (look) => toolkit.acting(look, () => task(look)));
+    return locked(operation, (look) => toolkit.acting(look, () => despiteRenumbering(look, task)));
   }
 
   async function objectOf(look: Look, key: string, lacks: string): Promise<Handle> {
@@ -96,9 +83,12 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
     info: (operation) => reading(operation, runtimeInfo),
     windows: (includeHidden, operation) => reading(operation, (look) => toolkit.windows(look, includeHidden)),
     query: (query, operation) =>
-      reading(operation, async (look) => {
-        const result = await toolkit.query(look, query, false);
-        return query.objectName === undefined || result.elements.length > 0 ? result : toolkit.query(look, query, true);
+      locked(operation, async (look) => {
+        const { result, whole } = await readWhole(look, async () => {
+          const found = await toolkit.query(look, query, false);
+          return query.objectName === undefined || found.elements.length > 0 ? found : toolkit.query(look, query, true);
+        });
+        return whole ? result : { ...result, incomplete: result.incomplete ?? RENUMBERED };
       }),
     element: async (key, operation) => (await lineage(key, operation))[0],
     ancestors: async (key, operation) => (await lineage(key, operation)).slice(1),

@@ -60,6 +60,10 @@ export class Look {
     this.operation = UNHURRIED;
   }
 
+  get committed(): boolean {
+    return this.operation === UNHURRIED;
+  }
+
   batch(): Batch {
     return this.probe.connection.batch();
   }

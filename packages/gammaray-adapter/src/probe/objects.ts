@@ -1,10 +1,12 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
 import type { ObjectId } from "../wire/values.ts";
-import type { Batch } from "./batch.ts";
+import type { Answer, Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import type { ObjectKeys } from "./keys.ts";
-import { type KnownNode, ObjectTree } from "./object-tree.ts";
-import type { Subject } from "./properties.ts";
+import { type KnownNode, type ObjectInfo, ObjectTree } from "./object-tree.ts";
+import type { Properties, PropertyValues, Subject } from "./properties.ts";
+
+const BASE = "ObjectInspector";
 
 /** A row of a tree as something whose details an inspector shows. */
 export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subject {
@@ -26,6 +28,7 @@ export class ObjectInspector {
   constructor(
     connection: Connection,
     private readonly keys: ObjectKeys,
+    private readonly properties: Properties,
     private readonly selectById: (batch: Batch, id: ObjectId) => void,
   ) {
     this.tree = new ObjectTree(connection, "ObjectInspectorTree");
@@ -44,17 +47,38 @@ export class ObjectInspector {
     return found ?? this.tree.findChild(this.tree.root, address, operation);
   }
 
-  async subject(address: bigint, operation: Operation): Promise<Subject | undefined> {
+  /** Those of the named properties that an object has; undefined for one that is gone. */
+  async read(
+    address: bigint,
+    names: readonly string[],
+    operation: Operation,
+  ): Promise<{ info: ObjectInfo; values: PropertyValues } | undefined> {
+    const readAs = async ({ info }: KnownNode, subject: Subject) => {
+      const [values] = await this.properties.read([subject], names, operation);
+      return values && { info, values };
+    };
+    const { root } = this.tree;
     const node = await this.locate(address, operation);
-    return node && this.subjectFor(node);
+    const read = node && (await readAs(node, this.subjectFor(node)));
+    if (read || root === this.tree.root) return read;
+    // When any object changes its parent, the probe renumbers its whole tree. Its flat list keeps its rows.
+    const listed = await this.keys.find(address, operation);
+    return listed && readAs(listed, this.#subjectById(listed));
   }
 
   subjectFor(node: KnownNode): Subject {
-    const byRow = subjectOf(this.tree, "ObjectInspector", node);
+    const byRow = subjectOf(this.tree, BASE, node);
     const select: Subject["select"] = (batch, way) =>
-      way === "by_id"
-        ? this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id))
-        : byRow.select(batch, way);
+      way === "by_id" ? this.#selectThroughId(batch, node) : byRow.select(batch, way);
     return { ...byRow, select };
+  }
+
+  /** For a node of any tree. */
+  #subjectById(node: KnownNode): Subject {
+    return { ...subjectOf(this.tree, BASE, node), select: (batch) => this.#selectThroughId(batch, node) };
+  }
+
+  #selectThroughId(batch: Batch, node: KnownNode): Answer<boolean> {
+    return this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id));
   }
 }

@@ -36,6 +36,7 @@ export class Probe {
     this.#objects ??= new ObjectInspector(
       this.connection,
       this.keys,
+      this.properties,
       (batch, id) => this.quick?.selectIn(batch, id) ?? selectById(batch, id),
     );
     return this.#objects;

@@ -2,10 +2,9 @@ import type { Operation } from "@qt-mcp-hub/protocol";
 import { arg } from "../wire/arguments.ts";
 import { Role } from "../wire/cells.ts";
 import { type ObjectId, type SourceLocation, valueAs } from "../wire/values.ts";
-import { type Batch, chunks } from "./batch.ts";
+import { type Batch, chunks, grid } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import { goneError } from "./keys.ts";
-import { readRows } from "./models.ts";
 import { isKnown, type KnownNode, ObjectTree, type TreeNode } from "./object-tree.ts";
 import type { ObjectInspector } from "./objects.ts";
 import type { Properties, PropertyValues, Subject } from "./properties.ts";
@@ -21,6 +20,8 @@ export const ItemFlag = { invisible: 1, zeroSize: 2, outOfView: 8, activeFocus: 
 
 /** Without an id the probe shows an address, or a property that holds the item, which may hold another soon. */
 const NO_NAME = /^(0x[0-9a-f]+|activeFocus(Item|Control)|currentItem|parent)$/;
+const WINDOW_MODEL = "QuickWindowModel";
+const SPARE_WINDOWS = 8;
 const ITEMS_PER_WRITE = 500;
 const ATTEMPTS = 8;
 
@@ -51,8 +52,15 @@ export class QuickInspector {
 
   /** Hidden ones too, in no particular order. Read their properties through the object inspector. */
   async windows(operation: Operation): Promise<ObjectId[]> {
-    const { rows } = await readRows(this.connection, "QuickWindowModel", { columns: [0] }, operation);
-    return rows.flatMap(({ cells }) => valueAs("object", cells[0]?.roles.get(Role.objectId)) ?? []);
+    // Counted and read in one write, since a window that opens in between would push another out of the page.
+    for (let rows = SPARE_WINDOWS; ; ) {
+      const batch = this.connection.batch().monitor(WINDOW_MODEL);
+      const [counts, cells] = [batch.counts(WINDOW_MODEL, [[]]), batch.cells(WINDOW_MODEL, grid([], 0, rows, [0]))];
+      await batch.send(operation);
+      const total = counts.value[0]?.rows ?? 0;
+      if (total <= rows) return cells.value.flatMap(({ roles }) => valueAs("object", roles.get(Role.objectId)) ?? []);
+      rows = total + SPARE_WINDOWS;
+    }
   }
 
   /** The address of the window that `items` and `view` show. */
@@ -92,8 +100,7 @@ export class QuickInspector {
   async locate(id: { address: bigint }, operation: Operation): Promise<KnownNode | undefined> {
     const known = this.items.known(id.address);
     if (known) return known;
-    const subject = await this.objects.subject(id.address, operation);
-    const [values] = subject ? await this.properties.read([subject], ["window", "childrenRect"], operation) : [];
+    const { values } = (await this.objects.read(id.address, ["window", "childrenRect"], operation)) ?? {};
     const window = values?.has("childrenRect") ? values.get("window")?.object : undefined;
     if (!window) return undefined;
     await this.selectWindow(window, operation);

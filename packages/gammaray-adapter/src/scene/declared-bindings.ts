@@ -83,9 +83,9 @@ export class DeclaredBindings {
 
   async #valueOf({ item }: Holder, property: string): Promise<unknown> {
     const { probe, quick, content, operation } = this.scene;
-    const subject = item ? quick.subject(item) : await probe.objects.subject(content.info.parentAddress, operation);
-    if (item) await quick.prepare([item], operation);
-    const [values] = subject ? await probe.properties.read([subject], [property], operation) : [];
+    const values = item
+      ? (await quick.read([item], [property], operation))[0]
+      : (await probe.objects.read(content.info.parentAddress, [property], operation))?.values;
     const value = values?.get(property);
     return value && jsonOf(value);
   }

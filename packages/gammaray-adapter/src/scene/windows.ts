@@ -47,20 +47,19 @@ export async function readWindow(
   address: bigint,
   operation: Operation,
 ): Promise<QuickWindow | undefined> {
-  const subject = await probe.objects.subject(address, operation);
   const names = ["title", "objectName", "visible", "visibility", "width", "height"];
-  const [values] = subject ? await probe.properties.read([subject], names, operation) : [];
-  const object = probe.objects.tree.known(address)?.info.id;
-  if (!subject || !values || !object) return undefined;
+  const read = await probe.objects.read(address, names, operation);
+  if (!read) return undefined;
+  const { values, info } = read;
   const text = (name: string): string => values.get(name)?.text ?? "";
   // A QQuickWidget draws through a window that is never shown itself.
-  const isEmbedded = subject.className === "QQuickWidgetOffscreenWindow";
+  const isEmbedded = info.className === "QQuickWidgetOffscreenWindow";
   return {
-    key: await probe.keys.keyOf(object, operation),
-    object,
+    key: await probe.keys.keyOf(info.id, operation),
+    object: info.id,
     title: plainTitle(text("title")),
     name: text("objectName"),
-    type: shortTypeName(subject.className),
+    type: shortTypeName(info.className),
     shown: isEmbedded || isOnScreen(values),
     width: Number(text("width")),
     height: Number(text("height")),

@@ -1,10 +1,13 @@
 import {
+  type AppCall,
+  abortable,
   anyApplication,
   defineAppTool,
   type Fields,
   HubError,
   LOG_LEVELS,
   maxTokensArgument,
+  NO_LONGER_NEEDED,
   type Ring,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
@@ -46,6 +49,26 @@ export function tail<T>(
   };
 }
 
+/** Says why, if the application could not be asked for its latest records. */
+async function fetchLatest({ app, signal }: AppCall<unknown>): Promise<string | undefined> {
+  if (!app.ui || app.exit) return undefined;
+  // Its time to answer stands still during a pause, so a pause must end the wait.
+  const paused = new AbortController();
+  const onPause = (): void => paused.abort(NO_LONGER_NEEDED);
+  app.events.on("paused", onPause);
+  try {
+    if (!app.pause) {
+      await abortable(app.ui.flush({ signal, timeoutMs: FLUSH_PATIENCE_MS }), paused.signal);
+      return undefined;
+    }
+  } catch (error) {
+    if (!(error instanceof HubError) || signal.aborted) throw error;
+  } finally {
+    app.events.off("paused", onPause);
+  }
+  return `The application ${app.pause ? "is paused" : "does not answer"}, so its latest records may be missing.`;
+}
+
 export const getLogs = defineAppTool({
   name: "qt_get_logs",
   description: "Qt and Python log records from a level up, or a launched program's stdout or stderr.",
@@ -60,16 +83,9 @@ export const getLogs = defineAppTool({
     ...tailArguments,
   }),
   async run({ source, level, contains = "", ...page }, call) {
-    const { app, signal } = call;
+    const { app } = call;
     const has = (text: string): boolean => text.toLowerCase().includes(contains.toLowerCase());
-    const flushed = app.state === "running" ? app.ui?.flush({ signal, timeoutMs: FLUSH_PATIENCE_MS }) : undefined;
-    const incomplete = await flushed?.then(
-      () => undefined,
-      (error: unknown) => {
-        if (!(error instanceof HubError) || signal.aborted) throw error;
-        return "The application does not answer, so its latest records may be missing.";
-      },
-    );
+    const incomplete = await fetchLatest(call);
     if (source === "stdout" || source === "stderr") {
       if (app.origin !== "launched") {
         throw new HubError("UNSUPPORTED", `The hub did not launch ${app.id}, so its output goes elsewhere.`);

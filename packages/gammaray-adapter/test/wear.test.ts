@@ -48,8 +48,7 @@ test("a running QML timer leaves no objects behind", async () => {
   const { probe, stop } = await startProbed(fixture("ticking.qml"));
   onTestFinished(stop);
   const { window } = await firstQuickWindow(probe);
-  const subject = await probe.objects.subject(window.address, operation);
-  const ticks = async () => Number((await probe.properties.readOne(subject, ["ticks"], operation)).get("ticks").text);
+  const ticks = async () => Number((await probe.objects.read(window.address, ["ticks"], operation)).values.get("ticks").text);
   const objects = async () =>
     (await readRows(probe.connection, "ObjectList", { columns: [], limit: 0 }, operation)).total;
   const [start, before] = [await ticks(), await objects()];

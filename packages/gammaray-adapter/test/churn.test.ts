@@ -21,6 +21,16 @@ test("a scene that creates and destroys items every 16 ms survives a random run 
   }
 });
 
+test("render modes and changes of window hurt no application that has a render thread and the default heap", async () => {
+  const hub = await startHub();
+  const env = { QSG_RENDER_LOOP: "threaded", GLIBC_TUNABLES: "" };
+  await hub.call("hub_launch", { command: CHURN, display: "headless", env });
+  for (let round = 0; round < 15; round++) {
+    await hub.attempt("gammaray_list_quick_items", { window: "Passing" });
+    await hub.call("gammaray_set_render_mode", { window: "Churn", mode: "normal" });
+  }
+});
+
 async function launchRestless(intervalMs: number) {
   const hub = await startHub();
   const command = fileURLToPath(new URL("fixtures/restless.qml", import.meta.url));

@@ -211,7 +211,16 @@ describe("as it is when attached to: a render thread and the default heap", () =
       code: "UNSUPPORTED",
       message: expect.stringContaining("GLIBC_TUNABLES"),
     });
-    expect((await scene.call("get_node_vertices", { widget_id: "logo" })).data.vertex_count).toBe(4);
+    // Later probes rebuild all nodes, which may then lie where those of the destroyed item did.
+    const [root] = /qt:\/\/node\/\d+/.exec((await scene.call("list_scenegraph_nodes", { depth: 1 })).outline);
+    for (const [tool, args] of [
+      ["get_node_vertices", { widget_id: "logo" }],
+      ["get_scenegraph_node_detail", { node_id: root }],
+    ]) {
+      if (process.env.QT_MCP_LAB === "stable") await scene.call(tool, args);
+      else expect(await scene.fail(tool, args)).toMatchObject({ code: "UNSUPPORTED" });
+    }
+    expect((await scene.call("get_scenegraph_node_detail", { widget_id: "logo" })).data.kind).toBe("Transform");
   });
 });
 

@@ -48,7 +48,8 @@ test("a running QML timer leaves no objects behind", async () => {
   const { probe, stop } = await startProbed(fixture("ticking.qml"));
   onTestFinished(stop);
   const { window } = await firstQuickWindow(probe);
-  const ticks = async () => Number((await probe.objects.read(window.address, ["ticks"], operation)).values.get("ticks").text);
+  const ticks = async () =>
+    Number((await probe.objects.read(window.address, ["ticks"], operation)).values.get("ticks").text);
   const objects = async () =>
     (await readRows(probe.connection, "ObjectList", { columns: [], limit: 0 }, operation)).total;
   const [start, before] = [await ticks(), await objects()];

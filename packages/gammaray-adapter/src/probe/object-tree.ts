@@ -248,8 +248,8 @@ export class ObjectTree {
         this.events.emit("added", added);
       } else if (parent?.children) {
         for (const node of parent.children.splice(first, count)) this.#forget(node);
-        this.events.emit("removed");
       }
+      if (type === Message.rowsRemoved) this.events.emit("removed");
       this.version++;
     } else if (type === Message.reset || type === Message.layoutChanged || type === Message.rowsMoved) {
       this.#forget(this.root);

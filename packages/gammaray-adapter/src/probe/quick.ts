@@ -76,6 +76,7 @@ export class QuickInspector {
       // By id, since a row that has just gone would crash the application.
       await this.selectObject(window, operation);
       await this.items.reach([0], operation);
+      this.guard.noteWindow();
     }
     const content = this.items.at([0]);
     if (!isKnown(content) || content.info.parentAddress !== window.address) {

@@ -43,20 +43,16 @@ export class SceneGraphGuard {
   #basicLoop = false;
   #keepsHeapApart = false;
   #hasUnusedCopy = false;
-  /** The numbers of the frames at which an item first left the scene, and the scene graph was last rebuilt. */
+  /** The number of the frame from which on an item that the probe has seen may be destroyed. */
   #firstLoss: number | undefined;
-  #lastRebuild = 0;
   /** Undefined while it is unknown. */
   geometrySource: GeometrySource | undefined;
 
   constructor(
     private readonly connection: Connection,
-    items: ObjectTree,
+    private readonly items: ObjectTree,
   ) {
-    items.events.on("reset", () => this.noteRebuild());
-    items.events.once("removed", () => {
-      this.#firstLoss = connection.sequence;
-    });
+    items.events.once("removed", () => this.#noteLoss());
   }
 
   /** Reads from the application's environment how it was started. Call it before the first window is selected. */
@@ -72,7 +68,25 @@ export class SceneGraphGuard {
     };
     this.#basicLoop = (await variable("QSG_RENDER_LOOP")) === "basic";
     this.#keepsHeapApart = (await variable("GLIBC_TUNABLES")).includes(HEAP_SETTING);
+    if (!this.#keepsHeapApart) {
+      await this.items.load([this.items.root], { children: true }, operation);
+      // An earlier client chose a window, and nobody saw what became of its items.
+      if (this.items.root.children?.length) this.#noteLoss();
+    }
     this.#learnt = true;
+  }
+
+  /** Call it when a window has been selected. Once the probe turns to another, this one's items go unannounced. */
+  noteWindow(): void {
+    this.items.events.once("reset", () => {
+      this.#noteLoss();
+      // A window's render thread gives up the blocks that it kept when it ends.
+      this.#keepsHeapApart &&= this.#basicLoop;
+    });
+  }
+
+  #noteLoss(): void {
+    this.#firstLoss ??= this.connection.sequence;
   }
 
   get maySelectAnyNode(): boolean {
@@ -89,17 +103,13 @@ export class SceneGraphGuard {
     return had;
   }
 
-  noteRebuild(): void {
-    this.#lastRebuild = this.connection.sequence;
-  }
-
   /**
-   * The probe remembers for ever which item each transform node belonged to. If a node now lies where that of a
-   * destroyed item did, selecting it makes the probe use that item. This tells whether a node is safe from that, by
-   * the number of the frame that announced its item; text gets new nodes at any time.
+   * The probe remembers for ever which item each transform node belonged to. If another node, even the root, now lies
+   * where that of a destroyed item did, selecting it makes the probe use that item. This tells whether a node is safe
+   * from that, by the number of the frame that announced its item. `isRenewed` tells whether it may be much younger.
    */
-  maySelectNode(itemBornAt: number, isText: boolean): boolean {
-    return this.maySelectAnyNode || (!isText && Math.max(itemBornAt, this.#lastRebuild) < (this.#firstLoss ?? 0));
+  maySelectNode(itemBornAt: number, isRenewed: () => boolean): boolean {
+    return this.maySelectAnyNode || (itemBornAt < (this.#firstLoss ?? 0) && !isRenewed());
   }
 
   /** Call it before each selection of an item by its row. */

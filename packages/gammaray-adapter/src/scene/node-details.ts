@@ -1,5 +1,6 @@
 // What the probe tells of one selected node.
 import { cropImage, HubError, type RgbaImage } from "@qt-mcp-hub/protocol";
+import { probeVersionIn } from "../launch/running.ts";
 import { type Batch, grid, Selection } from "../probe/batch.ts";
 import { rowsOf } from "../probe/models.ts";
 import { type PropertyValues, propertiesOf } from "../probe/properties.ts";
@@ -28,6 +29,18 @@ const USUAL_ATTRIBUTES = 2;
 /** By QSGGeometry::DrawingMode. */
 const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles", "triangle_strip", "triangle_fan"];
 
+/** For any node but an item's transform node. */
+function requireSelectable({ app, probe, quick, content }: Scene, { node, item }: OwnedNode): void {
+  // Text gets new nodes at any time. From 3.2 on all items do, when a window or a render mode is selected.
+  const isText = item !== undefined && node.owner?.depth !== node.transformDepth;
+  const isRenewed = (): boolean => isText || app.pid === undefined || probeVersionIn(app.pid) !== "3.1";
+  if (quick.guard.maySelectNode(probe.keys.bornAt((item ?? content).info.id.address), isRenewed)) return;
+  throw new HubError(
+    "UNSUPPORTED",
+    `This application may have destroyed items, after which the probe can crash on this node. Use hub_launch, or start it with QSG_RENDER_LOOP=basic GLIBC_TUNABLES=${HEAP_SETTING}.`,
+  );
+}
+
 /**
  * Starts a batch that selects a node only if its item is still alive when the probe gets it. The protocol has no
  * conditions, but the probe acts only on the first newly selected row:
@@ -41,17 +54,12 @@ const DRAWING_MODES = ["points", "lines", "line_loop", "line_strip", "triangles"
 function selectNode(scene: Scene, { node, item }: OwnedNode, inPlace = false): { batch: Batch; worked(): boolean } {
   const path = inPlace ? node.path : soloPath(node);
   const isBelowTransform = item !== undefined && node.owner?.depth !== path.length;
-  const isText = node.owner?.depth !== node.transformDepth;
-  if (isBelowTransform && !scene.quick.guard.maySelectNode(scene.probe.keys.bornAt(item.info.id.address), isText)) {
-    throw new HubError(
-      "UNSUPPORTED",
-      `This application has destroyed items, after which the probe can crash on a newer node. Use hub_launch, or start it with GLIBC_TUNABLES=${HEAP_SETTING}.`,
-    );
-  }
+  if (isBelowTransform || !item) requireSelectable(scene, { node, item });
   const batch = scene.quick.guard
     .attach(inPlace ? {} : { refresh: true, only: node.address })
     .clearSelection(ITEM_MODEL);
-  batch.select(NODE_MODEL, isBelowTransform ? [[0], path] : [[0]]);
+  if (isBelowTransform) batch.select(NODE_MODEL, [[0], path]);
+  else if (!item || scene.quick.guard.maySelectAnyNode) batch.select(NODE_MODEL, [[0]]);
   const transform = item && batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
   const alive = { value: false };
   if (isBelowTransform) batch.select(NODE_MODEL, [path], Selection.add);

@@ -39,17 +39,18 @@ async function switchMode(scene: Scene, mode: Mode) {
   session.undo.set("render mode", () => request(connection.batch(), "normal").post());
   await request(connection.batch(), mode).send(operation);
   const frame = await scene.awaitRebuild();
-  scene.quick.guard.noteRebuild();
   if (mode === "normal") session.undo.delete("render mode");
   return frame;
 }
 
 /** A probe that applies a mode rebuilds the scene graph, and so drops the details of the selected node. */
 async function watchForRebuild({ probe, quick: { guard }, operation }: Scene): Promise<() => Promise<boolean>> {
+  // The content item's transform node is always safe to select. The root is not.
   const selecting = guard
     .attach({ refresh: true })
     .clearSelection(ITEM_MODEL)
-    .select(NODE_MODEL, [[0]]);
+    .select(NODE_MODEL, [[0, 0]])
+    .clearSelection(ITEM_MODEL);
   await guard.detach(selecting).send(operation);
   return async () => {
     const batch = probe.connection.batch();

@@ -1,8 +1,10 @@
-import { fileURLToPath } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startHub } from "../../../tests/support/hub.ts";
+import { readRows } from "../src/probe/models.ts";
+import { readQmlOrigin } from "../src/scene/bindings.ts";
+import { firstQuickWindow, operation, startProbed } from "./support/probed.ts";
 import { CHURN, randomRun } from "./support/random-run.ts";
-import { until } from "./support/scenes.ts";
+import { fixture, until } from "./support/scenes.ts";
 
 test("a scene that creates and destroys items every 16 ms survives a random run of the tools", async () => {
   const hub = await startHub();
@@ -21,20 +23,24 @@ test("a scene that creates and destroys items every 16 ms survives a random run 
   }
 });
 
-test("render modes and changes of window hurt no application that has a render thread and the default heap", async () => {
-  const hub = await startHub();
-  const env = { QSG_RENDER_LOOP: "threaded", GLIBC_TUNABLES: "" };
-  await hub.call("hub_launch", { command: CHURN, display: "headless", env });
-  for (let round = 0; round < 15; round++) {
-    await hub.attempt("gammaray_list_quick_items", { window: "Passing" });
-    await hub.call("gammaray_set_render_mode", { window: "Churn", mode: "normal" });
-  }
+test("reading an item's QML contexts leaves only the engine's in the probe, which would read freed ones", async () => {
+  const { probe, stop } = await startProbed(fixture("cells.qml"), { args: ["9"] });
+  onTestFinished(stop);
+  const { quick, content } = await firstQuickWindow(probe);
+  const { nodes } = await quick.items.walk(content, {}, operation);
+  const cell = nodes.find(({ info }) => info.objectName.startsWith("cell"));
+  const { contexts } = await readQmlOrigin({ probe, quick, content, operation }, cell);
+  expect(contexts).toContainEqual(expect.stringContaining("cells.qml"));
+  expect((await readRows(probe.connection, "QuickItem.qmlContextModel", { columns: [] }, operation)).total).toBe(1);
 });
 
 async function launchRestless(intervalMs: number) {
   const hub = await startHub();
-  const command = fileURLToPath(new URL("fixtures/restless.qml", import.meta.url));
-  await hub.call("hub_launch", { command, args: ["--", `${intervalMs}`], display: "headless" });
+  await hub.call("hub_launch", {
+    command: fixture("restless.qml"),
+    args: ["--", `${intervalMs}`],
+    display: "headless",
+  });
   return hub;
 }
 

@@ -37,6 +37,7 @@ export class QuickInspector {
   readonly view: RemoteView;
   readonly guard: SceneGraphGuard;
   #window: { address: bigint; root: TreeNode } | undefined;
+  #windowsSeen = new Set<bigint>();
   readonly #prepared = new WeakSet<TreeNode>();
 
   constructor(
@@ -58,7 +59,9 @@ export class QuickInspector {
       const [counts, cells] = [batch.counts(WINDOW_MODEL, [[]]), batch.cells(WINDOW_MODEL, grid([], 0, rows, [0]))];
       await batch.send(operation);
       const total = counts.value[0]?.rows ?? 0;
-      if (total <= rows) return cells.value.flatMap(({ roles }) => valueAs("object", roles.get(Role.objectId)) ?? []);
+      const windows = cells.value.flatMap(({ roles }) => valueAs("object", roles.get(Role.objectId)) ?? []);
+      this.#windowsSeen = new Set(windows.map(({ address }) => address));
+      if (total <= rows) return windows;
       rows = total + SPARE_WINDOWS;
     }
   }
@@ -73,6 +76,7 @@ export class QuickInspector {
   /** Makes `items` and `view` show a window, and returns its content item. Nodes of another window become removed. */
   async selectWindow(window: { address: bigint }, operation: Operation): Promise<KnownNode> {
     if (this.selectedWindow !== window.address) {
+      this.#windowsSeen.add(window.address);
       // By id, since a row that has just gone would crash the application.
       await this.selectObject(window, operation);
       await this.items.reach([0], operation);
@@ -94,6 +98,7 @@ export class QuickInspector {
   }
 
   selectIn(batch: Batch, id: { address: bigint }): Batch {
+    if (this.#windowsSeen.has(id.address) && id.address !== this.selectedWindow) this.guard.outlastFrame(batch);
     return this.guard.release(selectById(this.guard.release(batch), id));
   }
 

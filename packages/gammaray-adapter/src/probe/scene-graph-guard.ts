@@ -14,6 +14,8 @@ export const HEAP_SETTING = "glibc.malloc.tcache_count=65535";
 
 const ENVIRONMENT = "EnvironmentModel";
 const NO_NODE = "^$";
+/** Each request has the probe copy the environment's names. Together they stay within one atomic write. */
+const BUSYWORK: readonly Path[] = Array.from({ length: 5_000 }, () => []);
 
 export interface Attachment {
   /** Has the probe copy the scene graph anew. Otherwise it must have done so since the last selection of an item. */
@@ -110,6 +112,16 @@ export class SceneGraphGuard {
    */
   maySelectNode(itemBornAt: number, isRenewed: () => boolean): boolean {
     return this.maySelectAnyNode || (itemBornAt < (this.#firstLoss ?? 0) && !isRenewed());
+  }
+
+  /**
+   * Call it before the probe turns to another window. It then frees what it hooked into the last one's frames, though
+   * a render thread may be in the middle of one. Nothing tells when that ends, but no new frame starts while the GUI
+   * thread is busy.
+   */
+  outlastFrame(batch: Batch): Batch {
+    if (!this.#basicLoop && this.connection.has(ENVIRONMENT)) batch.counts(ENVIRONMENT, BUSYWORK, () => undefined);
+    return batch;
   }
 
   /** Call it before each selection of an item by its row. */

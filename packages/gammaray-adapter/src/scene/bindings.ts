@@ -116,12 +116,18 @@ export async function readAnchors(scene: Scene, item: KnownNode): Promise<Record
 
 /** The item's QML type, and its contexts from the innermost out. */
 export async function readQmlOrigin(scene: Scene, item: KnownNode) {
-  const { probe, quick, operation } = scene;
-  const ask = (batch: Batch) => ({
-    settings: batch.settings("QuickItem.controller"),
-    type: batch.cells("QuickItem.qmlTypeModel", grid([], 0, MAX_BINDINGS, [Column.name, Column.value])),
-    contexts: batch.cells("QuickItem.qmlContextModel", grid([], 0, MAX_BINDINGS, [1])),
-  });
+  const { probe, quick, content, operation } = scene;
+  // If the item is gone, the probe reads the contexts of the selection before, which may be freed. The content item
+  // has only the engine's, so each attempt starts from that.
+  const lasting = quick.subject(content);
+  const ask = (batch: Batch) => {
+    const settings = batch.settings("QuickItem.controller");
+    const type = batch.cells("QuickItem.qmlTypeModel", grid([], 0, MAX_BINDINGS, [Column.name, Column.value]));
+    const contexts = batch.cells("QuickItem.qmlContextModel", grid([], 0, MAX_BINDINGS, [1]));
+    lasting.select(batch, "by_row");
+    return { settings, type, contexts };
+  };
+  await probe.properties.select(lasting, operation);
   const [answer] = await probe.properties.inspect([quick.subject(item)], ask, operation);
   const extensions = String(answer?.settings.value.find(([name]) => name === "availableExtensions")?.[1]);
   const type = propertiesOf(rowsOf(extensions.includes(".qmlType") ? (answer?.type.value ?? []) : []));

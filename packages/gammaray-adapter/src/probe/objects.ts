@@ -29,7 +29,7 @@ export class ObjectInspector {
     connection: Connection,
     private readonly keys: ObjectKeys,
     private readonly properties: Properties,
-    private readonly selectById: (batch: Batch, id: ObjectId) => void,
+    private readonly byId: { isSafe(id: ObjectId): boolean; select(batch: Batch, id: ObjectId): void },
   ) {
     this.tree = new ObjectTree(connection, "ObjectInspectorTree");
   }
@@ -57,19 +57,22 @@ export class ObjectInspector {
       const [values] = await this.properties.read([subject], names, operation);
       return values && { info, values };
     };
-    const { root } = this.tree;
-    const node = await this.locate(address, operation);
-    const read = node && (await readAs(node, this.subjectFor(node)));
-    if (read || root === this.tree.root) return read;
-    // When any object changes its parent, the probe renumbers its whole tree. Its flat list keeps its rows.
-    const listed = await this.keys.find(address, operation);
-    return listed && readAs(listed, this.#subjectById(listed));
+    for (;;) {
+      const { root } = this.tree;
+      const node = await this.locate(address, operation);
+      const read = node && (await readAs(node, this.subjectFor(node)));
+      if (read || root === this.tree.root) return read;
+      // When any object changes its parent, the probe renumbers its whole tree. Its flat list keeps its rows.
+      const listed = await this.keys.find(address, operation);
+      if (!listed) return undefined;
+      if (this.byId.isSafe(listed.info.id)) return readAs(listed, this.#subjectById(listed));
+    }
   }
 
   subjectFor(node: KnownNode): Subject {
     const byRow = subjectOf(this.tree, BASE, node);
     const select: Subject["select"] = (batch, way) =>
-      way === "by_id" ? this.#selectThroughId(batch, node) : byRow.select(batch, way);
+      way === "by_id" && this.byId.isSafe(node.info.id) ? this.#selectThroughId(batch, node) : byRow.select(batch, way);
     return { ...byRow, select };
   }
 
@@ -79,6 +82,6 @@ export class ObjectInspector {
   }
 
   #selectThroughId(batch: Batch, node: KnownNode): Answer<boolean> {
-    return this.tree.selectThrough(batch, node, () => this.selectById(batch, node.info.id));
+    return this.tree.selectThrough(batch, node, () => this.byId.select(batch, node.info.id));
   }
 }

@@ -33,12 +33,10 @@ export class Probe {
   }
 
   get objects(): ObjectInspector {
-    this.#objects ??= new ObjectInspector(
-      this.connection,
-      this.keys,
-      this.properties,
-      (batch, id) => this.quick?.selectIn(batch, id) ?? selectById(batch, id),
-    );
+    this.#objects ??= new ObjectInspector(this.connection, this.keys, this.properties, {
+      isSafe: (id) => !this.quick?.isRiskyToSelect(id),
+      select: (batch, id) => this.quick?.selectIn(batch, id) ?? selectById(batch, id),
+    });
     return this.#objects;
   }
 

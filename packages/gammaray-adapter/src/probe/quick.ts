@@ -1,4 +1,4 @@
-import type { Operation } from "@qt-mcp-hub/protocol";
+import { type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { arg } from "../wire/arguments.ts";
 import { Role } from "../wire/cells.ts";
 import { type ObjectId, type SourceLocation, valueAs } from "../wire/values.ts";
@@ -22,6 +22,13 @@ export const ItemFlag = { invisible: 1, zeroSize: 2, outOfView: 8, activeFocus: 
 const NO_NAME = /^(0x[0-9a-f]+|activeFocus(Item|Control)|currentItem|parent)$/;
 const WINDOW_MODEL = "QuickWindowModel";
 const SPARE_WINDOWS = 8;
+/**
+ * From 3.2 on, selecting a window or a render mode makes the probe rebuild the scene graph. It takes note in one
+ * frame and rebuilds in the next, and the third shows the result.
+ */
+export const REBUILD_FRAMES = 3;
+/** A window that was hidden just now draws nothing more, and does not say so. */
+export const FRAME_MS = 1_000;
 const ITEMS_PER_WRITE = 500;
 const ATTEMPTS = 8;
 
@@ -76,9 +83,10 @@ export class QuickInspector {
   /** Makes `items` and `view` show a window, and returns its content item. Nodes of another window become removed. */
   async selectWindow(window: { address: bigint }, operation: Operation): Promise<KnownNode> {
     if (this.selectedWindow !== window.address) {
-      this.#windowsSeen.add(window.address);
+      await this.guard.learn(operation);
+      await this.#finishRebuild(operation);
       // By id, since a row that has just gone would crash the application.
-      await this.selectObject(window, operation);
+      await this.selectIn(this.guard.outlastFrame(this.connection.batch()), window).send(operation);
       await this.items.reach([0], operation);
       this.guard.noteWindow();
     }
@@ -91,6 +99,23 @@ export class QuickInspector {
     return content;
   }
 
+  /** A rebuild that is still due hits the next selected window instead, from the render thread of this one. */
+  async #finishRebuild(operation: Operation): Promise<void> {
+    const address = this.selectedWindow;
+    if (address === undefined || !this.guard.mayHaveRenderThread) return;
+    const window = await this.objects.read(address, ["visibility"], operation);
+    if (/^(Hidden|Minimized)$/.test(window?.values.get("visibility")?.text ?? "Hidden")) return;
+    for (let frame = 0; frame < REBUILD_FRAMES; frame++) {
+      const drawn = await within(FRAME_MS, operation.signal, (signal) => this.view.capture({ ...operation, signal }));
+      if (drawn === TIMED_OUT) return;
+    }
+  }
+
+  /** Whether selecting the object by id would turn to another window, which with a render thread takes care. */
+  isRiskyToSelect({ address }: { address: bigint }): boolean {
+    return this.guard.mayHaveRenderThread && this.#windowsSeen.has(address) && address !== this.selectedWindow;
+  }
+
   /** `selectById` for any object, with the scene graph kept out of it. */
   async selectObject(id: { address: bigint }, operation: Operation): Promise<void> {
     await this.guard.learn(operation);
@@ -98,7 +123,6 @@ export class QuickInspector {
   }
 
   selectIn(batch: Batch, id: { address: bigint }): Batch {
-    if (this.#windowsSeen.has(id.address) && id.address !== this.selectedWindow) this.guard.outlastFrame(batch);
     return this.guard.release(selectById(this.guard.release(batch), id));
   }
 

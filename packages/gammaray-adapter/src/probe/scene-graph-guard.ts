@@ -91,6 +91,10 @@ export class SceneGraphGuard {
     this.#firstLoss ??= this.connection.sequence;
   }
 
+  get mayHaveRenderThread(): boolean {
+    return !this.#basicLoop;
+  }
+
   get maySelectAnyNode(): boolean {
     return this.#keepsHeapApart || this.#firstLoss === undefined;
   }

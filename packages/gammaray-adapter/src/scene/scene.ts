@@ -3,7 +3,7 @@ import { goneError } from "../probe/keys.ts";
 import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
 import type { Probe } from "../probe/probe.ts";
-import type { QuickInspector } from "../probe/quick.ts";
+import { type QuickInspector, REBUILD_FRAMES } from "../probe/quick.ts";
 import { QUICK_INSPECTOR } from "../probe/scene-graph-guard.ts";
 import type { Session } from "../session.ts";
 import type { Value } from "../wire/values.ts";
@@ -99,13 +99,8 @@ export class Scene {
     throw new HubError("TIMEOUT", `The window drew no frame within ${timeoutMs} ms. Is it on another desktop?`);
   }
 
-  /**
-   * From 3.2 on, selecting a window or a render mode makes the probe rebuild the scene graph. It takes note in one
-   * frame and rebuilds in the next, and the third shows the result.
-   */
   async awaitRebuild(): Promise<ViewFrame<Value>> {
-    await this.frame();
-    await this.frame();
+    for (let frame = 1; frame < REBUILD_FRAMES; frame++) await this.frame();
     return this.frame();
   }
 

@@ -3,15 +3,13 @@ import { HubError, type UiWindow, unlessGone, within } from "@qt-mcp-hub/protoco
 import { goneError } from "../../probe/keys.ts";
 import { plainTitle, shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
-import type { QuickInspector } from "../../probe/quick.ts";
+import { FRAME_MS, type QuickInspector } from "../../probe/quick.ts";
 import type { Handle, Look } from "../look.ts";
 import { windowKind } from "../toolkit.ts";
 import type { Values } from "../values.ts";
 
 export const POPUP_ITEM = "QQuickPopupItem";
 export const POPUP_WINDOW = "QQuickPopupWindow";
-/** A window that was hidden just now draws nothing more, and does not say so. */
-const FRAME_MS = 1_000;
 const STATES: Record<string, UiWindow["state"]> = {
   Minimized: "minimized",
   Maximized: "maximized",

@@ -7,6 +7,8 @@ import { type KnownNode, type ObjectInfo, ObjectTree } from "./object-tree.ts";
 import type { Properties, PropertyValues, Subject } from "./properties.ts";
 
 const BASE = "ObjectInspector";
+/** Where selecting by id is a risk, it is the last resort. So many attempts also outlast a rebuild. */
+const ROWS_BEFORE_RISK = 20;
 
 /** A row of a tree as something whose details an inspector shows. */
 export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subject {
@@ -57,22 +59,26 @@ export class ObjectInspector {
       const [values] = await this.properties.read([subject], names, operation);
       return values && { info, values };
     };
-    for (;;) {
-      const { root } = this.tree;
+    for (let attempt = 1; ; attempt++) {
       const node = await this.locate(address, operation);
       const read = node && (await readAs(node, this.subjectFor(node)));
-      if (read || root === this.tree.root) return read;
+      if (read) return read;
       // When any object changes its parent, the probe renumbers its whole tree. Its flat list keeps its rows.
       const listed = await this.keys.find(address, operation);
       if (!listed) return undefined;
-      if (this.byId.isSafe(listed.info.id)) return readAs(listed, this.#subjectById(listed));
+      if (this.byId.isSafe(listed.info.id) || attempt > ROWS_BEFORE_RISK) {
+        return readAs(listed, this.#subjectById(listed));
+      }
     }
   }
 
   subjectFor(node: KnownNode): Subject {
     const byRow = subjectOf(this.tree, BASE, node);
+    let spared = 0;
     const select: Subject["select"] = (batch, way) =>
-      way === "by_id" && this.byId.isSafe(node.info.id) ? this.#selectThroughId(batch, node) : byRow.select(batch, way);
+      way === "by_id" && (this.byId.isSafe(node.info.id) || ++spared > ROWS_BEFORE_RISK)
+        ? this.#selectThroughId(batch, node)
+        : byRow.select(batch, way);
     return { ...byRow, select };
   }
 

@@ -58,8 +58,8 @@ const EDITABLE_OR_CHECKABLE = 2 | 16;
 const WORN_SELECTIONS = 10_000;
 const SPARE_ROWS = 8;
 const SUBJECTS_PER_WRITE = 50;
-/** Many, for the few subjects that can only be selected by their rows. */
-const ATTEMPTS = 40;
+/** Many, for the few subjects that put off being selected by id. */
+const ATTEMPTS = 30;
 const ATTEMPTS_BY_ROW = 3;
 /**
  * Never read. The first three are the probe's own, and name far-away items, which can make it lose sight of a

@@ -45,6 +45,8 @@ export class QuickInspector {
   readonly guard: SceneGraphGuard;
   #window: { address: bigint; root: TreeNode } | undefined;
   #windowsSeen = new Set<bigint>();
+  /** With a render thread: the window that was last selected by id, for whatever reason. */
+  #turnedTo: bigint | undefined;
   readonly #prepared = new WeakSet<TreeNode>();
 
   constructor(
@@ -83,10 +85,11 @@ export class QuickInspector {
   /** Makes `items` and `view` show a window, and returns its content item. Nodes of another window become removed. */
   async selectWindow(window: { address: bigint }, operation: Operation): Promise<KnownNode> {
     if (this.selectedWindow !== window.address) {
-      await this.guard.learn(operation);
       await this.#finishRebuild(operation);
+      this.#turnedTo = undefined;
+      this.#windowsSeen.add(window.address);
       // By id, since a row that has just gone would crash the application.
-      await this.selectIn(this.guard.outlastFrame(this.connection.batch()), window).send(operation);
+      await this.selectObject(window, operation);
       await this.items.reach([0], operation);
       this.guard.noteWindow();
     }
@@ -101,9 +104,8 @@ export class QuickInspector {
 
   /** A rebuild that is still due hits the next selected window instead, from the render thread of this one. */
   async #finishRebuild(operation: Operation): Promise<void> {
-    const address = this.selectedWindow;
-    if (address === undefined || !this.guard.mayHaveRenderThread) return;
-    const window = await this.objects.read(address, ["visibility"], operation);
+    if (this.#turnedTo === undefined || !this.guard.mayHaveRenderThread) return;
+    const window = await this.objects.read(this.#turnedTo, ["visibility"], operation);
     if (/^(Hidden|Minimized)$/.test(window?.values.get("visibility")?.text ?? "Hidden")) return;
     for (let frame = 0; frame < REBUILD_FRAMES; frame++) {
       const drawn = await within(FRAME_MS, operation.signal, (signal) => this.view.capture({ ...operation, signal }));
@@ -113,7 +115,7 @@ export class QuickInspector {
 
   /** Whether selecting the object by id would turn to another window, which with a render thread takes care. */
   isRiskyToSelect({ address }: { address: bigint }): boolean {
-    return this.guard.mayHaveRenderThread && this.#windowsSeen.has(address) && address !== this.selectedWindow;
+    return this.guard.mayHaveRenderThread && this.#windowsSeen.has(address) && address !== this.#turnedTo;
   }
 
   /** `selectById` for any object, with the scene graph kept out of it. */
@@ -123,6 +125,10 @@ export class QuickInspector {
   }
 
   selectIn(batch: Batch, id: { address: bigint }): Batch {
+    if (this.isRiskyToSelect(id)) {
+      this.guard.outlastFrame(batch);
+      this.#turnedTo = id.address;
+    }
     return this.guard.release(selectById(this.guard.release(batch), id));
   }
 

@@ -123,9 +123,8 @@ export class SceneGraphGuard {
    * a render thread may be in the middle of one. Nothing tells when that ends, but no new frame starts while the GUI
    * thread is busy.
    */
-  outlastFrame(batch: Batch): Batch {
-    if (!this.#basicLoop && this.connection.has(ENVIRONMENT)) batch.counts(ENVIRONMENT, BUSYWORK, () => undefined);
-    return batch;
+  outlastFrame(batch: Batch): void {
+    if (this.connection.has(ENVIRONMENT)) batch.counts(ENVIRONMENT, BUSYWORK, () => undefined);
   }
 
   /** Call it before each selection of an item by its row. */

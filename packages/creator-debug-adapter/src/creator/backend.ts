@@ -26,7 +26,8 @@ import { CreatorVariables } from "./variables.ts";
 /** The IDE announces nothing, so it is asked: often just after a request, seldom otherwise. */
 const POLL_MS = { soon: 15, idle: 250 };
 const EAGER_POLLS = 200;
-const STOP_TIMEOUT_MS = 6_000;
+/** A busy IDE takes seconds to shut its debugger down. */
+const STOP_TIMEOUT_MS = 30_000;
 const FRESHNESS = "Qt Creator 20 does not say which stop its values are of. They were read after its pending refresh.";
 
 /** The session in the user's IDE, which the person can step at any time too. */

@@ -213,11 +213,11 @@ describe("as it is when attached to: a render thread and the default heap", () =
     });
     // Later probes rebuild all nodes, which may then lie where those of the destroyed item did.
     const [root] = /qt:\/\/node\/\d+/.exec((await scene.call("list_scenegraph_nodes", { depth: 1 })).outline);
-    for (const [tool, args] of [
-      ["get_node_vertices", { widget_id: "logo" }],
-      ["get_scenegraph_node_detail", { node_id: root }],
+    for (const [tool, args, read] of [
+      ["get_node_vertices", { widget_id: "logo" }, { vertex_count: 4 }],
+      ["get_scenegraph_node_detail", { node_id: root }, { kind: "Root" }],
     ]) {
-      if (process.env.QT_MCP_LAB === "stable") await scene.call(tool, args);
+      if (process.env.QT_MCP_LAB === "stable") expect((await scene.call(tool, args)).data).toMatchObject(read);
       else expect(await scene.fail(tool, args)).toMatchObject({ code: "UNSUPPORTED" });
     }
     expect((await scene.call("get_scenegraph_node_detail", { widget_id: "logo" })).data.kind).toBe("Transform");

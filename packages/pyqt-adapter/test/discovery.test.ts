@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { programPath, scratchFolder, startHub, type TestHub } from "../../../tests/support/hub.ts";
@@ -7,6 +7,7 @@ import {
   kill,
   launchStage,
   OFFSCREEN,
+  PACKAGE,
   PATIENTLY,
   pythonEnvironment,
   runProgram,
@@ -52,6 +53,27 @@ test("exec passes on arguments, output and the exit status, and survives a bridg
     stderr: expect.stringContaining("no-such-program"),
   });
   expect(await exec([])).toMatchObject({ status: 2, stderr: expect.stringContaining("exec needs a command") });
+});
+
+test.each(BINDINGS)("a bridge that cannot start says so once, on %s", async (binding) => {
+  const script = writeScript(tinyProgram(binding, { after: "" }));
+  const env = pythonEnvironment(scratchFolder(), { PYQT_MCP_QT_API: "none" });
+  const { stderr } = await runProgram(process.execPath, [...EXEC.slice(1), "python3", script], env);
+  expect(stderr.match(/the bridge did not start/g)).toHaveLength(1);
+});
+
+test("the reason left for a launching hub is never rewritten, since the hub may be reading it", async () => {
+  const records = scratchFolder();
+  const script = writeScript(`
+    import os
+    from PyQt6.QtWidgets import QApplication
+    for name in ("first", "second"):
+        os.environ["PYQT_MCP_QT_API"] = name
+        QApplication([])`);
+  const env = pythonEnvironment(scratchFolder(), { PYQT_MCP_RECORD_DIR: records, PYTHONPATH: join(PACKAGE, "launch") });
+  expect(await runProgram("python3", [script], env)).toMatchObject({ status: 0 });
+  const notes = readdirSync(records).filter((name) => name.endsWith(".failed"));
+  expect(notes.map((name) => readFileSync(join(records, name), "utf8"))).toEqual([expect.stringContaining("'first'")]);
 });
 
 test("stale and broken records are ignored, and what a killed program left is removed", async () => {

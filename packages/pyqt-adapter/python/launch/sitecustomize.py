@@ -19,9 +19,9 @@ OLDEST_PYTHON = (3, 9)
 
 
 def leave_note(name: str, text: str = "") -> None:
-    """Tells the hub that launched the program how far it got."""
+    """Tells the hub that launched the program how far it got. Never rewritten, since the hub may be reading it."""
     try:
-        with open(os.path.join(os.environ["PYQT_MCP_RECORD_DIR"], name), "wb") as note:
+        with open(os.path.join(os.environ["PYQT_MCP_RECORD_DIR"], name), "xb") as note:
             note.write(text.encode("utf-8", "replace"))
     except (KeyError, OSError):
         pass

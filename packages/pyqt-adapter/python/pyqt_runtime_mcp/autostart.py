@@ -13,6 +13,7 @@ from .binding import imported_bindings
 from .discovery import launch_folder
 
 _starters: list[Any] = []
+_wrappers: list[Any] = []
 
 
 def start_with_application(module: Any) -> None:
@@ -20,6 +21,9 @@ def start_with_application(module: Any) -> None:
     python_capture.install()
     application_class = module.QApplication if module.__name__.endswith("Widgets") else module.QGuiApplication
     construct = application_class.__init__
+    # PyQt's QApplication inherits the constructor that was wrapped for QGuiApplication.
+    if any(construct is wrapper for wrapper in _wrappers):
+        return
 
     @functools.wraps(construct)
     def construct_and_start(self: Any, *args: Any, **kwargs: Any) -> None:
@@ -28,6 +32,7 @@ def start_with_application(module: Any) -> None:
         if application_class.instance() is not None:
             _start(self, None)
 
+    _wrappers.append(construct_and_start)
     application_class.__init__ = construct_and_start
 
 
@@ -67,5 +72,6 @@ def _start(app: Any, records: str | None) -> None:
             if folder is None:
                 sys.stderr.write(f"qt-mcp-hub: the bridge did not start: {error}\n")
             else:
-                with open(os.path.join(folder, f"{os.getpid()}.failed"), "w", encoding="utf-8") as note:
+                # Never rewritten: the hub may be reading it, and the first reason is the cause.
+                with open(os.path.join(folder, f"{os.getpid()}.failed"), "x", encoding="utf-8") as note:
                     note.write(str(error))

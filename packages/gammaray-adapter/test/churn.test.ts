@@ -57,3 +57,12 @@ test("nor is the element of a click", async () => {
     expect((await hub.call("qt_click", { widget_id: "steady", timeout_ms: 50_000 })).data.ok).toBe(true);
   }
 });
+
+test("a read that such changes disturb every time says so, once", async () => {
+  const hub = await launchRestless(16);
+  const { data } = await until(
+    () => hub.call("qt_list_properties", { widget_id: "steady", timeout_ms: 50_000 }),
+    (answer) => "events" in answer.data,
+  );
+  expect(data.events).toEqual([{ type: "incomplete", message: expect.stringContaining("changing their parents") }]);
+});

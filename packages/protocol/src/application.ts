@@ -57,6 +57,11 @@ export interface ExceptionRecord {
   traceback: string;
 }
 
+/** A record's time as every reply shows it, so that logs, output, signals and exceptions can be put in order. */
+export function clockTime(time: number): string {
+  return new Date(time).toISOString().slice(11, 23);
+}
+
 /** Something that rides along in the next reply's `events`. Keep it brief. */
 export interface Notice extends Fields {
   type: string;

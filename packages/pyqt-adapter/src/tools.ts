@@ -1,5 +1,5 @@
 // The tools that only a Python application has. The portable qt_* tools are the hub's.
-import { defineAppTool, HubError, type Tool, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
+import { clockTime, defineAppTool, HubError, type Tool, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { bridges } from "./bridges.ts";
 
@@ -15,7 +15,7 @@ const getExceptions = defineAppTool({
   input: z.object({ limit: z.int().min(1).max(100).default(5) }),
   async run({ limit }, { app, target }) {
     target.flush();
-    const exceptions = app.exceptions.last(limit).map((each) => ({ ...each, time: new Date(each.time).toISOString() }));
+    const exceptions = app.exceptions.last(limit).map((each) => ({ ...each, time: clockTime(each.time) }));
     return { data: { total: app.exceptions.total, exceptions }, covers: ["exception"] };
   },
 });

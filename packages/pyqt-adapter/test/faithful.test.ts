@@ -130,7 +130,7 @@ describe.each(BINDINGS)("on %s", (binding) => {
       );
       expect((await hub().call("qt_get_exceptions", { app })).data).toMatchObject({
         total: 1,
-        exceptions: [{ type: "ValueError" }],
+        exceptions: [{ type: "ValueError", time: expect.stringMatching(/^\d\d:\d\d:\d\d\.\d{3}$/) }],
       });
     });
 

@@ -59,7 +59,11 @@ export function driverOf(memory: Memory, toolkit: Toolkit): UiDriver {
   }
 
   function reading<T>(operation: Operation, task: (look: Look) => Promise<T>): Promise<T> {
-    return locked(operation, async (look) => (await readWhole(look, task)).result);
+    return locked(operation, async (look) => {
+      const { result, whole } = await readWhole(look, task);
+      if (!whole) memory.app.notify({ type: "incomplete", message: RENUMBERED });
+      return result;
+    });
   }
 
   function acting(operation: Operation, task: (look: Look) => Promise<void>): Promise<InputResult> {

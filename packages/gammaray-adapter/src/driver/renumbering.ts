@@ -5,7 +5,7 @@ import type { Look } from "./look.ts";
 /** A read is repeated until both are used up, so a quick one gets many attempts. */
 const READ_ATTEMPTS = 4;
 const READ_AGAIN_MS = 1_000;
-export const RENUMBERED = "Objects kept changing their parents during the search, so some may be missing.";
+export const RENUMBERED = "Objects kept changing their parents while they were read, so some may be missing.";
 
 /** Runs the task again while an element only seemed gone, unless it has begun to act. */
 export async function despiteRenumbering<T>(look: Look, task: (look: Look) => Promise<T>): Promise<T> {

@@ -73,10 +73,12 @@ export class Inbox {
   add(app: string, notice: Notice): void {
     const kind = kindOf(notice);
     const peers = this.#entries.filter((entry) => kindOf(entry.notice) === kind);
+    const repeated = peers.some((entry) => entry.app === app && entry.notice.message === notice.message);
+    // One call makes many reads, and saying it once leaves nothing out.
+    if (repeated && notice.type === "incomplete") return;
     const full = peers.length === ROOM[kind];
     const keepsFirst = kind === "warning" || kind === "exception";
-    const repeated = keepsFirst && peers.some((entry) => entry.app === app && entry.notice.message === notice.message);
-    if (full || repeated) {
+    if (full || (keepsFirst && repeated)) {
       this.#omitted.set(kind, (this.#omitted.get(kind) ?? 0) + 1);
       if (keepsFirst) return;
       this.#entries = this.#entries.filter((entry) => entry !== peers[0]);

@@ -2,6 +2,7 @@ import {
   type AppCall,
   abortable,
   anyApplication,
+  clockTime,
   defineAppTool,
   type Fields,
   HubError,
@@ -22,10 +23,6 @@ export const tailArguments = {
   limit: z.int().min(1).optional(),
   max_tokens: maxTokensArgument,
 };
-
-export function clockTime(time: number): string {
-  return new Date(time).toISOString().slice(11, 23);
-}
 
 /** The latest entries, or with `since` the next ones, and the cursor to go on from. */
 export function tail<T>(

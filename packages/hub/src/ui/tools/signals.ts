@@ -1,5 +1,6 @@
 import {
   type Application,
+  clockTime,
   type Emission,
   HubError,
   LOG_ENTRIES_KEPT,
@@ -12,7 +13,7 @@ import { actedOn, mention } from "../describe.ts";
 import { find, locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { clockTime, tail, tailArguments } from "./logs.ts";
+import { tail, tailArguments } from "./logs.ts";
 
 interface Recorder {
   emissions: Ring<Emission>;

@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { descendants } from "../../../tests/support/processes.ts";
 import { CreatorIde, freePort } from "./creator-ide.ts";
-import { counterProgram, Debugger, debuggerServer, EVENTUALLY, mark } from "./support.ts";
+import { counterProgram, Debugger, debuggerServer, EVENTUALLY, mark, WAIT } from "./support.ts";
 
 const at = (name: string) => mark("counter.c", name);
 
@@ -111,6 +112,17 @@ describe("with a person at the IDE", () => {
       "memory_read",
       "watchpoints_by_expression",
     ]);
+  });
+
+  test("an interrupt that comes before the IDE's gdb has confirmed the resume is not lost", async () => {
+    const gdb = descendants(ide.child.pid).find(({ name }) => name === "gdb");
+    process.kill(gdb.pid, "SIGSTOP");
+    await d.call("continue");
+    const interrupted = d.call("interrupt", WAIT);
+    // Each takes its turn with the interrupt's requests, so that those meet the stopped gdb.
+    for (let turn = 0; turn < 3; turn++) await d.call("get_status");
+    process.kill(gdb.pid, "SIGCONT");
+    expect(await interrupted).toMatchObject({ status: "completed" });
   });
 
   test("an IDE that goes away ends the session", async () => {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { type Fields, HubError, messageOf, Queue, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import type {
@@ -28,6 +29,7 @@ const POLL_MS = { soon: 15, idle: 250 };
 const EAGER_POLLS = 200;
 /** A busy IDE takes seconds to shut its debugger down. */
 const STOP_TIMEOUT_MS = 30_000;
+const RESUME_TIMEOUT_MS = 10_000;
 const FRESHNESS = "Qt Creator 20 does not say which stop its values are of. They were read after its pending refresh.";
 
 /** The session in the user's IDE, which the person can step at any time too. */
@@ -90,8 +92,15 @@ export class CreatorBackend implements Backend {
     return this.#ask(kind, args, () => this.#noteRunning());
   }
 
-  interrupt(): Promise<void> {
-    return this.#ask("interrupt", {});
+  async interrupt(): Promise<void> {
+    // The IDE refuses it until its gdb has confirmed the resume. A stop that came instead is seen by the next look.
+    const status = await within(RESUME_TIMEOUT_MS, undefined, async (signal) => {
+      for (; ; await pause(POLL_MS.soon, undefined, { signal })) {
+        const now = await this.#queue.run(() => this.client.call("get_status", {}, Status));
+        if (now.state !== "InferiorRunRequested") return now;
+      }
+    });
+    if (status === TIMED_OUT || !status.is_paused) await this.#ask("interrupt", {});
   }
 
   select({ thread, frame }: Place): Promise<void> {

@@ -1,9 +1,12 @@
 import { once } from "node:events";
 import { join } from "node:path";
+import { statusOf } from "@qt-mcp-hub/protocol";
 import { expect, onTestFinished, test } from "vitest";
 import { type HubClient, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
+import { eventually } from "../../../tests/support/processes.ts";
+import { Connection } from "../src/probe/connection.ts";
 import { dial } from "../src/probe/dial.ts";
-import { type ProgramOptions, startProgram } from "./support/probed.ts";
+import { firstQuickWindow, type ProgramOptions, startProbed, startProgram } from "./support/probed.ts";
 import { CLEAN, fixture, until } from "./support/scenes.ts";
 
 const program = programPath("qt-mcp-gammaray");
@@ -113,4 +116,16 @@ test("hub_attach injects the probe, leaves the program running, and can attach a
     await hub.call("hub_stop");
     expect([child.exitCode, child.signalCode]).toEqual([null, null]);
   }
+});
+
+test("a probe that hears of a new client before the last one's end is joined all the same", async () => {
+  const { child, url, ended, stop, probe } = await startProbed(CLEAN);
+  onTestFinished(stop);
+  await firstQuickWindow(probe);
+  child.kill("SIGSTOP");
+  await eventually(() => expect(statusOf(child.pid, "State")).toBe("T"));
+  probe.connection.close();
+  const next = Connection.open(url, ended);
+  child.kill("SIGCONT");
+  expect((await next).host.pid).toBe(child.pid);
 });

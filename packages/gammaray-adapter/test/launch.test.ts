@@ -32,10 +32,7 @@ test("the probe listens in a folder that only the user can enter, and can be let
   expect(statSync(dirname(String(url).replace("local://", ""))).mode & 0o777).toBe(0o700);
 
   await hub().call("gammaray_disconnect_probe");
-  const again = await until(
-    () => hub().call("gammaray_connect_probe", { url }),
-    ({ data }) => data.connected === true,
-  );
+  const again = await hub().call("gammaray_connect_probe", { url });
   expect(again.data.app).toBe(app);
   expect((await hub().call("gammaray_list_quick_items", { depth: 1 })).outline).toContain("#heading");
 });

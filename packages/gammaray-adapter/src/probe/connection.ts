@@ -38,6 +38,15 @@ export class NoListenerError extends HubError {
   }
 }
 
+class TurnedAwayError extends HubError {
+  constructor(url: string) {
+    super(
+      "APPLICATION_NOT_CONNECTED",
+      `${url} closed the connection without a greeting. A probe does so when it already has a client: close the other one, such as GammaRay's own window.`,
+    );
+  }
+}
+
 interface Exchange {
   steps: readonly Step[];
   next: number;
@@ -80,7 +89,14 @@ export class Connection implements Link {
   }
 
   /** Connects and shakes hands. It waits for a silent peer until `signal` aborts. */
-  static async open(url: string, signal: AbortSignal): Promise<Connection> {
+  static open(url: string, signal: AbortSignal): Promise<Connection> {
+    // A busy probe hears of a new client before the last one's end. Having turned one away, it has heard of both.
+    return Connection.#greet(url, signal).catch((error: unknown) =>
+      error instanceof TurnedAwayError ? Connection.#greet(url, signal) : Promise.reject(error),
+    );
+  }
+
+  static async #greet(url: string, signal: AbortSignal): Promise<Connection> {
     const connection = new Connection(url);
     const ready = new Promise<void>((resolve) => {
       connection.#ready = resolve;
@@ -192,9 +208,7 @@ export class Connection implements Link {
     if (this.#decoder.midFrame) return new WireError("part of a frame and then closed the connection");
     let what = `The connection to the probe at ${this.url} was closed.`;
     if (error && code !== "ECONNRESET" && code !== "EPIPE") what = `${this.url} cannot be reached: ${error.message}.`;
-    else if (this.#opening.length === 0) {
-      what = `${this.url} closed the connection without a greeting. A probe does so when it already has a client: close the other one, such as GammaRay's own window.`;
-    }
+    else if (this.#opening.length === 0) return new TurnedAwayError(this.url);
     return new HubError("APPLICATION_NOT_CONNECTED", what);
   }
 

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import {
   type Application,
   currentEnvironment,
@@ -12,28 +11,12 @@ import {
   ptraceObstacle,
   readProcessFile,
   runInjector,
-  statusOf,
-  within,
 } from "@qt-mcp-hub/protocol";
 import { Connection } from "../probe/connection.ts";
 import { openSession } from "../session.ts";
 import { installedProbes } from "./installation.ts";
 import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
 import { injectedSocket, runningProbe, seesOurFiles } from "./running.ts";
-
-const IDLE_WAIT_MS = 3_000;
-const IDLE_LOOK_MS = 10;
-const IDLE_LOOKS = 3;
-
-/** The probe is loaded wherever the GUI thread happens to be, which deadlocks one that is loading or allocating. */
-async function awaitIdle(pid: number, signal: AbortSignal): Promise<void> {
-  await within(IDLE_WAIT_MS, signal, async (scope) => {
-    for (let asleep = 0; asleep < IDLE_LOOKS; ) {
-      await delay(IDLE_LOOK_MS, undefined, { signal: scope });
-      asleep = statusOf(pid, "State") === "S" ? asleep + 1 : 0;
-    }
-  });
-}
 
 /** Has GammaRay's launcher load the probe through gdb. The result is why it could not. */
 async function inject(hub: Hub, app: Application, pid: number, signal: AbortSignal): Promise<string | undefined> {
@@ -55,10 +38,9 @@ async function inject(hub: Hub, app: Application, pid: number, signal: AbortSign
   if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
   if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";
 
-  await awaitIdle(pid, signal);
   const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
   const own = { ...env, TMPDIR, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" };
-  const { succeeded, output } = await runInjector(hub, app, { program: launcher, args, env: own }, signal);
+  const { succeeded, output } = await runInjector(hub, app, { pid, program: launcher, args, env: own }, signal);
   return succeeded ? undefined : `GammaRay could not enter process ${pid}: ${output}`;
 }
 

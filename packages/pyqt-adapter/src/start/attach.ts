@@ -63,7 +63,7 @@ async function inject(
   const { output } = await runInjector(
     hub,
     app,
-    { program: gdb, args: gdbArguments(pid, bootstrap(hub, folder)) },
+    { pid, program: gdb, args: gdbArguments(pid, bootstrap(hub, folder)) },
     signal,
   );
   if (output.includes(`${INJECTED} 0`)) return undefined;

@@ -156,8 +156,9 @@ export async function query(look: Look, wanted: Query, fresh: boolean, settled: 
   const results: QueryResult[] = [];
   for (const stage of await allStages(look)) {
     if (wanted.visible && !stage.element.visible) continue;
-    const scene = await unlessGone(Scene.open(look, stage));
-    if (scene) results.push(await queryScene(await settle(scene), undefined, wanted, fresh));
+    const scene = Scene.open(look, stage).then(settle);
+    const result = await unlessGone(scene.then((open) => queryScene(open, undefined, wanted, fresh)));
+    if (result) results.push(result);
   }
   return {
     elements: results.flatMap(({ elements }) => elements),

@@ -102,12 +102,13 @@ export function environmentOf(pid: number): Environment {
 export function isAlive(pid: number): boolean {
   // Much quicker than its status, and gone as soon as the process has given up its memory.
   if (existsSync(`/proc/${pid}/exe`)) return true;
+  if (["Z", "X"].includes(statusOf(pid, "State") ?? "")) return false;
+  // Last, since a process that is collected meanwhile has no status either.
   try {
-    process.kill(pid, 0);
+    return process.kill(pid, 0);
   } catch (error) {
     return systemCodeOf(error) === "EPERM";
   }
-  return !["Z", "X"].includes(statusOf(pid, "State") ?? "");
 }
 
 /** The signal that ended a process, for as long as its parent has not collected it. */

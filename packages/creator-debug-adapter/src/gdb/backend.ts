@@ -42,7 +42,8 @@ import { DecodedVariables } from "./variables.ts";
 
 /** Enough to get from abort() through Qt's and the C++ library's handlers back to the program. */
 const FRAMES_AT_A_STOP = 32;
-const LEAVE_TIMEOUT_MS = 2_000;
+/** A remote target may never answer. A local one is harmed if gdb is ended halfway through leaving it. */
+const LEAVE_TIMEOUT_MS = { remote: 2_000, local: 6_000 };
 const LIVENESS_INTERVAL_MS = 500;
 const STEPS = { step_over: "-exec-next", step_in: "-exec-step", step_out: "-exec-finish" };
 const NO_PYTHON = "This gdb has no Python or is older than 12";
@@ -198,12 +199,13 @@ export class GdbBackend implements Backend {
 
   async close(): Promise<void> {
     const { pid, running } = this.execution;
+    const patience = LEAVE_TIMEOUT_MS[pid === undefined ? "remote" : "local"];
     const wasOver = this.#over;
     this.#finish();
-    if (!wasOver && running && pid === undefined) await this.execution.holdToLeave(LEAVE_TIMEOUT_MS);
+    if (!wasOver && running && pid === undefined) await this.execution.holdToLeave(patience);
     // On its way out gdb kills what was started for it, and detaches from the rest.
     this.#mi.send("-gdb-exit").catch(() => undefined);
-    if ((await within(LEAVE_TIMEOUT_MS, undefined, () => this.#mi.finished)) === TIMED_OUT) {
+    if ((await within(patience, undefined, () => this.#mi.finished)) === TIMED_OUT) {
       this.hub.logger.warn({ log: this.log() }, "gdb did not leave when asked");
     }
     await this.hub.terminate(this.#mi.child);

@@ -57,8 +57,13 @@ test.each([
       startOutside(...(await command()), { TMPDIR }),
     ]);
     const status = () => readFileSync(`/proc/${pid}/status`, "utf8");
-    hub.attempt("hub_attach", { pid, inspect, timeout_ms: 50_000 }).catch(() => undefined);
-    await vi.waitFor(() => expect(status()).toMatch(/^TracerPid:\s+[1-9]/m), { timeout: 60_000, interval: 1 });
+    let answered = false;
+    hub.attempt("hub_attach", { pid, inspect, timeout_ms: 50_000 }).then(
+      () => (answered = true),
+      () => undefined,
+    );
+    // gdb is there for a moment only, which a starved test can miss.
+    await vi.waitUntil(() => answered || /^TracerPid:\s+[1-9]/m.test(status()), { timeout: 60_000, interval: 1 });
     const started = [hub.pid, ...descendants(hub.pid).map((entry) => entry.pid)];
     process.kill(hub.pid, ending);
     await ended(...started);

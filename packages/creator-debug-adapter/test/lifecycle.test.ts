@@ -48,7 +48,11 @@ describe("with the hub's launches", () => {
     const library = await compile(fixture("preload.c"), { compiler: "gcc", flags: ["-shared", "-fPIC"] });
     const log = join(scratchFolder(), "loaded");
     const env = { LD_PRELOAD: library, PRELOAD_LOG: log, GREETING: "it's $HOME\\" };
+    // It is so short that it could end before its launch is answered.
+    await hub().call("debugger_add_breakpoint", { type: "main" });
     const d = await launch({ command: await casesProgram(), args: ["echo"], env, debug: true });
+    await nextStop(d);
+    await d.call("continue");
     await expect.poll(async () => (await d.call("get_status")).last_session?.exit_code, EVENTUALLY).toBe(10);
     expect((await d.call("get_output")).lines).toContainEqual({ stream: "stderr", text: "GREETING=it's $HOME\\" });
     expect(readFileSync(log, "utf8")).toBe("cases\n");

@@ -6,7 +6,10 @@ import { scratchFolder, startHub } from "../../../tests/support/hub.ts";
 import { frame, RawClient } from "./raw-client.ts";
 import { BINDINGS, launchStage, OFFSCREEN, PATIENTLY, type Stage, sharedOwnStage, startStage } from "./support.ts";
 
-/** Its Block button holds the GUI thread until `release`. With `holdGil`, no other Python thread runs meanwhile. */
+/**
+ * Its Block button holds the GUI thread until `release`, and calls only C, so that the handler is the top frame.
+ * With `holdGil`, no other Python thread runs meanwhile.
+ */
 async function blockable(stage: Stage, holdGil = false) {
   const folder = scratchFolder();
   const [entered, released] = [join(folder, "entered"), join(folder, "released")];
@@ -14,8 +17,8 @@ async function blockable(stage: Stage, holdGil = false) {
     import ctypes, os
     libc = ctypes.${holdGil ? "PyDLL" : "CDLL"}(None)
     def slow_handler():
-        open(${JSON.stringify(entered)}, "w").close()
-        ${holdGil ? `libc.system(b"until [ -e ${released} ]; do sleep 0.02; done")` : `while not os.path.exists(${JSON.stringify(released)}): libc.usleep(5000)`}
+        open(${JSON.stringify(entered)}, "wb").close()
+        ${holdGil ? `libc.system(b"until [ -e ${released} ]; do sleep 0.02; done")` : `while not os.access(${JSON.stringify(released)}, os.F_OK): libc.usleep(5000)`}
         seen.append("Block")
     show(button("Block", slow_handler), button("Other"))`);
   return {

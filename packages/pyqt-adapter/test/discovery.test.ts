@@ -78,7 +78,11 @@ test("the reason left for a launching hub is never rewritten, since the hub may 
 
 test("stale and broken records are ignored, and what a killed program left is removed", async () => {
   const hub = await startHub();
-  const [dead, live] = await Promise.all([startStage(hub.temp, "PyQt6"), startStage(scratchFolder(), "PyQt6")]);
+  const [dead, live] = await Promise.all([
+    // Another test's bridge would take over the default port.
+    startStage(hub.temp, "PyQt6", { prelude: "import pyqt_runtime_mcp as m; m.PyQtMCPBridge(app, port=0).start()" }),
+    startStage(scratchFolder(), "PyQt6"),
+  ]);
   const record = dead.record();
   await kill(dead.child);
   const plant = (pid: number, content: string) =>

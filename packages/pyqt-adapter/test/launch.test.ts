@@ -165,8 +165,14 @@ test("a QGuiApplication has logs and exceptions, though no widgets", async () =>
     app = QtGui.QGuiApplication([])
     logging.error("no widgets")
     app.exec()`);
-  const { app } = await launch({ command, inspect: "pyqt", timeout_ms: 4_000 });
-  expect((await hub().call("qt_get_logs", { app })).text).toContain("no widgets");
+  // The wait for a window must run out, but not before the program has connected.
+  const connected = (timeout_ms) =>
+    launch({ command, inspect: "pyqt", timeout_ms }).catch((error) =>
+      error.message.includes("could not be reached") ? connected(timeout_ms * 2) : Promise.reject(error),
+    );
+  const { app, note } = await connected(1_000);
+  expect(note).toContain("showed no window");
+  await expect.poll(async () => (await hub().call("qt_get_logs", { app })).text, PATIENTLY).toContain("no widgets");
   expect((await hub().call("qt_find_widgets", { app, role: "button" })).data.count).toBe(0);
 });
 

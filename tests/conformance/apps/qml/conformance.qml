@@ -241,7 +241,7 @@ ApplicationWindow {
                     id: contextLabel
                     text: "Right-click me"
                     TapHandler {
-                        acceptedButtons: Qt.RightButton
+                        acceptedButtons: Qt.RightButton; longPressThreshold: 60
                         onTapped: point => contextMenu.popup(contextLabel, point.position)
                     }
                 }

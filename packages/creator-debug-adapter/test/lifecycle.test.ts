@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, readFileSync, renameSync, writeFileSync } from
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compile, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { descendants } from "../../../tests/support/processes.ts";
 import {
   armProgram,
   background,
@@ -229,6 +230,21 @@ describe("bad input", () => {
     expect((await own.call("hub_status")).data.apps).toEqual([]);
     expect(childrenOf(own.pid).map((pid) => processField(pid, "Name"))).not.toContain("gdb");
     expect((await d.run("start", { executable, arguments: ["count"] })).stop).toMatchObject({ breakpoint_id: id });
+  });
+
+  test("a program that ends before gdb's word of its resume is read keeps its exit code", async () => {
+    const own = await startHub(debuggerServer(["--gdb", script('#!/bin/bash\nexec gdb "$@" > >(exec cat)\n')]));
+    const d = await debug(own, { executable: await casesProgram(), arguments: ["echo"], break_at_main: true, ...WAIT });
+    const pidOf = (wanted: string) => descendants(own.pid).find(({ name }) => name === wanted).pid;
+    const [relay, program] = [pidOf("cat"), pidOf("cases")];
+    process.kill(relay, "SIGSTOP");
+    const ending = d.run("continue");
+    await gone(program);
+    const status = d.call("get_status");
+    await own.call("hub_status");
+    process.kill(relay, "SIGCONT");
+    expect(await ending).toMatchObject({ exit_code: 10 });
+    expect(JSON.stringify(await status)).not.toContain("SIGKILL");
   });
 
   test("without gdb, a launch says what to install", async () => {

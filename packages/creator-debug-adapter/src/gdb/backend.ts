@@ -45,6 +45,7 @@ const FRAMES_AT_A_STOP = 32;
 /** A remote target may never answer. A local one is harmed if gdb is ended halfway through leaving it. */
 const LEAVE_TIMEOUT_MS = { remote: 2_000, local: 6_000 };
 const LIVENESS_INTERVAL_MS = 500;
+const CATCH_UP_MS = 5_000;
 const STEPS = { step_over: "-exec-next", step_in: "-exec-step", step_out: "-exec-finish" };
 const NO_PYTHON = "This gdb has no Python or is older than 12";
 
@@ -131,6 +132,9 @@ export class GdbBackend implements Backend {
     const { pid, running } = this.execution;
     if (pid === undefined || running || this.#over || isAlive(pid)) return;
     const signal = fatalSignalOf(pid) ?? "SIGKILL";
+    // It may have been resumed and have run to its end, with gdb's word of both still unread.
+    await within(CATCH_UP_MS, undefined, () => this.#mi.barrier());
+    if (this.execution.running || this.#over) return;
     await this.#announcements.run(async () => this.#end({ exit: { signal } }));
   }
 

@@ -1,8 +1,10 @@
 // Faults that a real probe will not produce on demand, from servers of the test's own.
+
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { sharedHub } from "../../../tests/support/hub.ts";
+import { Connection } from "../src/probe/connection.ts";
 import { ENDPOINT, Message, writeFrame } from "../src/wire/frames.ts";
 import { Writer } from "../src/wire/writer.ts";
 
@@ -75,4 +77,14 @@ test.each([
   { url: "tcp://127.0.0.1:1", port: 1 },
 ])("the address %j is refused", async (args) => {
   expect(await hub().fail("gammaray_connect_probe", args)).toMatchObject({ code: "INVALID_ARGUMENT" });
+});
+
+test("an end in the middle of a frame is a lost connection, as when the application dies while it writes", async () => {
+  const server = createServer((socket) => socket.resume().end(greeting(38, (writer) => writer.i32(100).u16(1).u8(5))));
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `tcp://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await expect(Connection.open(url, new AbortController().signal)).rejects.toMatchObject({
+    code: "APPLICATION_NOT_CONNECTED",
+  });
 });

@@ -205,8 +205,9 @@ export class Connection implements Link {
   #whyEnded(error?: Error): HubError {
     const code = systemCodeOf(error);
     if (code === "ECONNREFUSED" || code === "ENOENT") return new NoListenerError(this.url, code);
-    if (this.#decoder.midFrame) return new WireError("part of a frame and then closed the connection");
-    let what = `The connection to the probe at ${this.url} was closed.`;
+    // No protocol error: an application can die while it writes, and then its exit is the news.
+    const when = this.#decoder.midFrame ? " after part of a frame" : "";
+    let what = `The connection to the probe at ${this.url} was closed${when}.`;
     if (error && code !== "ECONNRESET" && code !== "EPIPE") what = `${this.url} cannot be reached: ${error.message}.`;
     else if (this.#opening.length === 0) return new TurnedAwayError(this.url);
     return new HubError("APPLICATION_NOT_CONNECTED", what);

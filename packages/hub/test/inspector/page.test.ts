@@ -10,6 +10,18 @@ const openPage = sharedBrowser();
 const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
 const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
+/** The page says "Copied" for a moment only, so it watches for that itself. */
+async function copy(page, act) {
+  await page.evaluate(() => {
+    window.copied = new Promise((resolve) => {
+      const look = (changes) => changes.some(({ target }) => target.textContent === "Copied") && resolve();
+      new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+    });
+  });
+  await act();
+  await page.evaluate(() => window.copied);
+}
+
 /** Moves the mouse to the middle of a rectangle of the window, and returns that rectangle on the page. */
 async function pointAt(page, rect) {
   const picture = page.locator("#picture");
@@ -64,8 +76,7 @@ describe("with a PyQt application", () => {
     await page.mouse.up();
     await pointAt(page, (await inspect(hub(), button("Ask"))).rect);
     await shows(page, "#tag", "Ask");
-    await page.getByRole("button", { name: "Copy the locator" }).click();
-    await shows(page, "dd button", "Copied");
+    await copy(page, () => page.getByRole("button", { name: "Copy the locator" }).click());
     expect((await inspect(hub(), { locator: JSON.parse(await clipboard(page)) })).id).toBe(wanted.id);
     expect(await page.locator("#id").textContent()).toBe(wanted.id);
   });
@@ -81,8 +92,7 @@ describe("with a PyQt application", () => {
     await page.keyboard.press("Tab");
     await page.keyboard.press("ArrowRight");
     await shows(page, "#locator", '"text":"Edit"');
-    await page.keyboard.press("c");
-    await shows(page, "dd button", "Copied");
+    await copy(page, () => page.keyboard.press("c"));
     expect(JSON.parse(await clipboard(page))).toEqual({ role: "button", text: "Edit", root: "billing" });
     await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("ArrowLeft");
@@ -147,8 +157,7 @@ test("it follows the agent between applications, and a QML item has its source l
   const { rect, source } = await inspect(hub, { app, ...button("Warmer") });
   await pointAt(page, rect);
   await shows(page, "#locator", '{"role":"button","text":"Warmer"}');
-  await page.keyboard.press("s");
-  await shows(page, "dd button", "Copied");
+  await copy(page, () => page.keyboard.press("s"));
   expect(source).toMatch(/thermostat\.qml:\d+$/);
   expect(await clipboard(page)).toBe(source);
 

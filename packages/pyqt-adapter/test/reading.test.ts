@@ -145,6 +145,12 @@ describe.each(BINDINGS)("reading on %s", (binding) => {
     expect(await find({ text_contains: "hunter" })).toEqual([]);
   });
 
+  test("a text that spaces push to the right shows in a line, and whole on request", async () => {
+    await build(`show(named(QLabel(" " * 150 + "7×6"), "sum"))`);
+    expect((await hub().call("qt_get_ui_snapshot")).outline).toContain('label "…7×6" #sum');
+    expect((await call("qt_get_widget", { widget_id: "sum", compact: false })).text).toBe(`${" ".repeat(150)}7×6`);
+  });
+
   test("watches overloaded and custom signals until told to stop", async () => {
     await build(`
       Signal = getattr(QtCore, "Signal", None) or QtCore.pyqtSignal

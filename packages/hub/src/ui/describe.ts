@@ -6,9 +6,14 @@ import { shorten } from "./locate/text.ts";
 const LINE_TEXT = 100;
 const COMPACT_TEXT = 200;
 
+/** Some fields push their text to the right with spaces, which would be all that a cut leaves. */
+function excerpt(text: string, length: number): string {
+  return shorten(text.length > length ? text.replace(/^\s{20,}/, "…") : text, length);
+}
+
 export function shownText({ text, password }: UiElement, length = COMPACT_TEXT): string | undefined {
   if (!text) return undefined;
-  return password ? MASK : shorten(text, length);
+  return password ? MASK : excerpt(text, length);
 }
 
 /** The names that Qt gives to the insides of its controls tell a reader nothing. */
@@ -17,7 +22,7 @@ export function isQtOwn(objectName: string | undefined): boolean {
 }
 
 function quoted(text: string): string {
-  return JSON.stringify(shorten(text, LINE_TEXT));
+  return JSON.stringify(excerpt(text, LINE_TEXT));
 }
 
 /** Such as `button "Save" #saveButton`. A field goes by its label, which does not change as one types. */

@@ -156,9 +156,10 @@ export async function query(look: Look, wanted: Query, fresh: boolean, settled: 
   const results: QueryResult[] = [];
   for (const stage of await allStages(look)) {
     if (wanted.visible && !stage.element.visible) continue;
-    const scene = Scene.open(look, stage).then(settle);
-    const result = await unlessGone(scene.then((open) => queryScene(open, undefined, wanted, fresh)));
-    if (result) results.push(result);
+    const scene = await unlessGone(Scene.open(look, stage).then(settle));
+    if (!scene) continue;
+    const result = await unlessGone(queryScene(scene, undefined, wanted, fresh));
+    results.push(result ?? { elements: [], incomplete: SCENE_CHANGED });
   }
   return {
     elements: results.flatMap(({ elements }) => elements),

@@ -21,7 +21,7 @@ async function startQt(uid, setUp = "") {
   return child.pid;
 }
 
-async function attachAsUser(pid, staged) {
+async function attachAsUser(pid, staged, user = USER) {
   const folder = scratchFolder();
   chmodSync(folder, 0o777);
   const program = join(folder, "hub.mjs");
@@ -30,7 +30,7 @@ async function attachAsUser(pid, staged) {
     `const [staged, read] = [${JSON.stringify(staged)}, fs.readFileSync];`,
     "fs.readFileSync = (path, ...rest) => staged[path] ?? read(path, ...rest);",
     `const { bundle } = await import(${JSON.stringify(inProject("dist/loader.cjs"))});`,
-    isRoot ? `process.setgroups([]); process.setgid(${USER}); process.setuid(${USER});` : "",
+    isRoot ? `process.setgroups([]); process.setgid(${user}); process.setuid(${user});` : "",
     'await bundle.run("qt-mcp-gammaray");',
   ];
   writeFileSync(program, lines.join("\n"));
@@ -45,6 +45,8 @@ test("hub_attach names the other user whose process it is", async () => {
   const pid = await startQt(USER + 1);
   const staged = isRoot ? {} : { [`/proc/${pid}/status`]: `Uid:\t${USER + 1}\n` };
   expect(await attachAsUser(pid, staged)).toContain(`belongs to user ${USER + 1}, so ptrace is refused`);
+  // Root may trace it, but would wait in vain for an answer.
+  expect(await attachAsUser(pid, staged, process.getuid())).toContain("Run both as the same user");
 });
 
 test("hub_attach explains a process that has turned ptrace off", async () => {

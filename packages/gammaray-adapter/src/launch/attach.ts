@@ -1,47 +1,63 @@
 import { rmSync } from "node:fs";
 import {
   type Application,
+  cString,
   currentEnvironment,
   type Declined,
   environmentOf,
-  findProgram,
   type Hub,
+  inject,
   isAlive,
   messageOf,
   ptraceObstacle,
   readProcessFile,
-  runInjector,
 } from "@qt-mcp-hub/protocol";
 import { Connection } from "../probe/connection.ts";
+import { dial } from "../probe/dial.ts";
 import { openSession } from "../session.ts";
-import { installedProbes } from "./installation.ts";
-import { INSTALL_ADVICE, loadedQt, probeFor } from "./qt-library.ts";
+import { installedProbes, probeSettings } from "./installation.ts";
+import { loadedQt, probeFor } from "./qt-library.ts";
 import { injectedSocket, runningProbe, seesOurFiles } from "./running.ts";
 
-/** Has GammaRay's launcher load the probe through gdb. The result is why it could not. */
-async function inject(hub: Hub, app: Application, pid: number, signal: AbortSignal): Promise<string | undefined> {
+const RTLD_NOW = 2;
+/** The probe sets these, and a web view that starts later would then open its debugging port to the network. */
+const WEB_DEBUGGING = ["QTWEBENGINE_REMOTE_DEBUGGING", "QTWEBKIT_INSPECTOR_SERVER"].map(cString);
+
+function commandsToLoad(library: string, settings: Record<string, string>): string[] {
+  const steps = [
+    ...Object.entries(settings).map(([name, value]) => `(int) setenv(${cString(name)}, ${cString(value)}, 1) == 0`),
+    `($probe = (void *) dlopen(${cString(library)}, ${RTLD_NOW}))`,
+    `($start = (void *) dlsym($probe, "gammaray_probe_attach"))`,
+    "(((void (*)(void)) $start)(), 1)",
+  ];
+  return [
+    ...WEB_DEBUGGING.map((name, index) => `set $was${index} = (char *) getenv(${name})`),
+    // One command, since a probe that started without its address would listen to the network.
+    `set $done = ${steps.join(" && ")}`,
+    'printf "%s\\n", (char *) dlerror()',
+    ...WEB_DEBUGGING.map(
+      (name, index) =>
+        `set $restored = $was${index} ? (int) setenv(${name}, $was${index}, 1) : (int) unsetenv(${name})`,
+    ),
+  ];
+}
+
+/** Resolves to why it failed, if it did. The probe starts when the process returns to its event loop. */
+async function injectProbe(hub: Hub, app: Application, pid: number, signal: AbortSignal): Promise<string | undefined> {
   const qt = loadedQt(pid);
   const obstacle = ptraceObstacle(pid);
   if (!qt) {
     const unreadable = readProcessFile(pid, "maps") === undefined;
     return (unreadable && obstacle) || `Process ${pid} has not loaded Qt's shared libraries, so no probe can enter it.`;
   }
-  const env = currentEnvironment();
-  const probe = probeFor(`Process ${pid}`, qt.version, installedProbes(env));
+  const probe = probeFor(`Process ${pid}`, qt.version, installedProbes(currentEnvironment()));
   if (typeof probe === "string") return probe;
   if (obstacle) return obstacle;
-  // The launcher hands over the address through the process's temp folder. Without it, a probe listens to the network.
   if (!seesOurFiles(pid))
     return `Process ${pid} runs in a container or sandbox. Start it there with \`gammaray --inject-only\`.`;
-  const TMPDIR = environmentOf(pid).TMPDIR || "/tmp";
-  const launcher = findProgram("gammaray");
-  if (!launcher) return `The gammaray program is not on PATH. ${INSTALL_ADVICE}`;
-  if (!findProgram("gdb")) return "GammaRay needs gdb to enter a running process. Install gdb, or use hub_launch.";
-
-  const args = ["--inject-only", "--listen", `local://${injectedSocket(pid)}`, "--injector", "gdb", "--pid", `${pid}`];
-  const own = { ...env, TMPDIR, QT_QPA_PLATFORM: "offscreen", DEBUGINFOD_URLS: "" };
-  const { succeeded, output } = await runInjector(hub, app, { pid, program: launcher, args, env: own }, signal);
-  return succeeded ? undefined : `GammaRay could not enter process ${pid}: ${output}`;
+  // An adapter that is already inside has its widgets.
+  const settings = probeSettings(`local://${injectedSocket(pid)}`, environmentOf(pid), app.drivers.length > 0);
+  return inject(hub, app, { pid, commands: commandsToLoad(probe.path, settings) }, signal);
 }
 
 export async function attach(
@@ -56,7 +72,7 @@ export async function attach(
     return { declined: `Process ${pid} does not use Qt Quick.` };
   }
   const present = runningProbe(pid);
-  const problem = present ? undefined : await inject(hub, app, pid, signal);
+  const problem = present ? undefined : await injectProbe(hub, app, pid, signal);
   if (problem !== undefined) return { declined: problem };
   const socket = injectedSocket(pid);
   app.onClose(() => {
@@ -69,7 +85,7 @@ export async function attach(
     return { declined: `Process ${pid} already has a probe. Give its address to gammaray_connect_probe${choice}.` };
   }
   try {
-    await openSession(app, await Connection.open(url, signal), signal);
+    await openSession(app, await (present ? Connection.open(url, signal) : dial(url, signal)), signal);
     return undefined;
   } catch (error) {
     signal.throwIfAborted();

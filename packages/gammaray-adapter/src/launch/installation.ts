@@ -20,7 +20,15 @@ const LIBRARY = process.platform === "darwin" ? "gammaray_probe.dylib" : "gammar
  * The probe's tools that we never ask, and that record or replace something for as long as the application runs.
  * The one for timers looks up a QML timer's name at each tick, and each such lookup leaks an object in Qt.
  */
-const UNUSED_TOOLS = ["eventmonitor", "timertop", "network", "translationinspector", "positioning", "kjobtracker"];
+const UNUSED_TOOLS = [
+  "eventmonitor",
+  "timertop",
+  "network",
+  "translationinspector",
+  "positioning",
+  "kjobtracker",
+  "webinspector",
+];
 
 /** Probes are in `<prefix>/lib[64][/<triplet>]/gammaray/<version>/<abi>`, beside each `gammaray` on the PATH. */
 export function installedProbes(env: Environment): InstalledProbe[] {
@@ -43,6 +51,16 @@ export function installedProbes(env: Environment): InstalledProbe[] {
   );
 }
 
+/** The variables that a probe reads when it starts. `env` is the program's own. */
+export function probeSettings(url: string, env: Environment, quickOnly: boolean): Record<string, string> {
+  // The widget inspector makes dialogs non-modal.
+  const disabled = [...UNUSED_TOOLS, ...(quickOnly ? ["widgetinspector"] : [])].map((tool) => `gammaray_${tool}`);
+  return {
+    GAMMARAY_ServerAddress: url,
+    GAMMARAY_DisabledPlugins: [...disabled, env.GAMMARAY_DisabledPlugins].filter(Boolean).join(";"),
+  };
+}
+
 /** What to add to a program's environment so that it starts with the probe inside. */
 export function preloadEnvironment(
   probe: InstalledProbe,
@@ -51,11 +69,8 @@ export function preloadEnvironment(
   quickOnly = false,
 ): Environment {
   const preload = process.platform === "darwin" ? "DYLD_INSERT_LIBRARIES" : "LD_PRELOAD";
-  // The widget inspector makes dialogs non-modal.
-  const disabled = [...UNUSED_TOOLS, ...(quickOnly ? ["widgetinspector"] : [])].map((tool) => `gammaray_${tool}`);
   return {
-    GAMMARAY_ServerAddress: url,
-    GAMMARAY_DisabledPlugins: [...disabled, env.GAMMARAY_DisabledPlugins].filter(Boolean).join(";"),
+    ...probeSettings(url, env, quickOnly),
     [preload]: [env[preload], probe.path].filter(Boolean).join(":"),
     // Programs that the application starts would otherwise take over the socket.
     GAMMARAY_UNSET_PRELOAD: "1",

@@ -11,7 +11,6 @@ import { type InstalledProbe, installedProbes, preloadEnvironment } from "./inst
 import { identifyProgram, type Program } from "./program.ts";
 import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
 
-const SLOWEST_RETRY_MS = 100;
 /** What the probe prints on qFatal, which would crowd out the application's own last lines. */
 const PROBE_BACKTRACE = /^(QFatal in .*\)|START BACKTRACE:|END BACKTRACE|\d{1,2}\t.* \(.*\))$/;
 
@@ -72,7 +71,7 @@ export async function prepareLaunch(
   return {
     expected: required || program.kind === "python" || (program.kind === "native" && !program.wrapped),
     async connect(closed) {
-      const connection = await dial(url, closed, SLOWEST_RETRY_MS);
+      const connection = await dial(url, closed);
       app.pid = connection.host.pid;
       await openSession(app, connection, closed, quickOnly || app.drivers.length > 0);
     },

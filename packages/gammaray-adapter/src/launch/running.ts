@@ -14,10 +14,16 @@ export interface RunningProbe {
 }
 
 const TCP_LISTENING = "0A";
+/** In /proc/PID/stat, counted from the one after the name. */
+const START_TIME_FIELD = 19;
 
-/** Outlives the hub, as the injected probe does, so that the process can be attached again. */
+/**
+ * Outlives the hub, as the injected probe does, so that the process can be attached again. The start time in its name
+ * keeps it from being taken for that of a later process with the same pid.
+ */
 export function injectedSocket(pid: number): string {
-  return join(privateTempDirectory("qt-mcp-probes"), String(pid));
+  const startTime = readProcessFile(pid, "stat")?.split(") ").at(-1)?.split(" ")[START_TIME_FIELD];
+  return join(privateTempDirectory("qt-mcp-probes"), `${pid}-${startTime}`);
 }
 
 /** The version of the GammaRay that runs in a process. A wrapper that merely has the probe preloaded has no plugins. */
@@ -57,9 +63,10 @@ function listeningUrls(pid: number): string[] {
 }
 
 function urlsOf(pid: number): string[] {
+  // First, since a process inherits the setting from a parent that has a probe.
+  if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
   const setting = environmentOf(pid).GAMMARAY_ServerAddress ?? "";
   if (setting.startsWith("local://")) return [setting];
-  if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
   // A probe whose port is taken silently takes another.
   const listening = listeningUrls(pid);
   const wanted = listening.filter((url) => url.endsWith(/:\d+$/.exec(setting)?.[0] ?? `:${DEFAULT_PORT}`));

@@ -1,23 +1,14 @@
 // Starts the bridge in a Python process that is already running, by having gdb call into the interpreter.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import {
-  type Application,
-  type Declined,
-  findProgram,
-  type Hub,
-  ptraceObstacle,
-  readProcessFile,
-  runInjector,
-} from "@qt-mcp-hub/protocol";
+import { type Application, cString, type Declined, type Hub, inject, readProcessFile } from "@qt-mcp-hub/protocol";
 import { readNote, readRecord, sharedRecordFolder, watchFor } from "../wire/records.ts";
 import { isCurrent } from "./discovery.ts";
 import { joinBridge } from "./join.ts";
 
 const BINDING_LIBRARY = /\/(PyQt5|PyQt6|PySide6)\/QtCore\b/;
-const INJECTED = "bridge-injected";
 
-/** Paths travel as hexadecimal, so that neither gdb nor Python can take any of their characters for syntax. */
+/** Paths travel as hexadecimal, so that Python can take none of their characters for syntax. */
 function bootstrap(hub: Hub, folder: string): string {
   const path = (text: string): string =>
     `__import__('os').fsdecode(bytes.fromhex('${Buffer.from(text).toString("hex")}'))`;
@@ -27,47 +18,16 @@ function bootstrap(hub: Hub, folder: string): string {
   return `__import__('_thread').start_new_thread(lambda g: (${load}, ${start}), ({},))`;
 }
 
-function gdbArguments(pid: number, code: string): string[] {
-  const settings = ["debuginfod enabled off", "auto-load off", "auto-solib-add off", "language c"];
-  const run = `(int) PyRun_SimpleString("${code}")`;
-  const commands = [
-    "sharedlibrary libpython",
-    "sharedlibrary libc\\.",
-    "set unwindonsignal on",
+function commandsToRun(python: string): string[] {
+  const code = cString(python);
+  return [
     // A thread that holds the GIL may be in the middle of anything, but will soon run bytecode, and with it this call.
     "set $busy = (int) PyGILState_Check()",
-    `set $failed = $busy ? (int) Py_AddPendingCall(&PyRun_SimpleString, "${code}") : 1`,
+    `set $done = $busy ? (int) Py_AddPendingCall(&PyRun_SimpleString, ${code}) == 0 : 0`,
     "set $gil = $busy ? 0 : (int) PyGILState_Ensure()",
-    `set $failed = $busy ? $failed : ${run}`,
+    `set $done = $busy ? $done : (int) PyRun_SimpleString(${code}) == 0`,
     "call $busy ? (void) 0 : (void) PyGILState_Release($gil)",
-    `printf "${INJECTED} %d\\n", $failed`,
   ];
-  return [
-    ...["-nx", "-q", "-batch"],
-    ...settings.flatMap((setting) => ["-iex", `set ${setting}`]),
-    ...["-p", String(pid)],
-    ...commands.flatMap((command) => ["-ex", command]),
-  ];
-}
-
-/** Resolves to why it failed, if it did. */
-async function inject(
-  hub: Hub,
-  app: Application,
-  pid: number,
-  folder: string,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  const gdb = findProgram("gdb");
-  if (gdb === undefined) return "Reaching into a running Python program needs gdb. Install it, or use hub_launch.";
-  const { output } = await runInjector(
-    hub,
-    app,
-    { pid, program: gdb, args: gdbArguments(pid, bootstrap(hub, folder)) },
-    signal,
-  );
-  if (output.includes(`${INJECTED} 0`)) return undefined;
-  return `gdb could not start the bridge in process ${pid}. Use hub_launch. gdb said: ${output}`;
 }
 
 export async function attach(app: Application, hub: Hub, signal: AbortSignal): Promise<Declined | undefined> {
@@ -81,7 +41,8 @@ export async function attach(app: Application, hub: Hub, signal: AbortSignal): P
   if (maps && !BINDING_LIBRARY.test(maps)) return { declined: `Process ${pid} has not loaded PyQt or PySide.` };
   const note = `${pid}.failed`;
   rmSync(join(folder, note), { force: true });
-  const problem = ptraceObstacle(pid) ?? (await inject(hub, app, pid, folder, signal));
+  const commands = commandsToRun(bootstrap(hub, folder));
+  const problem = await inject(hub, app, { pid, libraries: ["libpython"], commands }, signal);
   if (problem !== undefined) return { declined: problem };
 
   const outcome = await watchFor(folder, signal, () => {

@@ -2,34 +2,16 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { systemCodeOf } from "@qt-mcp-hub/protocol";
+import { freePort } from "../../../tests/support/ports.ts";
 import { fetchAlone } from "../src/creator/client.ts";
 
 const POLL_MS = 5;
 const PATIENCE_MS = 60_000;
-
-/** Each worker has its own, below those that the kernel hands out, so that nothing takes one before it is used. */
-let nextPort = 20_000 + Number(process.env.VITEST_POOL_ID ?? 0) * 100;
-
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = nextPort++;
-    const server = createServer().listen(port, "127.0.0.1");
-    try {
-      await once(server, "listening");
-      await once(server.close(), "close");
-      return port;
-    } catch (error) {
-      if (systemCodeOf(error) !== "EADDRINUSE") throw error;
-    }
-  }
-}
 
 export class CreatorIde {
   private constructor(

@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { freePort } from "../../../tests/support/ports.ts";
 import { descendants } from "../../../tests/support/processes.ts";
-import { CreatorIde, freePort } from "./creator-ide.ts";
+import { CreatorIde } from "./creator-ide.ts";
 import { counterProgram, Debugger, debuggerServer, EVENTUALLY, mark, WAIT } from "./support.ts";
 
 const at = (name: string) => mark("counter.c", name);

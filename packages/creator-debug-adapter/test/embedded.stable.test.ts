@@ -5,7 +5,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { freePort } from "./creator-ide.ts";
+import { freePort } from "../../../tests/support/ports.ts";
 import {
   armProgram,
   background,

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { compile, type HubClient, inProject, programPath } from "../../../tests/support/hub.ts";
-import { freePort } from "./creator-ide.ts";
+import { freePort } from "../../../tests/support/ports.ts";
 
 export const fixture = (name: string) => inProject("packages/creator-debug-adapter/test/fixtures", name);
 

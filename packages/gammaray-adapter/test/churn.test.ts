@@ -1,10 +1,14 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startHub } from "../../../tests/support/hub.ts";
 import { readRows } from "../src/probe/models.ts";
+import { NODE_MODEL } from "../src/probe/scene-graph-guard.ts";
 import { readQmlOrigin } from "../src/scene/bindings.ts";
+import { selectorFor } from "../src/scene/item-selection.ts";
+import { Scene } from "../src/scene/scene.ts";
 import { firstQuickWindow, operation, startProbed } from "./support/probed.ts";
 import { CHURN, randomRun } from "./support/random-run.ts";
 import { fixture, until } from "./support/scenes.ts";
+import { keepAsking, SWAPPING } from "./support/swapping.ts";
 
 test("a scene that creates and destroys items every 16 ms survives a random run of the tools", async () => {
   const hub = await startHub();
@@ -32,6 +36,43 @@ test("reading an item's QML contexts leaves only the engine's in the probe, whic
   const { contexts } = await readQmlOrigin({ probe, quick, content, operation }, cell);
   expect(contexts).toContainEqual(expect.stringContaining("cells.qml"));
   expect((await readRows(probe.connection, "QuickItem.qmlContextModel", { columns: [] }, operation)).total).toBe(1);
+});
+
+test("an item that has taken another's row does not lead the probe to a node", async () => {
+  const { probe, stop } = await startProbed(SWAPPING, { args: ["alike"] });
+  onTestFinished(stop);
+  const { quick, content } = await firstQuickWindow(probe);
+  const scene = new Scene({ probe }, quick, content, operation);
+  const page = async () =>
+    (await quick.items.walk(content, {}, operation)).nodes.find(({ info }) => info.objectName === "page");
+  const nodesSelected = async (meanwhile) => {
+    const item = await page();
+    const selector = item && (await selectorFor(scene, [item], { refresh: true }));
+    if (!selector?.isExact) return undefined;
+    const selected = selector.batch.selectedBy(NODE_MODEL, () => selector.select(item));
+    await meanwhile(item);
+    await quick.guard.detach(selector.batch).send(operation);
+    return selected.value.length;
+  };
+  await until(
+    () => nodesSelected(() => undefined),
+    (count) => count === 1,
+  );
+  const replaced = async (item) => {
+    await until(page, (now) => now && now !== item);
+    await scene.frame();
+  };
+  for (let round = 0; round < 3; round++) {
+    expect(await until(() => nodesSelected(replaced), Number.isInteger)).toBe(0);
+  }
+});
+
+test("the picture of a window that is destroyed meanwhile is refused without a timeout", async () => {
+  const hub = await startHub();
+  await hub.call("hub_launch", { command: SWAPPING, args: ["--", "window"], display: "headless" });
+  let refused = 0;
+  for await (const picture of keepAsking(hub, "qt_capture_widget")) if (!picture && ++refused > 150) break;
+  expect((await hub.call("hub_status")).data.apps).toMatchObject([{ state: "running" }]);
 });
 
 async function launchRestless(intervalMs: number) {

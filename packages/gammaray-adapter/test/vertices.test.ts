@@ -1,11 +1,30 @@
-// A quiet scene is read in fewer steps, which must find the same.
-import { describe, expect, test } from "vitest";
-import { sharedHub } from "../../../tests/support/hub.ts";
-import { fixture, idIn, sharedScene } from "./support/scenes.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { freePort } from "../../../tests/support/ports.ts";
+import { startDisplay, startProgram } from "./support/probed.ts";
+import { fixture, idIn, sharedScene, until } from "./support/scenes.ts";
+import { keepAsking, SWAPPING } from "./support/swapping.ts";
 
 const hub = sharedHub();
 const WIDTHS = { plain: 11, other: 12, faint: 13, clipped: 14, framed: 15 };
 
+/** The hub takes an IPv4-mapped address for another machine's, and so does not read the application's memory. */
+async function connectAsRemote(file: string, args: string[] = []) {
+  const [display, remote, port] = await Promise.all([startDisplay(), startHub(), freePort()]);
+  onTestFinished(display.stop);
+  onTestFinished(startProgram(file, { args, env: display.env, url: `tcp://127.0.0.1:${port}` }).stop);
+  await until(
+    () => remote.call("gammaray_connect_probe", { host: "::ffff:127.0.0.1", port }),
+    ({ data }) => data.connected === true,
+  );
+  await until(
+    () => remote.attempt("gammaray_list_quick_windows"),
+    ({ data }) => data.windows?.[0]?.visible === true,
+  );
+  return remote;
+}
+
+// A quiet scene is read in fewer steps, which must find the same.
 describe("rectangles that are read one after another", () => {
   const scene = sharedScene(hub, fixture("boxes.qml"));
   const named = async () => {
@@ -29,6 +48,34 @@ describe("rectangles that are read one after another", () => {
     expect(await scene.fail("get_node_vertices", item(name))).toMatchObject({ code: "NOT_FOUND" });
   });
 
+  test("memory holds what the probe's models tell, and what they misread or leave out", async () => {
+    const remote = await connectAsRemote(fixture("boxes.qml"));
+    const both = async (tool, args) => {
+      const answers = await Promise.all([scene.call(tool, args), remote.call(`gammaray_${tool}`, args)]);
+      return answers.map(({ data: { item, node_id, ...geometry } }) => geometry);
+    };
+    for (const [tool, widget_id] of [
+      ["get_node_vertices", "framed"],
+      ["get_node_vertices", "picture"],
+      ["get_node_adjacency", "words"],
+    ]) {
+      const [own, probes] = await both(tool, { widget_id, offset: 1, limit: 7 });
+      expect(own, widget_id).toEqual(probes);
+      expect((own.vertices ?? own.indices).length).toBeGreaterThan(2);
+    }
+
+    const [own, probes] = await both("get_node_vertices", { widget_id: "round" });
+    expect(probes).toMatchObject({ attributes: ["position", "color"], note: expect.stringContaining("left out") });
+    expect(own.vertices.map((vertex) => vertex.slice(0, 2))).toEqual(probes.vertices);
+    // The third is how far antialiasing may move a vertex, which is at most half the rectangle.
+    const shifts = own.vertices.flatMap(([, , shift]) => shift).map(Math.abs);
+    expect(Math.max(...shifts)).toBeGreaterThan(0);
+    expect(Math.max(...shifts)).toBeLessThanOrEqual(9);
+
+    const modes = (await both("get_node_adjacency", { widget_id: "picture" })).map(({ drawing_mode }) => drawing_mode);
+    expect(modes).toEqual(["triangle_strip", undefined]);
+  });
+
   test("none is read once their window is hidden", async () => {
     const item = await named();
     await scene.call("get_node_vertices", item("plain"));
@@ -36,4 +83,27 @@ describe("rectangles that are read one after another", () => {
     await scene.call("qt_set_property", { widget_id: id, name: "visible", value: false });
     expect(await scene.fail("get_node_vertices", item("plain"))).toMatchObject({ code: "INVALID_STATE" });
   });
+});
+
+test("an item that keeps being replaced never has another's vertices, and the application lives", async () => {
+  const own = await startHub();
+  await own.call("hub_launch", { command: SWAPPING, args: ["--", "alike"], display: "headless" });
+  const widths = new Map();
+  for await (const data of keepAsking(own, "gammaray_get_node_vertices")) {
+    if (!data) continue;
+    const width = Math.max(...data.vertices.map(([[x]]) => x));
+    if (!widths.has(data.item.id)) widths.set(data.item.id, width);
+    expect(width).toBe(widths.get(data.item.id));
+    if (widths.size === 15) break;
+  }
+  expect(new Set(widths.values()).size).toBeGreaterThan(1);
+});
+
+test("through the probe's models, a new item in a restless scene is refused", async () => {
+  const remote = await connectAsRemote(SWAPPING, ["alike"]);
+  const { data } = await until(
+    () => remote.attempt("gammaray_get_node_vertices", { widget_id: "page" }),
+    ({ text }) => /is new|APPLICATION_/.test(text),
+  );
+  expect(data.error).toMatchObject({ code: "INVALID_STATE", message: expect.stringContaining("Try again in") });
 });

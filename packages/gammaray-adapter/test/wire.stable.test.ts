@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { compressSync } from "lz4-napi";
 import { describe, expect, test } from "vitest";
+import { decodeGeometry } from "../src/scene/geometry-memory.ts";
 import { declaredObjects, namesReadBy } from "../src/scene/qml-source.ts";
 import { glslVariants } from "../src/scene/shaders.ts";
 import { type Argument, arg } from "../src/wire/arguments.ts";
@@ -260,4 +261,41 @@ describe("QML source", () => {
       runs,
     );
   });
+});
+
+test("a geometry in memory that is freed and overwritten is whole or nothing, and never too long a read", () => {
+  const [NODE, GEOMETRY, LAYOUT, ATTRIBUTES, DATA] = [8, 88, 136, 152, 168];
+  const intact = Buffer.alloc(200);
+  const words = [
+    [NODE + 8, 1, 0, 1],
+    [NODE + 72, GEOMETRY],
+    [GEOMETRY + 8, 4, 2, 1, 0x1403, LAYOUT, 0, DATA, 0, 8],
+    [LAYOUT, 1, 4, ATTRIBUTES],
+    [ATTRIBUTES + 4, 1, 0x1404, 2],
+    [DATA, 7, 9, 1],
+  ];
+  for (const [at, ...values] of words)
+    for (const [index, value] of values.entries()) intact.writeInt32LE(value, at + 4 * index);
+  const page = { offset: 0, limit: 500 };
+  const decode = (memory) =>
+    decodeGeometry(
+      (address, length) => {
+        expect(length).toBeLessThanOrEqual(page.limit * 4096);
+        const at = Number(address);
+        return at >= 0 && at + length <= memory.length ? memory.subarray(at, at + length) : undefined;
+      },
+      { node: BigInt(NODE), transform: 1n },
+      { vertices: page, indices: page },
+    );
+  expect(decode(intact)).toMatchObject({
+    attributes: ["position"],
+    vertices: [[[7]], [[9]]],
+    mode: "triangles",
+    indices: [1],
+  });
+  const property = fc.property(damage, (how) => {
+    const geometry = decode(damaged(intact, how));
+    if (geometry) expect(geometry.vertices).toHaveLength(Math.min(page.limit, geometry.vertexCount));
+  });
+  fc.assert(property, runs);
 });

@@ -38,7 +38,7 @@ export interface Link {
 }
 
 /** QItemSelectionModel::SelectionFlags, by whole rows. */
-export const Selection = { replace: 0x23, add: 0x22 } as const;
+export const Selection = { replace: 0x23, add: 0x22, toggle: 0x28 } as const;
 
 /** The probe calls methods through a fixed array of arguments, and overruns it. */
 const MAX_ARGUMENTS = 10;

@@ -1,4 +1,12 @@
-import { HubError, type KeyStroke, type Operation, type Point } from "@qt-mcp-hub/protocol";
+import {
+  HubError,
+  type KeyStroke,
+  MAX_WAIT_MS,
+  type Operation,
+  type Point,
+  TIMED_OUT,
+  within,
+} from "@qt-mcp-hub/protocol";
 import { type Argument, arg } from "../wire/arguments.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
 import type { ViewFrame } from "../wire/view-frame.ts";
@@ -10,6 +18,7 @@ const MOUSE_EVENTS = { press: 2, release: 3, double_click: 4, move: 5 } as const
 const KEY_EVENTS = { press: 6, release: 7 } as const;
 
 const REPEAT_AFTER_MS = 300;
+const LOOK_AGAIN_MS = 250;
 
 export interface MouseEvent {
   kind: keyof typeof MOUSE_EVENTS;
@@ -20,6 +29,31 @@ export interface MouseEvent {
   /** Those held after the event. */
   buttons: number;
   modifiers: number;
+}
+
+/** Nothing announces that a window has stopped drawing, so while no frame comes, `check` is asked to throw if so. */
+export async function watchedFrame(
+  request: (operation: Operation) => Promise<ViewFrame<Value>>,
+  check: () => Promise<void> | void,
+  { signal, timeoutMs }: Operation,
+): Promise<ViewFrame<Value>> {
+  const frame = await within(MAX_WAIT_MS, signal, async (scope) => {
+    const arrival = request({ signal: scope, timeoutMs });
+    for (;;) {
+      const outcome = await within(LOOK_AGAIN_MS, scope, () => arrival);
+      if (outcome !== TIMED_OUT) return outcome;
+      await check();
+    }
+  });
+  if (frame === TIMED_OUT) throw noFrameError(MAX_WAIT_MS);
+  return frame;
+}
+
+export function noFrameError(timeoutMs: number): HubError {
+  return new HubError(
+    "TIMEOUT",
+    `The window drew no frame within ${timeoutMs} ms. Is it minimized, or on another desktop?`,
+  );
 }
 
 /** Pictures of, and input to, the window that an inspector has selected. The caller holds the connection's lock. */
@@ -70,15 +104,7 @@ export class RemoteView {
     try {
       await batch.send(operation);
       hooks.check?.();
-      return await this.connection.patiently(
-        arrival,
-        operation,
-        () =>
-          new HubError(
-            "TIMEOUT",
-            `The window drew no frame within ${operation.timeoutMs} ms. A hidden or minimized window draws none.`,
-          ),
-      );
+      return await this.connection.patiently(arrival, operation, () => noFrameError(operation.timeoutMs));
     } finally {
       stop();
       this.#activate(this.connection.batch(), false).post();

@@ -24,14 +24,6 @@ export interface Attachment {
   only?: string;
 }
 
-/** The node that the probe's models of vertices and indices point at, which they go on doing once it is freed. */
-interface GeometrySource {
-  path: Path;
-  address: string;
-  /** It has been seen since the last `release`. */
-  isThere: boolean;
-}
-
 /**
  * Keeps the probe's model of the scene graph from crashing the application. That model follows every frame with raw
  * pointers. The proxy in front of it crashes when nodes come and go, so it is attached only within one write; and
@@ -47,8 +39,6 @@ export class SceneGraphGuard {
   #hasUnusedCopy = false;
   /** The number of the frame from which on an item that the probe has seen may be destroyed. */
   #firstLoss: number | undefined;
-  /** Undefined while it is unknown. */
-  geometrySource: GeometrySource | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -70,11 +60,9 @@ export class SceneGraphGuard {
     };
     this.#basicLoop = (await variable("QSG_RENDER_LOOP")) === "basic";
     this.#keepsHeapApart = (await variable("GLIBC_TUNABLES")).includes(HEAP_SETTING);
-    if (!this.#keepsHeapApart) {
-      await this.items.load([this.items.root], { children: true }, operation);
-      // An earlier client chose a window, and nobody saw what became of its items.
-      if (this.items.root.children?.length) this.#noteLoss();
-    }
+    await this.items.load([this.items.root], { children: true }, operation);
+    // An earlier client chose a window, and nobody saw what became of its items.
+    if (this.items.root.children?.length) this.#noteLoss();
     this.#learnt = true;
   }
 
@@ -95,8 +83,13 @@ export class SceneGraphGuard {
     return !this.#basicLoop;
   }
 
+  /** Whether the probe may remember an item that is gone. */
+  get hasLostItems(): boolean {
+    return this.#firstLoss !== undefined;
+  }
+
   get maySelectAnyNode(): boolean {
-    return this.#keepsHeapApart || this.#firstLoss === undefined;
+    return this.#keepsHeapApart || !this.hasLostItems;
   }
 
   /**
@@ -136,24 +129,15 @@ export class SceneGraphGuard {
 
   /** Call it when done with nodes, and after selecting by id, which makes the probe attach the proxy by itself. */
   release(batch: Batch): Batch {
-    if (this.geometrySource) this.geometrySource.isThere = false;
     this.detach(batch.monitor(NODE_MODEL));
     return this.#basicLoop ? this.#forget(batch) : this.#refresh(batch);
   }
 
   /** Starts a batch in which the model can be used. It must end with `detach`. */
-  attach({ refresh, only }: Attachment): Batch {
-    const batch = this.connection.batch();
+  attach({ refresh, only }: Attachment, batch = this.connection.batch()): Batch {
     if (refresh) this.#refresh(batch);
     if (only) this.#hasUnusedCopy = false;
-    this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
-    const source = this.geometrySource;
-    if (source && refresh && !only) {
-      batch.cells(NODE_MODEL, [{ path: source.path, column: 0 }], ({ text }) => {
-        source.isThere = text === source.address;
-      });
-    }
-    return batch;
+    return this.#show(batch, only ? `^${only}$` : "").monitor(NODE_MODEL);
   }
 
   detach(batch: Batch): Batch {

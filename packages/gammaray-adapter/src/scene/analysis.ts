@@ -5,8 +5,8 @@ import { shortTypeName, sourceOf } from "../probe/names.ts";
 import type { KnownNode, TreeNode } from "../probe/object-tree.ts";
 import { ItemFlag } from "../probe/quick.ts";
 import { ownGeometry } from "./drawing.ts";
-import { measureNode } from "./node-details.ts";
-import { outlastProbation } from "./node-owner.ts";
+import { measureNode } from "./geometry.ts";
+import { awaitDrawn } from "./item-selection.ts";
 import { walkNodes } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 import { materialName } from "./shader-origin.ts";
@@ -118,7 +118,7 @@ async function measureSites(
     .flatMap((site) => site.items.map((item, turn) => ({ site, item, turn })))
     .sort((a, b) => a.turn - b.turn);
   const chosen = turns.slice(0, Math.max(LEAST_MEASURED, MEASURING_BUDGET / sceneSize));
-  await outlastProbation(
+  await awaitDrawn(
     scene,
     chosen.map(({ item }) => item),
   );

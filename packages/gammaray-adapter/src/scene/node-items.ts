@@ -2,8 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { abortable } from "@qt-mcp-hub/protocol";
 import { chunks } from "../probe/batch.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
-import { ITEM_MODEL } from "../probe/quick.ts";
+import { ITEM_MODEL, selectById } from "../probe/quick.ts";
 import { NODE_MODEL } from "../probe/scene-graph-guard.ts";
+import { awaitDrawn } from "./item-selection.ts";
 import type { SceneNode } from "./node-ids.ts";
 import type { Scene } from "./scene.ts";
 
@@ -28,6 +29,7 @@ export async function itemsOfNodes(
   const { nodes: items, disturbed } = await tree.walk(root, { limit: most + 1 }, operation);
   if (items.length > most || disturbed) return undefined;
   const { version } = tree;
+  await awaitDrawn(scene, items);
   const unrest = (): number => probe.keys.lastDeath + QUIET_MS - performance.now();
   if (unrest() > 0) await abortable(delay(Math.ceil(unrest()) + 1), operation.signal);
   const byPath = new Map(nodes.map((node) => [`${node.path}`, node]));
@@ -37,7 +39,10 @@ export async function itemsOfNodes(
     const selecting = guard.attach({ refresh: true }).clearSelection(ITEM_MODEL);
     const asked = part.map((item) => ({
       item,
-      selected: selecting.selectedBy(NODE_MODEL, () => selecting.select(ITEM_MODEL, [item.path])),
+      // A new item that has taken a row is a danger once the probe remembers destroyed ones.
+      selected: selecting.selectedBy(NODE_MODEL, () =>
+        guard.hasLostItems ? selectById(selecting, item.info.id) : selecting.select(ITEM_MODEL, [item.path]),
+      ),
     }));
     await guard.detach(selecting).send(operation);
     const pairs = asked.flatMap(({ item, selected }) => {

@@ -2,26 +2,22 @@
 //
 // When a node is selected, the probe looks up its item and uses that pointer unchecked. An item's nodes outlive it
 // until the next frame, so a node may be selected only through an item that is known to be alive.
-import { setTimeout as delay } from "node:timers/promises";
-import { abortable, HubError } from "@qt-mcp-hub/protocol";
+import { HubError } from "@qt-mcp-hub/protocol";
 import { chunks } from "../probe/batch.ts";
 import { goneError } from "../probe/keys.ts";
-import { isKnown, type KnownNode } from "../probe/object-tree.ts";
+import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
 import { Column } from "../probe/properties.ts";
-import { ITEM_MODEL } from "../probe/quick.ts";
 import { NODE_MODEL } from "../probe/scene-graph-guard.ts";
 import type { Path } from "../wire/cells.ts";
+import { awaitDrawn, selectorFor } from "./item-selection.ts";
 import { type SceneNode, staleNodeError } from "./node-ids.ts";
 import { ATOMIC_WRITE_BYTES, type NodeQuery, type NodeWalk, soloPath, walkNodes } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
 import { askIfOnScreen } from "./windows.ts";
 
-/**
- * Vertices and textures are read through raw pointers a moment after the selection. In a scene that is destroying
- * items, one that has lasted this long is unlikely to go in that moment.
- */
-const PROBATION_MS = 500;
-const ATTEMPTS = 4;
+/** A scene in which an object was destroyed this recently may well destroy more. */
+const RESTLESS_MS = 500;
+const ATTEMPTS = 8;
 const DRAWS_ONE_NODE = /^QQuick(Rectangle|Image)(_QML|$)/;
 const CHILD_COUNT_ROW = 1;
 
@@ -31,26 +27,23 @@ export interface OwnedNode {
   node: SceneNode;
   /** Undefined for the root node. */
   item?: KnownNode;
+  /** The address of the item's transform node, as of the node's last selection. */
+  transform?: string;
+  /** It is the one node of a plain rectangle or image, in a scene that has lost no item. */
+  isPlain?: boolean;
 }
 
 /** Whether no object has been destroyed of late. */
-export function isQuiet(scene: Scene): boolean {
-  return performance.now() - scene.probe.keys.lastDeath > PROBATION_MS;
-}
-
-/** Waits out the probation of items in a restless scene, and returns their keys. */
-export async function outlastProbation(scene: Scene, items: readonly KnownNode[]): Promise<string[]> {
-  const keys = await scene.keysOf(items);
-  const wait = keys.reduce((longest, key) => Math.max(longest, scene.probe.keys.probation(key, PROBATION_MS)), 0);
-  if (wait > 0) await abortable(delay(wait), scene.operation.signal);
-  return keys;
+function isQuiet(scene: Scene): boolean {
+  return performance.now() - scene.probe.keys.lastDeath > RESTLESS_MS;
 }
 
 /** Selecting an item makes the probe select its transform node. */
 async function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
-  const batch = scene.quick.guard.attach({ refresh: true }).clearSelection(ITEM_MODEL);
-  const { path } = item;
-  const selected = batch.selectedBy(NODE_MODEL, () => batch.select(ITEM_MODEL, [path]));
+  const selector = await selectorFor(scene, [item], { refresh: true });
+  if (!selector) return { confirmed: false };
+  const { batch } = selector;
+  const selected = batch.selectedBy(NODE_MODEL, () => selector.select(item));
   const confirmed = scene.quick.items.confirm(batch, item);
   const cell = batch.cells(NODE_MODEL, expected ? [{ path: expected, column: 0 }] : []);
   const children = batch.cells(NODE_PROPERTIES, [{ path: [CHILD_COUNT_ROW], column: Column.value }]);
@@ -66,14 +59,14 @@ async function askForTransform(scene: Scene, item: KnownNode, expected?: Path) {
  * the selection asks for would come first. What the node is shows when it is selected.
  */
 export async function presumeOnlyNode(scene: Scene, item: KnownNode): Promise<OwnedNode | undefined> {
-  const isPlain = () => item.children?.length === 0 && isQuiet(scene) && scene.quick.guard.maySelectAnyNode;
+  const isPlain = () => item.children?.length === 0 && !scene.quick.guard.hasLostItems;
   if (!DRAWS_ONE_NODE.test(item.info.className) || item.removed || !isPlain()) return undefined;
   const [key = ""] = await scene.keysOf([item]);
   const { confirmed, path, childCount } = await askForTransform(scene, item);
   if (!confirmed || !path || childCount !== 1 || !isPlain()) return undefined;
   const place = { path: path.concat(0), transformDepth: path.length, owner: { key, depth: path.length } };
   const sighting = { seenAt: scene.probe.connection.sequence, time: performance.now() };
-  return { item, node: { address: "", kind: "", childCount: 0, ...place, ...sighting } };
+  return { item, isPlain: true, node: { address: "", kind: "", childCount: 0, ...place, ...sighting } };
 }
 
 /**
@@ -86,7 +79,7 @@ export async function nodesOfItem(
   query: NodeQuery,
   toSelect = false,
 ): Promise<NodeWalk> {
-  const [key = ""] = await outlastProbation(scene, [item]);
+  const [key = ""] = await scene.keysOf([item]);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     if (item.removed) throw goneError();
     const first = await askForTransform(scene, item);
@@ -105,35 +98,39 @@ export async function nodesOfItem(
   throw new HubError("INVALID_STATE", "The scene around that item changes too fast to find its nodes. Try again.");
 }
 
-/** The child whose nodes include the given one, and the depth of its transform node. */
-async function childHolding(scene: Scene, parent: KnownNode, node: SceneNode) {
-  const { items } = scene.quick;
-  await items.load([parent], { children: true }, scene.operation);
-  let open = [...(parent.children ?? [])];
-  const perWrite = Math.floor(ATOMIC_WRITE_BYTES / (100 + 16 * (parent.path.length + 1)));
+/** The one among some siblings whose nodes include the given one, and the depth of its transform node. */
+export async function itemHolding(scene: Scene, siblings: readonly TreeNode[], node: SceneNode) {
+  const { items, guard } = scene.quick;
+  const perWrite = Math.floor(ATOMIC_WRITE_BYTES / (130 + 32 * (siblings[0]?.path.length ?? 0)));
+  let open = siblings;
   for (let attempt = 0; attempt < ATTEMPTS && open.length > 0; attempt++) {
-    const missed: typeof open = [];
-    for (const part of chunks(open, perWrite)) {
+    await awaitDrawn(scene, open);
+    const missed: TreeNode[] = [];
+    for (const chunk of chunks(open, perWrite)) {
+      const part = chunk.filter((item) => !item.removed);
       // With only this node shown, no other item's transform node can be selected.
-      const batch = scene.quick.guard.attach({ refresh: true, only: node.address }).clearSelection(ITEM_MODEL);
-      const asked = part
-        .filter((child) => !child.removed)
-        .map((child) => {
-          const selected = batch.selectedBy(NODE_MODEL, () => batch.select(ITEM_MODEL, [child.path]));
-          return { child, selected, confirmed: items.confirm(batch, child) };
-        });
-      await scene.quick.guard.detach(batch).send(scene.operation);
-      for (const { child, selected, confirmed } of asked) {
+      const selector = await selectorFor(scene, part, { refresh: true, only: node.address });
+      if (!selector) {
+        missed.push(...part);
+        continue;
+      }
+      const { batch } = selector;
+      const asked = part.map((item) => {
+        const selected = batch.selectedBy(NODE_MODEL, () => selector.select(item));
+        return { item, selected, confirmed: items.confirm(batch, item) };
+      });
+      await guard.detach(batch).send(scene.operation);
+      for (const { item, selected, confirmed } of asked) {
         const [path] = selected.value;
-        if (!confirmed.value) missed.push(child);
+        if (!confirmed.value) missed.push(item);
         else if (path) {
-          await items.load([child], { info: true }, scene.operation);
-          if (!isKnown(child)) throw staleNodeError();
-          return { item: child, depth: path.length };
+          await items.load([item], { info: true }, scene.operation);
+          if (!isKnown(item)) throw staleNodeError();
+          return { item, depth: path.length };
         }
       }
     }
-    open = missed.filter((child) => !child.removed);
+    open = missed.filter((item) => !item.removed);
   }
   if (open.length > 0) throw staleNodeError();
   return undefined;
@@ -158,12 +155,13 @@ export async function findOwner(
   }
   let holder = from;
   while (holder.depth < node.transformDepth) {
-    const child = await childHolding(scene, holder.item, node);
+    await quick.items.load([holder.item], { children: true }, operation);
+    const child = await itemHolding(scene, [...(holder.item.children ?? [])], node);
     if (!child) break;
     holder = child;
   }
   const { item } = holder;
-  if (holder.depth < node.transformDepth && probe.keys.lastDeath > node.time - PROBATION_MS) {
+  if (holder.depth < node.transformDepth && probe.keys.lastDeath > node.time - RESTLESS_MS) {
     // The transform node in between is either the item's own, as in all text, or that of a child that has died.
     await quick.prepare([item], operation);
     if (

@@ -4,6 +4,7 @@ import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
 import type { Probe } from "../probe/probe.ts";
 import { type QuickInspector, REBUILD_FRAMES } from "../probe/quick.ts";
+import { noFrameError, watchedFrame } from "../probe/remote-view.ts";
 import { QUICK_INSPECTOR } from "../probe/scene-graph-guard.ts";
 import type { Session } from "../session.ts";
 import type { Value } from "../wire/values.ts";
@@ -19,7 +20,6 @@ export interface ItemReference {
 }
 
 const ALL_RENDER_MODES = 31;
-const LOOK_AGAIN_MS = 250;
 /** Content items, which are new nodes each time that their window is selected. */
 const settled = new WeakSet<KnownNode>();
 const withOpenGl = new WeakSet<KnownNode>();
@@ -77,26 +77,23 @@ export class Scene {
     }
   }
 
-  /** Waits for a frame. Nothing announces that a window has stopped drawing, so it looks while none comes. */
   async frame(
     request: (operation: Operation) => Promise<ViewFrame<Value>> = (operation) => this.quick.view.capture(operation),
     check?: () => void,
   ): Promise<ViewFrame<Value>> {
+    const checkAll = async (): Promise<void> => {
+      this.#window = undefined;
+      await this.#checkShown();
+      check?.();
+    };
     const { signal, timeoutMs } = this.operation;
-    const frame = await within(timeoutMs, signal, async (scope) => {
-      const arrival = request({ signal: scope, timeoutMs });
-      for (;;) {
-        const outcome = await within(LOOK_AGAIN_MS, scope, () => arrival);
-        if (outcome !== TIMED_OUT) return outcome;
-        this.#window = undefined;
-        await this.#checkShown();
-        check?.();
-      }
-    });
+    const frame = await within(timeoutMs, signal, (scope) =>
+      watchedFrame(request, checkAll, { signal: scope, timeoutMs }),
+    );
     if (frame !== TIMED_OUT) return frame;
     // This tells a frozen application from one that only does not draw.
     await this.probe.connection.batch().send(this.operation);
-    throw new HubError("TIMEOUT", `The window drew no frame within ${timeoutMs} ms. Is it on another desktop?`);
+    throw noFrameError(timeoutMs);
   }
 
   async awaitRebuild(): Promise<ViewFrame<Value>> {

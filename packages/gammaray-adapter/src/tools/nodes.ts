@@ -14,7 +14,8 @@ import { together } from "../probe/batch.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { jsonOf, type PropertyValues } from "../probe/properties.ts";
 import { drawingOf, geometryFor } from "../scene/drawing.ts";
-import { grabTexture, readIndices, readMaterial, readNodeProperties, readVertices } from "../scene/node-details.ts";
+import { readGeometry } from "../scene/geometry.ts";
+import { grabTexture, readMaterial, readNodeProperties } from "../scene/node-details.ts";
 import type { SceneNode } from "../scene/node-ids.ts";
 import { findOwner, type OwnedNode, presumeOnlyNode } from "../scene/node-owner.ts";
 import type { Scene } from "../scene/scene.ts";
@@ -121,11 +122,12 @@ const nodeVertices = defineAppTool({
   input: z.strictObject({ ...nodeArguments, ...pageArguments(500) }),
   run: async ({ offset = 0, limit = DEFAULT_VERTICES, ...target }, call) =>
     onNode(call, target, "vertices", async (scene, owned) => {
-      const { total, attributes, unreadable, vertices } = await readVertices(scene, owned, { offset, limit });
-      const note =
-        unreadable.length > 0
-          ? `The probe misreads attributes after a colour, so ${unreadable.length} more is left out.`
-          : undefined;
+      const {
+        vertexCount: total,
+        attributes,
+        vertices,
+        note,
+      } = await readGeometry(scene, owned, { vertices: { offset, limit } });
       return {
         data: {
           vertex_count: total,
@@ -145,18 +147,20 @@ const nodeAdjacency = defineAppTool({
   input: z.strictObject({ ...nodeArguments, ...pageArguments(3000) }),
   run: async ({ offset = 0, limit = DEFAULT_INDICES, ...target }, call) =>
     onNode(call, target, "indices", async (scene, owned) => {
-      const { total, mode, indices } = await readIndices(scene, owned, { offset, limit });
-      const note =
-        total === 0
-          ? "It has no indices: its vertices are drawn in order, in a mode that the probe does not tell."
-          : undefined;
+      const {
+        indexCount: total,
+        mode,
+        indices,
+        note,
+      } = await readGeometry(scene, owned, { indices: { offset, limit } });
+      const unindexed = `It has no indices: its vertices are drawn in order${mode ? "" : ", in a mode that the probe does not tell"}.`;
       return {
         data: {
           drawing_mode: mode,
           index_count: total,
           indices,
           next_offset: nextOffset(offset, indices.length, total),
-          note,
+          note: total === 0 ? unindexed : note,
         },
       };
     }),

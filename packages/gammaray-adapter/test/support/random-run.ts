@@ -6,7 +6,7 @@ import type { HubClient } from "../../../../scripts/lib/client.ts";
 export const CHURN = fileURLToPath(new URL("../fixtures/churn.qml", import.meta.url));
 
 /** What a caller may be told about a scene that changes under it. */
-const FAIR_ERRORS = ["NOT_FOUND", "WIDGET_NOT_FOUND", "UNSUPPORTED", "INVALID_STATE", "AMBIGUOUS"];
+export const FAIR_ERRORS = ["NOT_FOUND", "WIDGET_NOT_FOUND", "UNSUPPORTED", "INVALID_STATE", "AMBIGUOUS"];
 const NODE_TOOLS = [
   "get_scenegraph_node_detail",
   "get_node_vertices",

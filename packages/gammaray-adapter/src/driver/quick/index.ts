@@ -6,7 +6,7 @@ import { changeWindow, finishEdit, focus, keys, pointer } from "./control.ts";
 import { layoutOf, sizing } from "./layouts.ts";
 import { lineageOf, query, windows } from "./query.ts";
 import { elementAt, reach } from "./reach.ts";
-import { itemHandle, quickOf } from "./stage.ts";
+import { captureStage, itemHandle, quickOf } from "./stage.ts";
 import { knownItem, targetOf } from "./target.ts";
 
 export function createQuickToolkit(): Toolkit {
@@ -26,8 +26,9 @@ export function createQuickToolkit(): Toolkit {
     query: (look, wanted, fresh) => query(look, wanted, fresh, settled),
     lineage: async (look, key) => lineageOf(look, await targetOf(look, key)),
     async capture(look, key) {
-      if (!(await targetOf(look, key)).scene) throw goneError();
-      return (await quickOf(look).view.capture(look.operation)).image;
+      const { scene } = await targetOf(look, key);
+      if (!scene) throw goneError();
+      return captureStage(look, scene.stage);
     },
     async acting(_, task) {
       await task().finally(() => settled.clear());

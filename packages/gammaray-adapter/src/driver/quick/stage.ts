@@ -1,9 +1,10 @@
 // Qt Quick's windows, and the popups that are drawn inside them.
-import { HubError, type UiWindow, unlessGone, within } from "@qt-mcp-hub/protocol";
+import { HubError, type RgbaImage, type UiWindow, unlessGone, within } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
 import { plainTitle, shortTypeName } from "../../probe/names.ts";
 import type { KnownNode } from "../../probe/object-tree.ts";
 import { FRAME_MS, type QuickInspector } from "../../probe/quick.ts";
+import { watchedFrame } from "../../probe/remote-view.ts";
 import type { Handle, Look } from "../look.ts";
 import { windowKind } from "../toolkit.ts";
 import type { Values } from "../values.ts";
@@ -99,4 +100,13 @@ export async function awaitFrame(look: Look, { handle, element }: Stage): Promis
   if (!element.visible || element.embedded || !(await look.read(handle, "isExposed")).flag("isExposed")) return;
   const { signal, timeoutMs } = look.operation;
   await within(FRAME_MS, signal, (scope) => quickOf(look).view.capture({ signal: scope, timeoutMs }));
+}
+
+export async function captureStage(look: Look, { handle }: Stage): Promise<RgbaImage> {
+  const checkShown = async (): Promise<void> => {
+    if (!(await stageOf(look, handle)).element.visible) {
+      throw new HubError("NOT_ACTIONABLE", "The window was hidden before it drew a picture.", { reason: "hidden" });
+    }
+  };
+  return (await watchedFrame((operation) => quickOf(look).view.capture(operation), checkShown, look.operation)).image;
 }

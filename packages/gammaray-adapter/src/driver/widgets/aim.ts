@@ -3,7 +3,7 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { decodePng, type RgbaImage } from "@qt-mcp-hub/protocol";
 import { goneError } from "../../probe/keys.ts";
-import { RemoteView } from "../../probe/remote-view.ts";
+import { RemoteView, watchedFrame } from "../../probe/remote-view.ts";
 import { arg } from "../../wire/arguments.ts";
 import { addressOf } from "../look.ts";
 import { selectEverywhere } from "../models.ts";
@@ -46,5 +46,8 @@ export async function captureWindow(survey: Survey, window: Widget): Promise<Rgb
     await rm(path, { force: true });
     if (png) return decodePng(png);
   }
-  return (await view.capture(look.operation)).image;
+  const checkThere = (): void => {
+    if ((hidden ?? window).node.removed) throw goneError();
+  };
+  return (await watchedFrame((operation) => view.capture(operation), checkThere, look.operation)).image;
 }

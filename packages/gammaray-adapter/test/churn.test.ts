@@ -8,7 +8,7 @@ import { Scene } from "../src/scene/scene.ts";
 import { firstQuickWindow, operation, startProbed } from "./support/probed.ts";
 import { CHURN, randomRun } from "./support/random-run.ts";
 import { fixture, until } from "./support/scenes.ts";
-import { keepAsking, SWAPPING } from "./support/swapping.ts";
+import { SWAPPING } from "./support/swapping.ts";
 
 test("a scene that creates and destroys items every 16 ms survives a random run of the tools", async () => {
   const hub = await startHub();
@@ -67,12 +67,24 @@ test("an item that has taken another's row does not lead the probe to a node", a
   }
 });
 
-test("the picture of a window that is destroyed meanwhile is refused without a timeout", async () => {
+test("the picture of a window that hides meanwhile is refused without a timeout", async () => {
   const hub = await startHub();
-  await hub.call("hub_launch", { command: SWAPPING, args: ["--", "window"], display: "headless" });
-  let refused = 0;
-  for await (const picture of keepAsking(hub, "qt_capture_widget")) if (!picture && ++refused > 150) break;
-  expect((await hub.call("hub_status")).data.apps).toMatchObject([{ state: "running" }]);
+  await hub.call("hub_launch", { command: fixture("shy.qml"), display: "headless" });
+  const set = (name, value) => hub.call("qt_set_property", { widget_id: "second", name, value });
+  const capture = () => hub.attempt("qt_capture_widget", { widget_id: "page" });
+  // Setting a property takes some frames too, and how many varies.
+  let round = 0;
+  const { data } = await until(
+    async () => {
+      await set("framesLeft", -1);
+      await set("visible", true);
+      await capture();
+      await set("framesLeft", round++ % 4);
+      return capture();
+    },
+    ({ text }) => /before it drew|TIMEOUT/.test(text),
+  );
+  expect(data.error).toMatchObject({ code: "NOT_ACTIONABLE", reason: "hidden" });
 });
 
 async function launchRestless(intervalMs: number) {

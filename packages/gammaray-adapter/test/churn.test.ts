@@ -119,3 +119,18 @@ test("a read that such changes disturb every time says so, once", async () => {
   );
   expect(data.events).toEqual([{ type: "incomplete", message: expect.stringContaining("changing their parents") }]);
 });
+
+test.each(["passing-actions.qml", "passing_menus.py"])(
+  "%s: what goes while actions are listed is left out",
+  async (file) => {
+    const hub = await startHub();
+    await hub.call("hub_launch", { command: fixture(file), inspect: "gammaray", display: "headless" });
+    const counts = new Set();
+    while (counts.size < 20) {
+      const { actions } = (await hub.call("qt_list_actions")).data;
+      const steady = actions.filter(({ text }) => /^Replaced \d+$/.test(text));
+      expect(steady).toHaveLength(1);
+      counts.add(steady[0].text);
+    }
+  },
+);

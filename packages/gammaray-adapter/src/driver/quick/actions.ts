@@ -1,5 +1,5 @@
 // QML's Actions, and the menu entries that stand for one.
-import type { UiAction } from "@qt-mcp-hub/protocol";
+import { type UiAction, unlessGone } from "@qt-mcp-hub/protocol";
 import { isKnown, type KnownNode } from "../../probe/object-tree.ts";
 import { arg } from "../../wire/arguments.ts";
 import type { ObjectId } from "../../wire/values.ts";
@@ -37,7 +37,7 @@ async function entriesUnder(look: Look, root: Handle): Promise<Entry[]> {
   const { menus, actions } = await objectsUnder(look, root.node);
   const contents = new Map<bigint, { item: Handle; action?: ObjectId; submenu?: ObjectId }[]>();
   for (const menu of menus) {
-    const items = await look.findAll(await look.entries(menu, "contentData"));
+    const items = await look.findAll((await unlessGone(look.entries(menu, "contentData"))) ?? []);
     const values = await look.readAll(items, ["action", "subMenu"]);
     const read = items.flatMap((item, index) =>
       values[index]?.has("subMenu")
@@ -85,6 +85,7 @@ async function describe(
   };
 }
 
+/** What is destroyed meanwhile is left out: only a `root` that is gone fails the list. */
 export async function listActions(look: Look, root: string | undefined): Promise<UiAction[]> {
   const target = root === undefined ? undefined : await targetOf(look, root);
   const roots = target
@@ -92,9 +93,10 @@ export async function listActions(look: Look, root: string | undefined): Promise
     : (await allStages(look)).map(({ handle, element }) => ({ handle, key: element.key }));
   const actions = new Map<string, UiAction>();
   for (const { handle, key } of roots) {
-    for (const entry of await entriesUnder(look, handle)) {
-      const action = await describe(look, entry, key);
-      if (!actions.has(action.key)) actions.set(action.key, action);
+    const entries = entriesUnder(look, handle);
+    for (const entry of (await (target ? entries : unlessGone(entries))) ?? []) {
+      const action = await unlessGone(describe(look, entry, key));
+      if (action && !actions.has(action.key)) actions.set(action.key, action);
     }
   }
   return [...actions.values()];

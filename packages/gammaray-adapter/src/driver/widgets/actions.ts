@@ -1,4 +1,4 @@
-import type { UiAction } from "@qt-mcp-hub/protocol";
+import { type UiAction, unlessGone } from "@qt-mcp-hub/protocol";
 import { arg } from "../../wire/arguments.ts";
 import { CLICK } from "../input.ts";
 import { addressOf, type Handle, type Look } from "../look.ts";
@@ -30,6 +30,7 @@ async function submenuOf(
   return ownerOfAction ?? namesakes.find((menu) => menu.node.info.parentAddress === addressOf(owner));
 }
 
+/** What is destroyed meanwhile is left out: only a `root` that is gone fails the list. */
 export async function listActions(look: Look, root: string | undefined): Promise<UiAction[]> {
   const target = root === undefined ? undefined : await targetOf(look, root);
   const survey = target?.survey ?? (await Survey.open(look));
@@ -40,7 +41,8 @@ export async function listActions(look: Look, root: string | undefined): Promise
   const visit = async (owner: Widget, menuPath: string[], windowKey: string | undefined): Promise<void> => {
     if (visited.has(owner)) return;
     visited.add(owner);
-    for (const { action, values } of await actionsOf(survey, owner, ["shortcut", "toolTip", "iconText"])) {
+    const actions = actionsOf(survey, owner, ["shortcut", "toolTip", "iconText"]);
+    for (const { action, values } of (await (owner === target?.widget ? actions : unlessGone(actions))) ?? []) {
       const key = await look.keyOf(action);
       const text = actionText(values);
       const submenu = await submenuOf(survey, menus, owner, action, values);
@@ -73,8 +75,10 @@ export async function listActions(look: Look, root: string | undefined): Promise
     for (const owner of owners.sort((a, b) => Number(survey.is(b, "QMenuBar")) - Number(survey.is(a, "QMenuBar"))))
       await visit(owner, [], windowKey);
   }
-  for (const menu of target ? [] : menus)
-    await visit(menu, [withoutMnemonic((await look.read(menu, "title")).text("title"))].filter(Boolean), undefined);
+  for (const menu of target ? [] : menus) {
+    const [values] = await look.readAll([menu], ["title"]);
+    if (values) await visit(menu, [withoutMnemonic(values.text("title"))].filter(Boolean), undefined);
+  }
   return [...found.values()];
 }
 

@@ -5,6 +5,7 @@ import { prepareLaunch } from "./launch/prepare.ts";
 import { DRIVER_NAME } from "./probe/keys.ts";
 import { normalizeUrl } from "./probe/url.ts";
 import { RememberedProbe } from "./remembered.ts";
+import { UNSAFE_READS_FLAG } from "./session.ts";
 import { connectionTools } from "./tools/connection.ts";
 import { analyze, explainItem, listProblems } from "./tools/diagnosis.ts";
 import { listQuickItems, listQuickWindows, selectQuickWindow } from "./tools/items.ts";
@@ -37,6 +38,11 @@ export function createGammaRayAdapter(): Adapter {
         value: "URL",
         description: "Connect to the GammaRay probe at tcp://HOST:PORT or local:///PATH whenever it is up.",
       },
+      {
+        flag: UNSAFE_READS_FLAG,
+        variable: "QT_MCP_ALLOW_UNSAFE_VERTEX_READS",
+        description: "Ask the probe for vertices where the application's memory cannot be read, which can crash it.",
+      },
     ],
     configure(given) {
       hub = given;
@@ -44,7 +50,7 @@ export function createGammaRayAdapter(): Adapter {
       const url = hub.option("connect");
       if (url) remembered.connectInBackground(normalizeUrl(url));
     },
-    prepareLaunch,
+    prepareLaunch: (plan, app, required) => prepareLaunch(hub, plan, app, required),
     attach: (app, required, signal) => attach(hub, app, required, signal),
     async discover(nothingFits, signal) {
       if (nothingFits) await remembered.ensure(signal);

@@ -121,7 +121,7 @@ export class RememberedProbe {
     const known = this.hub.applications().find((app) => pid !== undefined && app.pid === pid && !app.exit);
     const app = known ?? this.hub.register({ name: label, origin: "attached", pid });
     try {
-      return await openSession(app, connection, signal);
+      return await openSession(this.hub, app, connection, signal);
     } catch (error) {
       if (!known) await this.hub.remove(app);
       throw error;

@@ -1,4 +1,4 @@
-import { type Application, MAX_WAIT_MS, type Need, within } from "@qt-mcp-hub/protocol";
+import { type Application, type Hub, MAX_WAIT_MS, type Need, within } from "@qt-mcp-hub/protocol";
 import { offerDrivers } from "./driver/index.ts";
 import { feedLog } from "./logs.ts";
 import type { Connection } from "./probe/connection.ts";
@@ -7,6 +7,7 @@ import { NodeIds } from "./scene/node-ids.ts";
 import { ShaderFiles } from "./scene/shaders.ts";
 
 const FAREWELL_MS = 1_000;
+export const UNSAFE_READS_FLAG = "allow-unsafe-vertex-reads";
 
 /** One application's connection to its probe, and what the tools remember about it. */
 export class Session {
@@ -22,6 +23,7 @@ export class Session {
   constructor(
     readonly app: Application,
     readonly probe: Probe,
+    readonly allowsUnsafeReads: boolean,
   ) {
     this.shaderFiles = new ShaderFiles(probe.connection);
   }
@@ -59,6 +61,7 @@ export const probeSession: Need<Session> = {
  * adapter has the application's widgets and its log.
  */
 export async function openSession(
+  hub: Hub,
   app: Application,
   connection: Connection,
   signal: AbortSignal,
@@ -67,7 +70,8 @@ export async function openSession(
   connection.watchdog = (timeoutMs, expire) => app.watchdog(timeoutMs, expire);
   try {
     const probe = await Probe.start(connection, { signal, timeoutMs: MAX_WAIT_MS });
-    const session = new Session(app, probe);
+    // Such a read can crash the application, which a read-only server promises not to change.
+    const session = new Session(app, probe, hub.option(UNSAFE_READS_FLAG) === "true" && !hub.readOnly);
     app.onClose(() => session.disconnect());
     probe.properties.onWorn = (reads) =>
       app.notify({

@@ -6,11 +6,12 @@ import { fixture, idIn, sharedScene, until } from "./support/scenes.ts";
 import { keepAsking, SWAPPING } from "./support/swapping.ts";
 
 const hub = sharedHub();
+const UNSAFE = "--allow-unsafe-vertex-reads";
 const WIDTHS = { plain: 11, other: 12, faint: 13, clipped: 14, framed: 15 };
 
 /** The hub takes an IPv4-mapped address for another machine's, and so does not read the application's memory. */
-async function connectAsRemote(file: string, args: string[] = []) {
-  const [display, remote, port] = await Promise.all([startDisplay(), startHub(), freePort()]);
+async function connectAsRemote(file: string, flags: string[], args: string[] = []) {
+  const [display, remote, port] = await Promise.all([startDisplay(), startHub({ args: flags }), freePort()]);
   onTestFinished(display.stop);
   onTestFinished(startProgram(file, { args, env: display.env, url: `tcp://127.0.0.1:${port}` }).stop);
   await until(
@@ -49,7 +50,7 @@ describe("rectangles that are read one after another", () => {
   });
 
   test("memory holds what the probe's models tell, and what they misread or leave out", async () => {
-    const remote = await connectAsRemote(fixture("boxes.qml"));
+    const remote = await connectAsRemote(fixture("boxes.qml"), [UNSAFE]);
     const both = async (tool, args) => {
       const answers = await Promise.all([scene.call(tool, args), remote.call(`gammaray_${tool}`, args)]);
       return answers.map(({ data: { item, node_id, ...geometry } }) => geometry);
@@ -76,6 +77,24 @@ describe("rectangles that are read one after another", () => {
     expect(modes).toEqual(["triangle_strip", undefined]);
   });
 
+  test.each([
+    ["by default", []],
+    ["on a read-only server", [UNSAFE, "--read-only"]],
+  ])("%s, the probe is never asked for vertices, and the rest of a node is still read", async (_, flags) => {
+    const remote = await connectAsRemote(fixture("boxes.qml"), flags);
+    for (const tool of ["gammaray_get_node_vertices", "gammaray_get_node_adjacency"]) {
+      for (const widget_id of ["plain", "words"]) {
+        const { error } = (await remote.attempt(tool, { widget_id })).data;
+        expect(error).toMatchObject({ code: "UNSUPPORTED", message: expect.stringContaining(UNSAFE) });
+      }
+    }
+    const [own, { data }] = await Promise.all([scene.call("analyze_scene"), remote.call("gammaray_analyze_scene")]);
+    expect(own.data.vertices).toBeGreaterThan(0);
+    expect(data).toMatchObject({ materials: own.data.materials, note: expect.stringContaining(UNSAFE) });
+    expect(Object.keys(data.materials).length).toBeGreaterThan(1);
+    expect(JSON.stringify(data)).not.toContain('"vertices":');
+  });
+
   test("none is read once their window is hidden", async () => {
     const item = await named();
     await scene.call("get_node_vertices", item("plain"));
@@ -100,7 +119,7 @@ test("an item that keeps being replaced never has another's vertices, and the ap
 });
 
 test("through the probe's models, a new item in a restless scene is refused", async () => {
-  const remote = await connectAsRemote(SWAPPING, ["alike"]);
+  const remote = await connectAsRemote(SWAPPING, [UNSAFE], ["alike"]);
   const { data } = await until(
     () => remote.attempt("gammaray_get_node_vertices", { widget_id: "page" }),
     ({ text }) => /is new|APPLICATION_/.test(text),

@@ -85,7 +85,7 @@ export async function attach(
     return { declined: `Process ${pid} already has a probe. Give its address to gammaray_connect_probe${choice}.` };
   }
   try {
-    await openSession(app, await (present ? Connection.open(url, signal) : dial(url, signal)), signal);
+    await openSession(hub, app, await (present ? Connection.open(url, signal) : dial(url, signal)), signal);
     return undefined;
   } catch (error) {
     signal.throwIfAborted();

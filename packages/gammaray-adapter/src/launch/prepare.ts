@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import type { Application, Declined, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
+import type { Application, Declined, Hub, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
 import { dial } from "../probe/dial.ts";
 import { PROBE_NOISE } from "../probe/messages.ts";
 import { openSession } from "../session.ts";
@@ -49,6 +49,7 @@ async function standInForLauncher({ env }: LaunchPlan, app: Application): Promis
 }
 
 export async function prepareLaunch(
+  hub: Hub,
   plan: LaunchPlan,
   app: Application,
   required: boolean,
@@ -73,7 +74,7 @@ export async function prepareLaunch(
     async connect(closed) {
       const connection = await dial(url, closed);
       app.pid = connection.host.pid;
-      await openSession(app, connection, closed, quickOnly || app.drivers.length > 0);
+      await openSession(hub, app, connection, closed, quickOnly || app.drivers.length > 0);
     },
     stage: () =>
       existsSync(socket)

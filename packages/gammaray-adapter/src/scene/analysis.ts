@@ -5,7 +5,7 @@ import { shortTypeName, sourceOf } from "../probe/names.ts";
 import type { KnownNode, TreeNode } from "../probe/object-tree.ts";
 import { ItemFlag } from "../probe/quick.ts";
 import { ownGeometry } from "./drawing.ts";
-import { measureNode } from "./geometry.ts";
+import { canReadGeometry, measureNode, NO_SAFE_READ } from "./geometry.ts";
 import { awaitDrawn } from "./item-selection.ts";
 import { walkNodes } from "./node-walk.ts";
 import type { Scene } from "./scene.ts";
@@ -90,7 +90,7 @@ async function measure(scene: Scene, site: Site, item: KnownNode): Promise<void>
       const node = await measureNode(scene, target);
       if (!node) continue;
       cost.nodes++;
-      cost.vertices += node.vertices;
+      cost.vertices += node.vertices ?? 0;
       materials.push(await materialName(scene, target, node.material));
     }
   } catch (error) {
@@ -188,6 +188,7 @@ export async function analyzeScene(scene: Scene) {
   const visible = tree.nodes.filter(({ info }) => (info.flags & ItemFlag.invisible) === 0);
   const sites = await findSites(scene, visible);
   const hasGeometry = await scene.usesOpenGl();
+  const hasVertices = hasGeometry && canReadGeometry(scene);
   const drawing = hasGeometry ? await measureSites(scene, sites, tree.nodes.length, deadline) : 0;
   const measured = sites.reduce((sum, site) => sum + site.measured.size, 0);
   const totals = subtreeTotals(sites);
@@ -197,6 +198,7 @@ export async function analyzeScene(scene: Scene) {
   const unmeasured = sites.filter((site) => site.draws && site.measured.size === 0).length;
   const notes = [
     !hasGeometry && "Vertices and materials need OpenGL, which this window does not use.",
+    hasGeometry && !hasVertices && NO_SAFE_READ,
     measured < drawing &&
       `Vertices and materials are estimates: ${measured} of ${drawing} drawing items were measured, each standing for those of its source line.`,
     hasGeometry && unmeasured > 0 && `${unmeasured} source lines had none measured, and count as 0.`,
@@ -209,11 +211,11 @@ export async function analyzeScene(scene: Scene) {
     geometry_nodes: kinds.get("Geometry") ?? 0,
     clip_nodes: kinds.get("Clip") ?? 0,
     opacity_nodes: kinds.get("Opacity") ?? 0,
-    vertices: hasGeometry ? Math.round(totals.get(scene.content)?.vertices ?? 0) : undefined,
+    vertices: hasVertices ? Math.round(totals.get(scene.content)?.vertices ?? 0) : undefined,
     materials: hasGeometry
       ? Object.fromEntries([...materials].map(([name, nodes]) => [name, Math.round(nodes)]))
       : undefined,
-    heaviest_subtrees: await heaviestSubtrees(scene, visible, totals, hasGeometry),
+    heaviest_subtrees: await heaviestSubtrees(scene, visible, totals, hasVertices),
     most_repeated: topSites(sites, ({ items }) => (items.length > 1 ? 1 : 0)),
     clipping: topSites(sites, ({ clipping }) => clipping),
     translucent: topSites(sites, ({ translucent }) => translucent),

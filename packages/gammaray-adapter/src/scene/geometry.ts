@@ -1,7 +1,8 @@
 // The vertices and indices of a Geometry node.
 import { isDeepStrictEqual } from "node:util";
+import { HubError } from "@qt-mcp-hub/protocol";
 import type { Batch } from "../probe/batch.ts";
-import type { Session } from "../session.ts";
+import { type Session, UNSAFE_READS_FLAG } from "../session.ts";
 import { geometryIn, hasReadableNodes } from "./geometry-memory.ts";
 import { fromModels, requireLasting } from "./geometry-models.ts";
 import type { Geometry, Pages } from "./geometry-types.ts";
@@ -12,12 +13,18 @@ import type { Scene } from "./scene.ts";
 
 const ATTEMPTS = 3;
 
+export const NO_SAFE_READ = `The hub cannot read this application's memory, and asking the probe for vertices can crash the application. Use hub_launch or hub_attach, or accept the risk by starting the server with --${UNSAFE_READS_FLAG}.`;
+
 const readable = new WeakMap<Session, boolean>();
 
 function readablePid({ session, app: { pid } }: Scene): number | undefined {
   if (pid === undefined) return undefined;
   if (!readable.has(session)) readable.set(session, hasReadableNodes(pid));
   return readable.get(session) ? pid : undefined;
+}
+
+export function canReadGeometry(scene: Scene): boolean {
+  return readablePid(scene) !== undefined || scene.session.allowsUnsafeReads;
 }
 
 /**
@@ -48,6 +55,7 @@ async function fromMemory(
 
 /** Selects the node, along with whatever `ask` wants of it. The geometry is undefined for a node that has none. */
 async function selectAndRead<T>(scene: Scene, target: OwnedNode, pages: Pages, ask: (batch: Batch) => T) {
+  if (!canReadGeometry(scene)) throw new HubError("UNSUPPORTED", NO_SAFE_READ);
   const pid = readablePid(scene);
   if (pid === undefined) await requireLasting(scene, target);
   const { answer, has } = await inspect(scene, target, ask);
@@ -64,11 +72,15 @@ export async function readGeometry(scene: Scene, target: OwnedNode, pages: Pages
   return geometry;
 }
 
-/** Undefined for a node that has no geometry. */
+/** Undefined for a node that has no geometry. Without `canReadGeometry`, it has only the material. */
 export async function measureNode(
   scene: Scene,
   target: OwnedNode,
-): Promise<{ vertices: number; material: Material } | undefined> {
+): Promise<{ vertices?: number; material: Material } | undefined> {
+  if (!canReadGeometry(scene)) {
+    const { answer, has } = await inspect(scene, target, askMaterial);
+    return has("sgGeometry") ? { material: answer() } : undefined;
+  }
   const { answer, geometry } = await selectAndRead(scene, target, {}, askMaterial);
   return geometry && { vertices: geometry.vertexCount, material: answer() };
 }

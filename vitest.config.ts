@@ -8,7 +8,7 @@ const SELECTIONS = {
   stable: { include: [`${EVERYWHERE}/*.test.ts`], exclude: ["**/*.{host,testing}.test.ts"] },
   testing: {
     include: [
-      "{packages/gammaray-adapter/test,packages/pyqt-adapter/test,tests/conformance}/**/*.test.ts",
+      "{packages/{gammaray-adapter,pyqt-adapter,native-adapter,quick-script}/test,tests/conformance}/**/*.test.ts",
       `${EVERYWHERE}/*.{both,testing}.test.ts`,
     ],
     exclude: ["**/*.{host,stable}.test.ts"],

@@ -1,7 +1,7 @@
+import type { Discovery } from "@qt-mcp-hub/bridge-client";
+import { pythonBridge } from "@qt-mcp-hub/bridge-client/bridges";
 import { type Adapter, type Hub, UnresponsiveError } from "@qt-mcp-hub/protocol";
-import { bridges } from "./bridges.ts";
 import { commands } from "./commands.ts";
-import type { Discovery } from "./start/discovery.ts";
 import { tools } from "./tools.ts";
 
 export function createPyQtAdapter(): Adapter {
@@ -18,12 +18,12 @@ export function createPyQtAdapter(): Adapter {
       (await import("./start/launch.ts")).prepareLaunch(plan, app, required, hub),
     attach: async (app, _required, signal) => (await import("./start/attach.ts")).attach(app, hub, signal),
     async discover(nothingFits) {
-      discovery ??= import("./start/discovery.ts").then(({ Discovery }) => new Discovery(hub));
+      discovery ??= import("@qt-mcp-hub/bridge-client").then(({ Discovery }) => new Discovery(hub, "pyqt"));
       await (await discovery).discover(nothingFits);
     },
     async explainFreeze(app, signal) {
       try {
-        const stack = await bridges.get(app)?.stack(signal);
+        const stack = await pythonBridge.get(app)?.stack(signal);
         return stack && { python_stack: stack };
       } catch (error) {
         if (!(error instanceof UnresponsiveError)) throw error;

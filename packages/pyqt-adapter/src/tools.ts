@@ -1,7 +1,8 @@
-// The tools that only a Python application has. The portable qt_* tools are the hub's.
+// The tools that need a bridge. The portable qt_* tools are the hub's.
+
+import { bridges, pythonBridge } from "@qt-mcp-hub/bridge-client/bridges";
 import { clockTime, defineAppTool, HubError, type Tool, targetArguments, type UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { bridges } from "./bridges.ts";
 
 const MAX_OUTLINES = 500;
 
@@ -10,7 +11,7 @@ const getExceptions = defineAppTool({
   description: "Latest uncaught Python exceptions with tracebacks, also after the application died.",
   profile: "diagnostics",
   effect: "read",
-  needs: bridges,
+  needs: pythonBridge,
   when: "any",
   input: z.object({ limit: z.int().min(1).max(100).default(5) }),
   async run({ limit }, { app, target }) {

@@ -107,6 +107,16 @@ export type WindowChange =
   | { kind: "close"; force: boolean }
   | { kind: "accept" | "reject" };
 
+/** What a driver that runs inside the application does for a tool that sees its objects by address, as a probe does. */
+export interface InProcess {
+  /** Of the element's QObject. Undefined for a part that has no object. */
+  addressOf(key: string, operation: Operation): Promise<bigint | undefined>;
+  /** For each address, the key of the window, widget or Qt Quick item that lives there now, inner items included. */
+  keysAt(addresses: readonly bigint[], operation: Operation): Promise<(string | undefined)[]>;
+  /** Sets the variables, each `NAME=value`, then opens a GammaRay probe's library and starts it. */
+  loadProbe(library: string, environment: readonly string[], operation: Operation): Promise<void>;
+}
+
 /**
  * The primitives of one runtime. Whatever can be built on them is written once, in the hub.
  *
@@ -159,6 +169,7 @@ export interface UiDriver {
   /** Brings `app.logs` and `app.exceptions` up to date. */
   flush(operation: Operation): Promise<void>;
 
+  readonly process?: InProcess;
   readonly choices: Choices;
   readonly models: Models;
   readonly actions: Actions;

@@ -1,10 +1,8 @@
 // Starts the bridge in a Python process that is already running, by having gdb call into the interpreter.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isCurrent, joinBridge, readNote, readRecord, sharedRecordFolder, watchFor } from "@qt-mcp-hub/bridge-client";
 import { type Application, cString, type Declined, type Hub, inject, readProcessFile } from "@qt-mcp-hub/protocol";
-import { readNote, readRecord, sharedRecordFolder, watchFor } from "../wire/records.ts";
-import { isCurrent } from "./discovery.ts";
-import { joinBridge } from "./join.ts";
 
 const BINDING_LIBRARY = /\/(PyQt5|PyQt6|PySide6)\/QtCore\b/;
 

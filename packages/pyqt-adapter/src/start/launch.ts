@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { type BridgeRecord, joinBridge, pidsIn, readNote, readRecord, watchFor } from "@qt-mcp-hub/bridge-client";
 import {
   type Application,
   type Declined,
@@ -11,8 +12,6 @@ import {
   launchFailed,
   MAX_WAIT_MS,
 } from "@qt-mcp-hub/protocol";
-import { type BridgeRecord, pidsIn, readNote, readRecord, watchFor } from "../wire/records.ts";
-import { joinBridge } from "./join.ts";
 import { addStartupHook, kindOfProgram } from "./program.ts";
 
 function failureIn(folder: string): string | undefined {

@@ -8,11 +8,11 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { scratchFolder } from "../../../tests/support/hub.ts";
+import { frame, framesOf, header } from "../../pyqt-adapter/test/raw-client.ts";
+import { FUZZ_RUNS, PATIENTLY } from "../../pyqt-adapter/test/support.ts";
 import { BridgeClient } from "../src/wire/client.ts";
 import { responseReader } from "../src/wire/frames.ts";
 import { JournalReader } from "../src/wire/journal.ts";
-import { frame, framesOf, header } from "./raw-client.ts";
-import { FUZZ_RUNS, PATIENTLY } from "./support.ts";
 
 const operation = (signal = new AbortController().signal) => ({ signal, timeoutMs: 2_000 });
 const answer = (request, socket: Socket) => socket.write(frame({ id: request.id, ok: true, result: request.method }));

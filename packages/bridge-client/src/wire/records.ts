@@ -14,8 +14,9 @@ const recordSchema = z.object({
   token: z.string().max(1_000),
   pid: z.int32().min(1),
   name: z.string().default("python"),
+  binding: z.string().optional(),
 });
-export type BridgeRecord = z.output<typeof recordSchema> & { folder: string };
+export type BridgeRecord = z.output<typeof recordSchema> & { folder: string; driver: "pyqt" | "native" };
 
 /** Where bridges that no hub launched keep their records. */
 export function sharedRecordFolder(): string {
@@ -35,7 +36,8 @@ export function readNote(folder: string, name: string): string | undefined {
 export function readRecord(folder: string, pid: number): BridgeRecord | undefined {
   try {
     const record = recordSchema.parse(JSON.parse(readNote(folder, `${pid}.json`) ?? ""));
-    return record.pid === pid ? { ...record, folder } : undefined;
+    const driver = record.binding === "Qt" ? "native" : "pyqt";
+    return record.pid === pid ? { ...record, folder, driver } : undefined;
   } catch {
     return undefined;
   }

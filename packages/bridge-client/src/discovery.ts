@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { type Application, type Hub, isAlive, UnresponsiveError } from "@qt-mcp-hub/protocol";
-import { bridges } from "../bridges.ts";
-import { BridgeClient, type Clock } from "../wire/client.ts";
-import { type BridgeRecord, pidsIn, readRecord, sharedRecordFolder, sweep } from "../wire/records.ts";
+import { bridges } from "./bridges.ts";
 import { joinBridge } from "./join.ts";
+import { BridgeClient, type Clock } from "./wire/client.ts";
+import { type BridgeRecord, pidsIn, readRecord, sharedRecordFolder, sweep } from "./wire/records.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 1_000;
 
@@ -29,13 +29,16 @@ export async function isCurrent(record: BridgeRecord): Promise<boolean> {
   }
 }
 
-/** Finds the bridges that this hub did not start itself. */
+/** Finds the bridges of one kind that this hub did not start itself. */
 export class Discovery {
   #shared: string | undefined;
   /** By token. Each record is considered once, so that an application which was let go stays so. */
   #considered = new Map<string, Promise<void>>();
 
-  constructor(private readonly hub: Hub) {}
+  constructor(
+    private readonly hub: Hub,
+    private readonly driver: BridgeRecord["driver"],
+  ) {}
 
   async discover(nothingFits: boolean): Promise<void> {
     if (nothingFits || this.#shared === undefined) {
@@ -53,7 +56,9 @@ export class Discovery {
   }
 
   #recordsIn(folder: string, except?: number): BridgeRecord[] {
-    return pidsIn(folder, "json").flatMap((pid) => (pid === except ? [] : (readRecord(folder, pid) ?? [])));
+    return pidsIn(folder, "json")
+      .flatMap((pid) => (pid === except ? [] : (readRecord(folder, pid) ?? [])))
+      .filter((record) => record.driver === this.driver);
   }
 
   /** Further Qt processes of a launched program, which each become an application of their own. */

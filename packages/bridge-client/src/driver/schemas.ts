@@ -47,6 +47,7 @@ const elementShape = {
   password: flag,
   value: count,
   rect,
+  source: text,
 };
 export const element = wireObject(elementShape);
 export const elements = z.array(element);
@@ -61,8 +62,8 @@ export const windows = z.array(
     active: z.boolean(),
     position: point,
     state: z.enum(["normal", "minimized", "maximized", "fullscreen"]),
-    minimumSize: size,
-    maximumSize: size,
+    minimumSize: size.optional(),
+    maximumSize: size.optional(),
   }),
 );
 
@@ -138,6 +139,13 @@ export const string = z.string();
 export const number = z.number();
 export const strings = z.array(string);
 
+export const addressOrNull = z
+  .string()
+  .regex(/^[0-9a-f]{1,16}$/)
+  .transform((digits) => BigInt(`0x${digits}`))
+  .nullable();
+export const keysOrNulls = z.array(string.nullable());
+
 export const emissions = z.object({
   emissions: z.array(z.object({ time: z.number(), key: z.string(), signal: z.string(), args: z.array(z.unknown()) })),
   dropped: z.number(),
@@ -160,7 +168,7 @@ export const sizing = z.array(
     minimumHint: size.optional(),
     minimum: size.optional(),
     maximum: size.optional(),
-    policy: z.object({ horizontal: z.string(), vertical: z.string() }),
+    policy: z.object({ horizontal: z.string(), vertical: z.string() }).optional(),
     textNeeds: size.optional(),
     managed: flag,
   }),

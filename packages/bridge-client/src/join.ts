@@ -1,8 +1,8 @@
 import type { Application } from "@qt-mcp-hub/protocol";
-import { bridges } from "../bridges.ts";
-import { Bridge } from "../driver/bridge.ts";
-import { createDriver } from "../driver/driver.ts";
-import type { BridgeRecord } from "../wire/records.ts";
+import { bridges } from "./bridges.ts";
+import { Bridge } from "./driver/bridge.ts";
+import { createDriver } from "./driver/driver.ts";
+import type { BridgeRecord } from "./wire/records.ts";
 
 /** Gives the application the driver of the bridge in a record, until that bridge is lost. */
 export function joinBridge(app: Application, record: BridgeRecord, onLost?: () => void): Bridge {

@@ -68,7 +68,7 @@ export function createDriver(bridge: Bridge): UiDriver {
   };
 
   return {
-    name: "pyqt",
+    name: bridge.record.driver,
     info: (operation) => bridge.read("info", {}, schemas.info, operation),
     windows: (includeHidden, operation) => bridge.read("windows", { includeHidden }, schemas.windows, operation),
     query: (query, operation) => bridge.query(query, operation),
@@ -101,6 +101,16 @@ export function createDriver(bridge: Bridge): UiDriver {
     },
     flush: async () => bridge.flush(),
 
+    process: {
+      addressOf: async (key, operation) =>
+        (await bridge.read("address_of", { key }, schemas.addressOrNull, operation)) ?? undefined,
+      async keysAt(addresses, operation) {
+        const hexadecimal = addresses.map((address) => address.toString(16));
+        const keys = await bridge.read("keys_at", { addresses: hexadecimal }, schemas.keysOrNulls, operation);
+        return keys.map((key) => key ?? undefined);
+      },
+      loadProbe: (library, environment, operation) => perform("load_probe", { library, environment }, operation),
+    },
     choices: {
       list: (key, operation) => bridge.read("choices", { key }, schemas.choices, operation),
       choose: (key, index, operation) => input("choose", { key, index }, operation),

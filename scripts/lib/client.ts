@@ -8,6 +8,9 @@ import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Outlasts the lab's home folder, and is the same in both of its roots, so that one build of the bridge serves all. */
+export const BRIDGE_CACHE = process.env.QT_MCP_BRIDGE_CACHE ?? `/tmp/qt-mcp-hub-test-bridges-${process.getuid?.()}`;
+
 export function programPath(name = "qt-mcp-hub"): string {
   return join(PROJECT, "dist", `${name}.cjs`);
 }
@@ -42,7 +45,7 @@ export class HubClient {
     const transport = new StdioClientTransport({
       command: process.execPath,
       args: [program, ...args],
-      env: { ...getDefaultEnvironment(), ...env },
+      env: { ...getDefaultEnvironment(), QT_MCP_BRIDGE_CACHE: BRIDGE_CACHE, ...env },
       cwd,
       stderr: "pipe",
     });

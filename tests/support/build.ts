@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { BRIDGE_CACHE, programPath } from "../../scripts/lib/client.ts";
 
 export default function build() {
   execFileSync(process.execPath, ["scripts/build.js"], { stdio: "inherit" });
+  // The workers inherit it, and so do the programs that they start.
+  process.env.QT_MCP_BRIDGE_CACHE = BRIDGE_CACHE;
+  // "6" builds the bridge for Qt 6 alone, and "none" leaves it to the first launch.
+  const { QT_MCP_LAB, QT_MCP_TEST_BRIDGES: majors } = process.env;
+  if (QT_MCP_LAB && majors !== "none" && existsSync("dist/native/core.cpp")) {
+    execFileSync(process.execPath, [programPath(), "build-bridge", ...(majors ? [majors] : [])], { stdio: "inherit" });
+  }
 }

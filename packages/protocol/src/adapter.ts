@@ -33,6 +33,9 @@ export interface LaunchRequest {
   display?: "auto" | "headless" | "inherit";
 }
 
+/** Waits for work that is done once, such as a build. The caller sees the message, and its timeout stands still. */
+export type SetUp = <T>(message: string, work: Promise<T>) => Promise<T>;
+
 /** How the program will be started. `prepareLaunch` may change `env`. */
 export interface LaunchPlan {
   /** An absolute path. For a `.py` or `.qml` command it is the interpreter, and the file leads `args`. */
@@ -46,6 +49,7 @@ export interface LaunchPlan {
   readonly inspectors: readonly string[];
   /** The run that this one replaces, on a restart. Its slots are still readable. */
   readonly previous?: Application;
+  readonly setUp: SetUp;
 }
 
 /** An adapter's part in a launch. */
@@ -64,6 +68,8 @@ export interface Inspection {
 /** Why an adapter does not fit a program, as a sentence with the fix if there is one. */
 export interface Declined {
   declined: string;
+  /** More for the error, such as a compiler's output. */
+  details?: Fields;
 }
 
 /** One line of `qt-mcp-hub doctor`. */
@@ -90,13 +96,21 @@ export interface Command {
 export interface Adapter {
   /** Its name in toolset overrides and in `inspect`. */
   readonly name: string;
+  /**
+   * A process gets one `bridge`, which drives its UI. A `probe` adds to a bridge and drives nothing, so naming it in
+   * `inspect` also gets the bridge that fits.
+   */
+  readonly role?: "bridge" | "probe";
   readonly tools: readonly Tool[];
   readonly options?: readonly Option[];
   readonly commands?: readonly Command[];
   /** Called once at start-up. It must be quick; throwing stops the program with that message. */
   configure?(hub: Hub): void;
-  /** `required` is true when `inspect` named this adapter or `both`. */
-  prepareLaunch?(plan: LaunchPlan, app: Application, required: boolean): Promise<Inspection | Declined>;
+  /**
+   * `required` is true when `inspect` named this adapter, or is `both` and this is no bridge. It resolves to nothing
+   * if there is neither anything to wait for nor a reason to give.
+   */
+  prepareLaunch?(plan: LaunchPlan, app: Application, required: boolean): Promise<Inspection | Declined | undefined>;
   /**
    * Starts the program under a debugger in place of the hub, for `debug: true`. It sets `app.pid`, captures the
    * output and marks the exit, and resolves once the program runs.
@@ -105,7 +119,7 @@ export interface Adapter {
   /** Whether it is or was debugging this run, so that a restart puts the debugger back. */
   isDebugging?(app: Application): boolean;
   /** Reaches into the running process `app.pid` and adds a driver. Earlier adapters' drivers are already there. */
-  attach?(app: Application, required: boolean, signal: AbortSignal): Promise<Declined | undefined>;
+  attach?(app: Application, required: boolean, signal: AbortSignal, setUp: SetUp): Promise<Declined | undefined>;
   /**
    * Registers or reconnects applications that were started elsewhere. It runs before an application is chosen,
    * so it must cost next to nothing unless `nothingFits`. What it throws is added to the caller's error.

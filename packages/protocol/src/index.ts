@@ -4,6 +4,7 @@ export * from "./errors.ts";
 export * from "./frame-reader.ts";
 export * from "./image.ts";
 export * from "./injection.ts";
+export * from "./libraries.ts";
 export * from "./limits.ts";
 export * from "./operation.ts";
 export * from "./platform.ts";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { type Command, currentEnvironment, findProgram, isExecutable, messageOf } from "@qt-mcp-hub/protocol";
-import { addStartupHook } from "./start/program.ts";
+import { addStartupHook } from "./start/hook.ts";
 
 const NOT_FOUND = 127;
 const FORWARDED_SIGNALS = ["SIGTERM", "SIGHUP", "SIGINT"] as const;

@@ -9,6 +9,7 @@ export function createPyQtAdapter(): Adapter {
   let discovery: Promise<Discovery> | undefined;
   return {
     name: "pyqt",
+    role: "bridge",
     tools,
     commands,
     configure(configured) {

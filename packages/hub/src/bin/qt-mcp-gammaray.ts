@@ -1,9 +1,11 @@
 import { createGammaRayAdapter } from "@qt-mcp-hub/gammaray-adapter";
+import { createNativeAdapter } from "@qt-mcp-hub/native-adapter";
 import type { Program } from "../cli/main.ts";
 
 export const program: Program = {
   name: "qt-mcp-gammaray",
-  summary: "Lets a coding agent launch, read and drive QML and C++ Qt applications through GammaRay.",
-  adapters: [createGammaRayAdapter()],
+  summary:
+    "Lets a coding agent launch, read and drive QML and C++ Qt applications, and read scene graphs through GammaRay.",
+  adapters: [createNativeAdapter(), createGammaRayAdapter()],
   hasUi: true,
 };

@@ -7,27 +7,38 @@ import {
   launchFailed,
   messageOf,
   readProcessFile,
+  type SetUp,
   TIMED_OUT,
-  within,
 } from "@qt-mcp-hub/protocol";
 import { type Applications, watchProcess } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { listWindows } from "../ui/index.ts";
-import { inspectorsFor, type Waiting } from "./launcher.ts";
+import { Deadline, type Waiting } from "./deadline.ts";
+import { inspectorsFor, type Refusal, refusalError } from "./inspectors.ts";
 
 /** Two debuggers cannot inject into one process at once, and the failure of one would let go of the other's work. */
 const attaching = new WeakSet<Run>();
 
-async function addDrivers(app: Run, inspect: string, adapters: readonly Adapter[], signal: AbortSignal): Promise<void> {
-  const required = inspect !== "auto";
-  const reasons: string[] = [];
+async function addDrivers(
+  app: Run,
+  inspect: string,
+  adapters: readonly Adapter[],
+  signal: AbortSignal,
+  setUp: SetUp,
+): Promise<void> {
+  const refusals: Refusal[] = [];
   const capable = adapters.filter((adapter) => adapter.attach);
-  for (const adapter of inspectorsFor(inspect, capable)) {
-    if (app.drivers.some((driver) => driver.name.startsWith(adapter.name))) continue;
-    const answer = await adapter.attach?.(app, required, signal);
-    if (answer) reasons.push(answer.declined);
+  const isInside = ({ name }: Adapter): boolean => app.drivers.some((driver) => driver.name.startsWith(name));
+  for (const { adapter, required } of inspectorsFor(inspect, capable)) {
+    if (isInside(adapter)) continue;
+    const bridge = adapter.role === "bridge" && capable.find((other) => other.role === "bridge" && isInside(other));
+    const answer = bridge
+      ? { declined: `Process ${app.pid} already has the ${bridge.name} bridge, and a process has only one.` }
+      : await adapter.attach?.(app, required, signal, setUp);
+    if (answer) refusals.push({ adapter, required, ...answer });
   }
-  if (reasons.length > 0 && (required || !app.ui)) throw launchFailed("prepare", reasons.join(" "));
+  const error = refusalError(refusals, app.ui !== undefined);
+  if (error) throw error;
 }
 
 /** Joins a running process, or adds the drivers that a known one lacks. */
@@ -51,14 +62,16 @@ export async function attach(
   attaching.add(app);
   try {
     waiting.progress(`attaching to process ${pid}`);
-    const windows = await within(waiting.timeoutMs, waiting.signal, async (signal) => {
-      await abortable(addDrivers(app, inspect, adapters, signal), app.closed);
+    const deadline = new Deadline(waiting);
+    const windows = await deadline.run(async (signal) => {
+      await abortable(addDrivers(app, inspect, adapters, signal, deadline.setUp), app.closed);
       return app.ui ? listWindows(app, { signal, timeoutMs: waiting.timeoutMs }) : [];
     });
     if (windows === TIMED_OUT) {
       throw launchFailed(
         "connect",
-        `Process ${pid} did not answer within ${waiting.timeoutMs} ms. Is its event loop running?`,
+        deadline.unfinished ??
+          `Process ${pid} did not answer within ${waiting.timeoutMs} ms. Is its event loop running?`,
       );
     }
     const drivers = app.drivers.map((driver) => driver.name);

@@ -14,13 +14,14 @@ import {
   messageOf,
   Slot,
   TIMED_OUT,
-  within,
 } from "@qt-mcp-hub/protocol";
 import type { Applications } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { describeEnd, describeExit, describePause, endOfStderr } from "../apps/story.ts";
 import { resolveCommand, resolveFolder } from "./command.ts";
+import { Deadline, type Waiting } from "./deadline.ts";
 import { chooseDisplay, type Display } from "./display.ts";
+import { inspectorsFor, type Refusal, refusalError } from "./inspectors.ts";
 import { Offspring } from "./offspring.ts";
 import type { Processes } from "./processes.ts";
 import { connectInspections, firstWindows } from "./readiness.ts";
@@ -32,12 +33,6 @@ export const launchRequests = new Slot<LaunchRequest>(
   "launch to repeat",
   "Only what the hub started can be started again.",
 );
-
-export interface Waiting {
-  timeoutMs: number;
-  signal: AbortSignal;
-  progress(message: string): void;
-}
 
 export interface Launched {
   app: Run;
@@ -51,14 +46,7 @@ interface Progress {
   inspections: Inspection[];
   notes: string[];
   offspring: Offspring;
-}
-
-export function inspectorsFor(inspect: string, capable: readonly Adapter[]): readonly Adapter[] {
-  if (inspect === "auto" || inspect === "both") return capable;
-  const named = capable.filter((adapter) => adapter.name === inspect);
-  if (named.length > 0 || inspect === "none") return named;
-  const valid = ["auto", ...capable.map((adapter) => adapter.name), "both", "none"].join(", ");
-  throw new HubError("INVALID_ARGUMENT", `inspect is ${JSON.stringify(inspect)}; use one of ${valid}.`);
+  deadline: Deadline;
 }
 
 function nameOf({ command, args = [] }: LaunchRequest): string {
@@ -97,7 +85,16 @@ export class Launcher {
     launchRequests.set(app, { ...request, cwd });
     this.#displays.set(app, await chooseDisplay(request, env, app, this.processes));
     const args = [...leadingArgs, ...(request.args ?? [])];
-    return { executable, args, cwd, env, debug: request.debug ?? false, inspectors: [], previous };
+    return {
+      executable,
+      args,
+      cwd,
+      env,
+      debug: request.debug ?? false,
+      inspectors: [],
+      previous,
+      setUp: (_message, work) => work,
+    };
   }
 
   /** With `previous`, the new run takes over its id, and stays known if it fails so that it can be retried. */
@@ -107,13 +104,15 @@ export class Launcher {
       : this.applications.add(nameOf(request), "launched");
     launchRequests.set(app, request);
     const offspring = new Offspring(app, this.processes);
-    const progress: Progress = { stage: "resolve", inspections: [], notes: [], offspring };
+    const deadline = new Deadline(waiting);
+    const progress: Progress = { stage: "resolve", inspections: [], notes: [], offspring, deadline };
     try {
-      const outcome = await within(waiting.timeoutMs, waiting.signal, (signal) =>
+      const outcome = await deadline.run((signal) =>
         abortable(this.#bringUp(request, app, previous, progress, { ...waiting, signal }), app.closed),
       );
       if (outcome === TIMED_OUT && progress.stage !== "window") {
-        throw launchFailed(progress.stage, `${app.id} could not be reached within ${waiting.timeoutMs} ms.`);
+        const message = deadline.unfinished ?? `${app.id} could not be reached within ${waiting.timeoutMs} ms.`;
+        throw launchFailed(progress.stage, message);
       }
       const display = this.#displays.get(app);
       if (display?.note) progress.notes.push(display.note);
@@ -151,7 +150,7 @@ export class Launcher {
       progress.stage = stage;
       waiting.progress(message);
     };
-    const plan = await this.plan(request, app, previous);
+    const plan = { ...(await this.plan(request, app, previous)), setUp: progress.deadline.setUp };
     progress.offspring.mark(plan.env);
     enter("prepare", "looking at the program");
     await this.#prepare(request.inspect ?? "auto", plan, app, progress);
@@ -177,21 +176,23 @@ export class Launcher {
   }
 
   async #prepare(inspect: string, plan: LaunchPlan, app: Run, progress: Progress): Promise<void> {
-    const required = inspect !== "auto";
-    const reasons: string[] = [];
-    const inspectors: string[] = [];
+    const refusals: Refusal[] = [];
+    const inside: Adapter[] = [];
     const capable = this.adapters().filter((adapter) => adapter.prepareLaunch);
-    for (const adapter of inspectorsFor(inspect, capable)) {
-      const answer = await adapter.prepareLaunch?.({ ...plan, inspectors: [...inspectors] }, app, required);
-      if (answer && "declined" in answer) reasons.push(answer.declined);
+    for (const { adapter, required } of inspectorsFor(inspect, capable)) {
+      const inspectors = inside.map(({ name }) => name);
+      const answer = await adapter.prepareLaunch?.({ ...plan, inspectors }, app, required);
+      if (answer && "declined" in answer) refusals.push({ adapter, required, ...answer });
       else if (answer) {
         progress.inspections.push(answer);
-        inspectors.push(adapter.name);
+        inside.push(adapter);
       }
     }
-    if (reasons.length === 0 || (!required && progress.inspections.length > 0)) return;
-    if (!required && plan.debug) progress.notes.push(`Its UI cannot be inspected. ${reasons.join(" ")}`);
-    else throw launchFailed("prepare", `${reasons.join(" ")} With inspect "none" it runs without inspection.`);
+    const drivable = inside.some(({ role }) => role !== "probe");
+    const optional = inspect === "auto" && plan.debug;
+    const error = refusalError(refusals, drivable, optional ? "" : 'With inspect "none" it runs without inspection.');
+    if (error && !optional) throw error;
+    if (error) progress.notes.push(`Its UI cannot be inspected. ${error.message}`);
   }
 
   async #startUnderDebugger(plan: LaunchPlan, app: Run, signal: AbortSignal): Promise<void> {
@@ -220,7 +221,7 @@ async function explain(error: unknown, app: Run, { stage, inspections }: Progres
   if (exit?.code === 0 && stage === "window") {
     sentences.push("A program that allows one instance hands over to a running copy: close that, or use hub_attach.");
   }
-  return launchFailed(stage, sentences.join(" "), {
+  return launchFailed(stage, sentences.filter(Boolean).join(" "), {
     app: app.id,
     ...(error instanceof HubError && !exit ? error.details : {}),
     ...describeExit(exit ?? {}),

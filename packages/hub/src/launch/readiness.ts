@@ -4,15 +4,21 @@ import { listWindows } from "../ui/index.ts";
 /** Resolves when every expected inspection has connected, or else the first possible one. */
 export async function connectInspections(app: Application, inspections: readonly Inspection[]): Promise<void> {
   const attempts = inspections.map((inspection) => ({ ...inspection, done: inspection.connect(app.closed) }));
-  // One that is merely possible may never connect, or fail long after the launch has returned.
-  for (const { done } of attempts) done.catch(() => undefined);
+  // One that is merely possible may never connect, or fail long after the launch has returned. Its LAUNCH_FAILED
+  // says that the program turned out to be of its kind, so the others will not come.
+  const ruledOut = new Promise<never>((_resolve, reject) => {
+    for (const { done } of attempts) {
+      done.catch((error: unknown) => error instanceof HubError && error.code === "LAUNCH_FAILED" && reject(error));
+    }
+  });
   const expected = attempts.filter((attempt) => attempt.expected);
-  if (expected.length > 0) await Promise.all(expected.map(({ done }) => done));
-  else {
-    await Promise.any(attempts.map(({ done }) => done)).catch((error: AggregateError) => {
-      throw new HubError("LAUNCH_FAILED", error.errors.map(messageOf).join(" "));
-    });
-  }
+  const connected =
+    expected.length > 0
+      ? Promise.all(expected.map(({ done }) => done))
+      : Promise.any(attempts.map(({ done }) => done)).catch((error: AggregateError) => {
+          throw new HubError("LAUNCH_FAILED", error.errors.map(messageOf).join(" "));
+        });
+  await Promise.race([ruledOut, connected]);
 }
 
 function driversChanged(app: Application, signal: AbortSignal): Promise<void> {

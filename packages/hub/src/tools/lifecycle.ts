@@ -13,7 +13,8 @@ import { z } from "zod";
 import { describeApplication, exitedError } from "../apps/story.ts";
 import type { Core } from "../core.ts";
 import { attach } from "../launch/attach.ts";
-import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests, type Waiting } from "../launch/launcher.ts";
+import type { Waiting } from "../launch/deadline.ts";
+import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
 import { discover } from "../server/choose.ts";
 
 const timeoutArgument = z.int().min(1).optional();

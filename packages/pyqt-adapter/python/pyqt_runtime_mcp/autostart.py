@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from . import python_capture
@@ -25,15 +25,27 @@ def start_with_application(module: Any) -> None:
     if any(construct is wrapper for wrapper in _wrappers):
         return
 
-    @functools.wraps(construct)
+    # Not functools.wraps: PySide warns about each attribute that is read from its constructor.
     def construct_and_start(self: Any, *args: Any, **kwargs: Any) -> None:
-        construct(self, *args, **kwargs)
+        with _without_native_bridge():
+            construct(self, *args, **kwargs)
         # PyQt5 also calls it while QtWidgets loads, for its stand-in `qApp`.
         if application_class.instance() is not None:
             _start(self, None)
 
     _wrappers.append(construct_and_start)
     application_class.__init__ = construct_and_start
+
+
+@contextmanager
+def _without_native_bridge() -> Iterator[None]:
+    """Behind a wrapper the hub prepares both bridges. Qt loads the native one if its constructor sees this variable."""
+    value = os.environ.pop("QT_LOAD_TESTABILITY", None) if "QT_MCP_LOADER_SOCKET" in os.environ else None
+    try:
+        yield
+    finally:
+        if value is not None:
+            os.environ["QT_LOAD_TESTABILITY"] = value
 
 
 def start_from_other_thread(records: str) -> None:

@@ -1,7 +1,7 @@
-// What kind of program a command runs, and how to make its Python load the bridge.
+// What kind of program a command runs.
 import { realpathSync } from "node:fs";
-import { basename, delimiter } from "node:path";
-import { type Environment, type Hub, headOf, isPython } from "@qt-mcp-hub/protocol";
+import { basename } from "node:path";
+import { headOf, isPython } from "@qt-mcp-hub/protocol";
 
 /** Native programs whose job is to run another. */
 const RUNNERS =
@@ -19,10 +19,4 @@ export function kindOfProgram(executable: string, args: readonly string[]): "pyt
   if (names.some(isPython)) return "python";
   const runsPython = args.some((arg) => isPython(arg) || /\.pyw?$/i.test(arg));
   return runsPython || names.some((name) => RUNNERS.test(name)) ? "wrapper" : "native";
-}
-
-export function addStartupHook(env: Environment, hub: Hub): void {
-  const hook = hub.asset("python", "launch");
-  const others = (env.PYTHONPATH ? env.PYTHONPATH.split(delimiter) : []).filter((entry) => entry !== hook);
-  env.PYTHONPATH = [hook, ...others].join(delimiter);
 }

@@ -1,5 +1,5 @@
 // What a session needs from a debugger. Field names are those of the tools' replies.
-import type { Exit, Fields } from "@qt-mcp-hub/protocol";
+import type { Exit, Fields, Notice } from "@qt-mcp-hub/protocol";
 import type { EventEmitter } from "eventemitter3";
 import type { Breakpoints } from "./breakpoints.ts";
 
@@ -149,6 +149,7 @@ export interface BackendEvents {
   refused: [reason: string];
   /** Somebody else chose another thread or frame. */
   selected: [Place];
+  notice: [Notice];
   ended: [Ending];
 }
 
@@ -181,6 +182,8 @@ export interface Backend {
   refresh(): Promise<void>;
   resume(motion: Motion, place: Place): Promise<void>;
   interrupt(): Promise<void>;
+  /** Lets these signals reach the program without a stop. */
+  passSignals?(names: readonly string[]): Promise<void>;
   /** Throws if there is no such thread or frame. */
   select(place: Place): Promise<void>;
 

@@ -1,3 +1,4 @@
+import type { Fields } from "@qt-mcp-hub/protocol";
 import type { Place } from "./backend.ts";
 
 export const BREAKPOINT_TYPES = [
@@ -33,7 +34,9 @@ export interface NumberedRequest extends BreakpointRequest {
 }
 
 /** `pending` and `hits` are absent where the debugger does not tell them. */
-export interface Breakpoint extends NumberedRequest {
+export interface Breakpoint extends Omit<NumberedRequest, "type"> {
+  /** Qt Creator lists more kinds than can be asked for. */
+  type: string;
   pending?: boolean;
   hits?: number;
   /** The line where the debugger put it, unless that is the one asked for. */
@@ -47,6 +50,9 @@ export interface Breakpoints {
   list(): Promise<Breakpoint[]>;
   remove(id: number): Promise<boolean>;
 }
+
+/** How the message of a breakpoint starts that the debugger refused after it had been accepted. */
+export const NOT_SET = "It could not be set:";
 
 let lastId = 0;
 
@@ -84,7 +90,14 @@ function waiting(request: NumberedRequest): Breakpoint {
 }
 
 /** What a restart keeps. An address of one build means nothing in the next, and a bad one would stop the launch. */
-export function forNextRun(breakpoint: Breakpoint): NumberedRequest {
+export function forNextRun(breakpoint: Breakpoint): NumberedRequest[] {
   const { pending: _pending, hits: _hits, actual_line: _line, message: _message, ...request } = breakpoint;
-  return request.address === undefined ? request : { ...request, enabled: false };
+  const type = BREAKPOINT_TYPES.find((name) => name === request.type);
+  return type === undefined ? [] : [{ ...request, type, enabled: request.enabled && request.address === undefined }];
+}
+
+/** Names a breakpoint in a reply that is about something else. */
+export function briefBreakpoint(breakpoint: Breakpoint): Fields {
+  const { id, type, file, line, function: name, address, expression, message } = breakpoint;
+  return { id, at: file ? `${file}:${line}` : (name ?? address ?? expression ?? type), message };
 }

@@ -39,6 +39,8 @@ export class Session {
   readonly id = `session-${++sessionCount}`;
   readonly app: Application;
   readonly backend: Backend;
+  /** The signals that reach the program without a stop, which a restart keeps. */
+  readonly passedSignals: string[] = [];
   #phase: keyof typeof STATE_NAMES = "starting";
   #stopId = 0;
   /** Changes whenever data that is being read would be out of date. */
@@ -61,6 +63,7 @@ export class Session {
         this.#place = place;
         this.#epoch += 1;
       })
+      .on("notice", (notice) => this.app.notify(notice))
       .on("ended", (ending) => this.#onEnded(ending));
     this.app.onClose(() => this.close(false));
   }
@@ -110,6 +113,13 @@ export class Session {
     if (this.paused) this.#completeAtStop();
     else operation.proceed();
     return operation;
+  }
+
+  async passSignals(names: readonly string[]): Promise<void> {
+    if (names.length === 0) return;
+    if (!this.backend.passSignals) throw new HubError("UNSUPPORTED", "Only a gdb session can pass signals.");
+    await this.backend.passSignals(names);
+    this.passedSignals.push(...names);
   }
 
   async resume(motion: Motion): Promise<DebugOperation> {

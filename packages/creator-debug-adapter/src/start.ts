@@ -3,8 +3,9 @@ import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { PassThrough } from "node:stream";
 import { type Application, HubError, type LaunchPlan, readProcessFile } from "@qt-mcp-hub/protocol";
-import { forNextRun, type NumberedRequest, numbered } from "./breakpoints.ts";
+import { briefBreakpoint, forNextRun, NOT_SET, type NumberedRequest, numbered } from "./breakpoints.ts";
 import { openGdb, startFailure } from "./gdb/open.ts";
+import { checkSignals } from "./gdb/signals.ts";
 import { attachTarget, coreTarget, launchTarget, remoteTarget, type Target } from "./gdb/targets.ts";
 import { findKit, type Kit, localPath, NO_KIT } from "./kits.ts";
 import type { MemoryPolicy } from "./memory-policy.ts";
@@ -26,6 +27,7 @@ export interface StartRequest {
   break_at_main?: boolean;
   qml_debugging?: boolean;
   native_mixed?: boolean;
+  pass_signals?: string[];
 }
 
 export interface Started {
@@ -39,6 +41,7 @@ interface Opening {
   target: Target;
   kit: Kit;
   guest?: boolean;
+  signals?: readonly string[];
   breakpoints?: readonly NumberedRequest[];
 }
 
@@ -80,11 +83,12 @@ export async function startGdb(sessions: Sessions, request: StartRequest, signal
       "gdb cannot step through QML. Leave qml_debugging out: at a native stop the call stack has the QML frames anyway.",
     );
   }
+  const signals = checkSignals(request.pass_signals ?? []);
   const kit = await findKit(settings.kitFile, request.kit);
   const known = request.app
     ? hub.application(request.app)
     : hub.applications().find((app) => request.pid && app.pid === request.pid && app.state !== "exited");
-  if (known !== undefined) return join(sessions, known, kit, signal);
+  if (known !== undefined) return join(sessions, { app: known, kit, signals }, signal);
 
   const { pid, core, remote_channel, arguments: args = [] } = request;
   const command = request.executable ?? "";
@@ -109,7 +113,7 @@ export async function startGdb(sessions: Sessions, request: StartRequest, signal
 
   try {
     const breakpoints = request.break_at_main ? [numbered({ type: "main", enabled: true, one_shot: true })] : [];
-    return await open(sessions, { app, target: await chooseTarget(), kit, breakpoints }, signal);
+    return await open(sessions, { app, target: await chooseTarget(), kit, breakpoints, signals }, signal);
   } catch (error) {
     await hub.remove(app);
     throw error;
@@ -117,7 +121,8 @@ export async function startGdb(sessions: Sessions, request: StartRequest, signal
 }
 
 /** Adds the debugger to an application that the hub already has. */
-async function join(sessions: Sessions, app: Application, kit: Kit, signal: AbortSignal): Promise<Started> {
+async function join(sessions: Sessions, opening: Omit<Opening, "target">, signal: AbortSignal): Promise<Started> {
+  const { app } = opening;
   if (app.state === "exited") throw new HubError("APPLICATION_EXITED", `${app.id} has ended. Start it again first.`);
   if (sessions.get(app) !== undefined) {
     throw new HubError("INVALID_STATE", `${app.id} is already being debugged. debugger_stop ends that session.`);
@@ -127,7 +132,7 @@ async function join(sessions: Sessions, app: Application, kit: Kit, signal: Abor
   }
   const breakpoints = await sessions.latest(app.id)?.backend.breakpoints.list();
   const target = attachTarget(app.pid);
-  return open(sessions, { app, target, kit, guest: true, breakpoints: breakpoints?.map(forNextRun) }, signal);
+  return open(sessions, { ...opening, target, guest: true, breakpoints: breakpoints?.flatMap(forNextRun) }, signal);
 }
 
 export async function debugLaunch(
@@ -137,9 +142,14 @@ export async function debugLaunch(
   signal: AbortSignal,
 ): Promise<void> {
   const earlier = plan.previous && sessions.latest(plan.previous.id);
-  const breakpoints = (await earlier?.backend.breakpoints.list())?.map(forNextRun);
+  const breakpoints = (await earlier?.backend.breakpoints.list())?.flatMap(forNextRun);
   const kit = earlier?.setup.kit ?? NO_KIT;
-  await open(sessions, { app, target: launchTarget(plan, app), kit, breakpoints }, signal);
+  const opening = { app, target: launchTarget(plan, app), kit, breakpoints, signals: earlier?.passedSignals };
+  const { session } = await open(sessions, opening, signal);
+  for (const breakpoint of await session.backend.breakpoints.list()) {
+    if (breakpoint.message?.startsWith(NOT_SET))
+      app.notify({ type: "breakpoint_not_set", ...briefBreakpoint(breakpoint) });
+  }
 }
 
 async function open(sessions: Sessions, opening: Opening, signal: AbortSignal): Promise<Started> {
@@ -156,6 +166,7 @@ async function open(sessions: Sessions, opening: Opening, signal: AbortSignal): 
   const taken = target.firstCommand === undefined ? [] : waiting.requests;
   try {
     await backend.breakpoints.adopt([...breakpoints, ...taken]);
+    await session.passSignals(opening.signals ?? []);
     const operation = await session.begin();
     signal.throwIfAborted();
     app.pid ??= backend.pid;

@@ -20,16 +20,17 @@ const ANSWERS: Record<string, Record<string, unknown>> = {
   debugger_read_memory: { segments: [{ offset: 0, length: 2, readable: true, data: "abcd" }] },
 };
 
-test("the dialect follows the IDE's tool list", async () => {
+async function standIn(changes: typeof ANSWERS = {}) {
+  const answers = { ...ANSWERS, ...changes };
   const calls: { name: string }[] = [];
   const http = createServer(async (request, response) => {
     const server = new Server({ name: "stand-in", version: "21" }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, () => ({
-      tools: Object.keys(ANSWERS).map((name) => ({ name, inputSchema: { type: "object" } })),
+      tools: Object.keys(answers).map((name) => ({ name, inputSchema: { type: "object" } })),
     }));
     server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
       calls.push(params);
-      return { content: [], structuredContent: ANSWERS[params.name] };
+      return { content: [], structuredContent: answers[params.name] };
     });
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await server.connect(transport);
@@ -38,8 +39,11 @@ test("the dialect follows the IDE's tool list", async () => {
   await once(http, "listening");
   onTestFinished(() => void http.close());
   const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/`;
-  const d = new Debugger(await startHub(debuggerServer(["--creator-url", url])));
+  return { d: new Debugger(await startHub(debuggerServer(["--creator-url", url]))), calls };
+}
 
+test("the dialect follows the IDE's tool list", async () => {
+  const { d, calls } = await standIn();
   await d.call("add_breakpoint", { function: "main", ignore_count: 2 });
   expect(calls).toContainEqual({
     name: "debugger_add_breakpoint",
@@ -60,4 +64,38 @@ test("the dialect follows the IDE's tool list", async () => {
     ]),
   );
   expect(calls.filter(({ name }) => !name.startsWith("debugger_"))).toEqual([]);
+});
+
+test("a selection is waited for, and the person's other kinds of breakpoints keep their type", async () => {
+  const types = ["fork", "exec", "syscall", "qmlSignal", "jsThrow"];
+  const { d, calls } = await standIn({
+    debugger_get_breakpoints: { breakpoints: types.map((type, id) => ({ id, type })) },
+    debugger_select_thread: { status: "completed" },
+    debugger_select_frame: { status: "failed", reason: "It was overtaken." },
+  });
+  expect((await d.call("get_breakpoints")).breakpoints.map(({ type }) => type)).toEqual(types);
+  expect(await d.fail("select_thread", { id: "2" })).toMatchObject({ message: expect.stringContaining("overtaken") });
+  expect(calls.filter(({ name }) => name.includes("select"))).toEqual([
+    { name: "debugger_select_thread", arguments: { id: "2", wait_for_completion: true } },
+    { name: "debugger_select_frame", arguments: { level: 0, wait_for_completion: true } },
+  ]);
+});
+
+test("on a board the IDE is asked to read nothing that the memory policy has not seen", async () => {
+  const { d, calls } = await standIn({
+    debugger_get_capabilities: { environment: { connection_type: "remote_server" } },
+    debugger_get_threads: { threads: [{ id: "1", current: true, target_id: "Thread 1.1" }] },
+  });
+  const register = "*(int *) 0x40004000";
+  for (const [tool, args] of [
+    ["evaluate_expression", { expression: register }],
+    ["add_watch_expression", { expression: register }],
+    ["get_variable", { iname: "local.uart.*" }],
+    ["set_variable", { iname: "local.total", value: register }],
+    ["add_breakpoint", { function: "main", condition: register }],
+    ["add_breakpoint", { type: "watchAddress", address: "0x40004000" }],
+  ] as const) {
+    expect(await d.fail(tool, args), tool).toMatchObject({ code: "PERMISSION_DENIED" });
+  }
+  expect(JSON.stringify(calls)).not.toMatch(/40004000|uart|add_breakpoint/);
 });

@@ -40,6 +40,10 @@ describe("with a person at the IDE", () => {
       message: expect.stringContaining("No active project"),
     });
     expect(await d.fail("start", { executable: await counterProgram() })).toMatchObject({ code: "UNSUPPORTED" });
+    expect(await d.fail("add_breakpoint", { ...at("work"), condition: "*(int *) 0x40004000" })).toMatchObject({
+      code: "PERMISSION_DENIED",
+      message: expect.stringContaining("not known to be a process"),
+    });
     await d.call("add_breakpoint", { ...at("work"), ignore_count: 2, one_shot: true });
     expect(JSON.parse(await ide.call("get_breakpoints")).breakpoints).toMatchObject([
       { ignoreCount: 2, oneShot: true },
@@ -98,6 +102,8 @@ describe("with a person at the IDE", () => {
     expect(await d.fail("add_breakpoint", { file: '" *$_shell(0) "', line: 1 })).toMatchObject({
       code: "PERMISSION_DENIED",
     });
+    expect(await d.fail("evaluate_expression", { expression: "BUMP" })).toMatchObject({ code: "INVALID_ARGUMENT" });
+    expect(await d.value("origin.x + origin.y")).toBe("7");
     expect(await d.value("sizeof(total)")).toBe("4");
     expect(await d.fail("evaluate_expression", { expression: "missing" })).toMatchObject({ code: "INVALID_ARGUMENT" });
     expect(readdirSync(folder)).toEqual([]);

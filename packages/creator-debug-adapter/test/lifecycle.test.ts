@@ -287,6 +287,12 @@ test("a gdb without Python still shows, expands and writes raw values", async ()
   await d.call("add_watch_expression", { expression: "origin.x + 1", name: "next" });
   expect(await d.locals({ include_watchers: true })).toMatchObject({ total: "0", next: "4" });
   expect(await d.value("origin")).toBe("{x = 3, y = 255}");
+  for (const [tool, args] of [
+    ["evaluate_expression", { expression: "BUMP" }],
+    ["add_breakpoint", { ...mark("counter.c", "scale"), condition: "factor == 2" }],
+  ] as const) {
+    expect(await d.fail(tool, args), tool).toMatchObject({ message: expect.stringContaining("A macro") });
+  }
   expect(await d.fail("get_variable", { iname: "local.missing" })).toMatchObject({ code: "NOT_FOUND" });
   expect(await d.fail("evaluate_expression", { expression: "scale(1, 2)" })).toMatchObject({
     code: "PERMISSION_DENIED",

@@ -29,7 +29,7 @@ export function mark(source: string, name: string) {
 }
 
 export const casesProgram = () => compile(fixture("cases.cpp"), { flags: ["-g3", "-pthread"] });
-export const counterProgram = () => compile(fixture("counter.c"), { compiler: "gcc" });
+export const counterProgram = () => compile(fixture("counter.c"), { compiler: "gcc", flags: ["-g3"] });
 export const armProgram = () =>
   compile(fixture("counter.c"), { compiler: "arm-linux-gnueabihf-gcc", flags: ["-static"] });
 export const firmwareProgram = () =>

@@ -139,6 +139,25 @@ test("expressions neither call nor write, and a huge array is refused", async ()
   expect((await d.run("continue")).stop).toMatchObject(count);
 });
 
+test.for([[], ["--allow-inferior-calls"]])("a macro cannot hide an assignment (%s)", async (flags) => {
+  const own = await startHub(debuggerServer(flags));
+  // Before the start no frame says which macros there are, so only the hit can tell.
+  const d = await debug(own, { executable: await casesProgram(), arguments: ["count"], ...WAIT }, [
+    { ...count, condition: "BUMP", one_shot: true },
+  ]);
+  expect(d.report.stop.condition_error).toContain("A macro in BUMP would change the target");
+  for (const text of ["BUMP", "WRITE(calls)"]) {
+    for (const [tool, args] of callsWith(text).filter(([name]) => name !== "add_watch_expression")) {
+      expect(await d.fail(tool, args), `${tool} ${text}`).toMatchObject({ code: "PERMISSION_DENIED" });
+    }
+    await d.call("add_watch_expression", { expression: text });
+  }
+  expect(await d.locals({ include_watchers: true })).toMatchObject({ BUMP: "<not available>" });
+  await d.call("add_breakpoint", { ...count, condition: "copy == LIMIT" });
+  expect((await d.run("continue")).stop.condition_error).toBeUndefined();
+  expect([await d.value("copy"), await d.value("calls")]).toEqual(["3", "0"]);
+});
+
 test("--allow-inferior-calls permits calls, which pass breakpoints and survive a crash and a hang", async () => {
   const own = await startHub(debuggerServer(["--allow-inferior-calls"]));
   const d = await debugCase(own, ["count"], "count", "twice");

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 
 import gdb
+
+LITERAL = r"""\"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'"""
+OPERATOR = r"<<=|>>=|[=!<>]=|\+\+|--|="
 
 
 class Refusal(Exception):
@@ -21,6 +25,36 @@ class NoShell(gdb.Function):
 
     def invoke(self, *_arguments: gdb.Value) -> gdb.Value:
         raise gdb.GdbError("$_shell is not available.")
+
+
+def hidden_write(text: str) -> str | None:
+    """Says how the macros of the selected frame make the text change the target, if they do."""
+    expansion: str = gdb.execute(f"macro expand {text}", to_string=True).partition("expands to: ")[2].strip()
+    if set(re.findall(OPERATOR, re.sub(LITERAL, " ", expansion))) <= {"==", "!=", "<=", ">="}:
+        return None
+    return f"A macro in {text} would change the target: it expands to {expansion}"
+
+
+def evaluate(text: str) -> gdb.Value:
+    if problem := hidden_write(text):
+        raise Refusal("PERMISSION_DENIED", problem)
+    return gdb.parse_and_eval(text)
+
+
+class OnlyReads(gdb.Function):
+    """Leads each condition. Its error makes gdb stop without evaluating the rest."""
+
+    def __init__(self) -> None:
+        super().__init__("_qt_mcp_only_reads")
+        self.passed: set[tuple[str, int]] = set()
+        gdb.events.new_objfile.connect(lambda _event: self.passed.clear())
+
+    def invoke(self, *arguments: gdb.Value) -> gdb.Value:
+        key = arguments[0].string(), gdb.selected_frame().pc()
+        if key not in self.passed and (problem := hidden_write(bytes.fromhex(key[0]).decode())):
+            raise gdb.GdbError(problem)
+        self.passed.add(key)
+        return gdb.Value(1)
 
 
 def allow_writes(state: str) -> None:
@@ -52,3 +86,4 @@ def reading_only() -> Iterator[None]:
 
 def install() -> None:
     NoShell("_shell")
+    OnlyReads()

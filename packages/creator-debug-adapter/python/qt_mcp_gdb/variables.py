@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import gdb
 
 from .footprint import Footprint, lose_track, traced
-from .guards import Refusal, reading_only
+from .guards import Refusal, evaluate, reading_only
 from .memory import c_string, read, until_next_library
 from .model import TEXT_LIMIT, Child, Node, View, bare, node_of, quoted
 from .views import UNDECODABLE, brief, display_of, followed, view_of
@@ -95,7 +95,7 @@ class Scope:
         return {**self.describe(iname, name, node, TEXT_LIMIT * 8), "child_count": view.size, "children": children}
 
     def evaluate(self, expression: str) -> Description:
-        value = gdb.parse_and_eval(expression)
+        value = evaluate(expression)
         if value.is_lazy and bare(value.type).code in (*INTEGERS, gdb.TYPE_CODE_FLT):
             value.fetch_lazy()
         return self.describe("", "", node_of(value), TEXT_LIMIT * 8)
@@ -106,7 +106,7 @@ class Scope:
             if target.value is None or not is_editable(target):
                 message = f"{iname} cannot be written: only numbers, enums and pointers in memory that are not const."
                 raise Refusal("UNSUPPORTED", message)
-            source = gdb.parse_and_eval(text)
+            source = evaluate(text)
             if bare(source.type).code not in (*INTEGERS, gdb.TYPE_CODE_FLT):
                 raise gdb.error(f"{text} is a {source.type}, and {iname} is a {target.value.type}.")
             source.fetch_lazy()
@@ -141,7 +141,7 @@ class Scope:
         return name, node
 
     def root(self, source: gdb.Symbol | str) -> Node:
-        return node_of(gdb.parse_and_eval(source) if isinstance(source, str) else source.value(self.frame))
+        return node_of(evaluate(source) if isinstance(source, str) else source.value(self.frame))
 
     def describe_local(self, iname: str, symbol: gdb.Symbol, earlier: Listed | None) -> Description:
         try:
@@ -168,7 +168,7 @@ class Scope:
     def describe_root(self, iname: str, name: str, source: gdb.Symbol | str) -> Description:
         try:
             return self.describe(iname, name, self.root(source))
-        except (gdb.error, gdb.GdbError) as error:
+        except (gdb.error, gdb.GdbError, Refusal) as error:
             lose_track()
             blank = dict.fromkeys(("value", "display_value"), "<not available>")
             flags = dict.fromkeys(("value_editable", "has_children"), False)

@@ -17,11 +17,12 @@ import type {
   TargetEnvironment,
   Thread,
 } from "../backend.ts";
+import type { Settings } from "../settings.ts";
 import { hex } from "../untrusted.ts";
 import { CreatorBreakpoints, NO_WATCH_EXPRESSION } from "./breakpoints.ts";
 import { type CreatorClient, CreatorRefusal, type CreatorTool } from "./client.ts";
-import { Anything, CallStack, Memory, Registers, Status, ThreadStacks, Threads } from "./shapes.ts";
-import { checkPlain } from "./untrusted.ts";
+import { Anything, CallStack, Memory, Registers, Selection, Status, ThreadStacks, Threads } from "./shapes.ts";
+import { CreatorGuard, checkPlain } from "./untrusted.ts";
 import { CreatorVariables } from "./variables.ts";
 
 /** The IDE announces nothing, so it is asked: often just after a request, seldom otherwise. */
@@ -30,6 +31,8 @@ const EAGER_POLLS = 200;
 /** A busy IDE takes seconds to shut its debugger down. */
 const STOP_TIMEOUT_MS = 30_000;
 const RESUME_TIMEOUT_MS = 10_000;
+/** How gdb names a thread on Linux, and on Windows or under gdbserver. A stub for a board calls its process 1. */
+const THREAD_OF_PROCESS = /\bLWP \d|^(process |Thread (?=\d+\.))(?!1\b|42000\b)\d+/;
 const FRESHNESS = "Qt Creator 20 does not say which stop its values are of. They were read after its pending refresh.";
 
 /** The session in the user's IDE, which the person can step at any time too. */
@@ -52,10 +55,11 @@ export class CreatorBackend implements Backend {
   constructor(
     private readonly client: CreatorClient,
     readonly environment: TargetEnvironment,
-    allowCalls: boolean,
+    settings: Settings,
   ) {
-    this.breakpoints = new CreatorBreakpoints(client, allowCalls);
-    this.variables = new CreatorVariables(client, allowCalls);
+    const guard = new CreatorGuard(settings, environment);
+    this.breakpoints = new CreatorBreakpoints(client, guard);
+    this.variables = new CreatorVariables(client, guard);
     this.valueCaveat = client.newer ? undefined : FRESHNESS;
     this.limitations = limitationsOf(client);
   }
@@ -106,14 +110,21 @@ export class CreatorBackend implements Backend {
   select({ thread, frame }: Place): Promise<void> {
     return this.#queue.run(async () => {
       if (thread !== this.#place?.thread) {
-        await this.client.call("select_thread", { id: thread }, Anything);
+        await this.#select("select_thread", { id: thread });
         // The IDE loads the other thread's stack first, and its locals after that.
         await this.variables.settle();
       }
-      await this.client.call("select_frame", { level: frame }, Anything);
+      await this.#select("select_frame", { level: frame });
       await this.variables.settle();
       this.#place = { thread, frame };
     });
+  }
+
+  /** In the newer dialect a selection is an operation, which the next one would overtake. */
+  async #select(tool: CreatorTool, args: Fields): Promise<void> {
+    const waiting = this.client.newer ? { wait_for_completion: true } : {};
+    const { status = "completed", reason } = await this.client.call(tool, { ...args, ...waiting }, Selection);
+    if (status !== "completed") throw new CreatorRefusal(reason ?? `${tool} is ${status}.`);
   }
 
   async threadIds(): Promise<string[]> {
@@ -210,6 +221,8 @@ export class CreatorBackend implements Backend {
       view = await this.#view();
     }
     const { frames, threads, place, address } = view;
+    if (threads.some(({ target_id = "" }) => THREAD_OF_PROCESS.test(target_id)))
+      this.environment.target_kind = "process";
     const before = this.#place;
     this.#place = place;
     const isNewStop = this.#addresses === undefined || address !== this.#addresses.get(place.thread);
@@ -261,15 +274,15 @@ function limitationsOf(client: CreatorClient): Backend["limitations"] {
       ? { support: "unknown", note: "Qt Creator offers it, in a dialect that is not validated." }
       : { support: "unsupported", note: client.lacks(tool) };
   const limited = (note: string): Limitation => ({ support: "supported", note });
-  const unguarded = "The memory policy is not enforced on it, and calls are refused only by their look.";
+  const confined = "Under the default memory policy they need a target that is known to be a process.";
   return {
     execution_control: limited("Qt Creator tells no stop reason, signal or exit code."),
     run_to_line: ifOffered("run_to_line"),
     thread_stacks: ifOffered("get_thread_stacks"),
     registers: ifOffered("get_registers"),
     memory_read: ifOffered("read_memory"),
-    variables: limited(`${client.newer ? "" : FRESHNESS} The memory policy is not enforced on them.`.trim()),
-    expressions: limited(unguarded),
+    variables: limited(`${client.newer ? "" : FRESHNESS} ${confined}`.trim()),
+    expressions: limited(`Macros are not expanded, and what looks like a call is refused. ${confined}`),
     breakpoints: limited("Qt Creator tells neither hits nor whether one is pending."),
     watchpoints_by_address: { support: "unknown", note: "It depends on the IDE's debugger and target." },
     watchpoints_by_expression: { support: "unsupported", note: NO_WATCH_EXPRESSION },

@@ -2,7 +2,7 @@ import { HubError } from "@qt-mcp-hub/protocol";
 import type { Breakpoint, BreakpointRequest, Breakpoints } from "../breakpoints.ts";
 import type { CreatorClient } from "./client.ts";
 import { BreakpointList, Outcome } from "./shapes.ts";
-import { checkCalls, checkPlain } from "./untrusted.ts";
+import { type CreatorGuard, checkPlain } from "./untrusted.ts";
 
 export const NO_WATCH_EXPRESSION = "Qt Creator's MCP server takes no expression for a watchpoint. Use watchAddress.";
 
@@ -10,7 +10,7 @@ export const NO_WATCH_EXPRESSION = "Qt Creator's MCP server takes no expression 
 export class CreatorBreakpoints implements Breakpoints {
   constructor(
     private readonly client: CreatorClient,
-    private readonly allowCalls: boolean,
+    private readonly guard: CreatorGuard,
   ) {}
 
   async add(request: BreakpointRequest): Promise<Breakpoint> {
@@ -20,12 +20,13 @@ export class CreatorBreakpoints implements Breakpoints {
       throw new HubError("UNSUPPORTED", "Qt Creator's MCP server takes neither a size nor an address above 2^53.");
     }
     for (const text of [request.file?.replaceAll("\\", "/"), request.function, request.condition]) checkPlain(text);
-    checkCalls(request.condition, this.allowCalls);
+    const condition = request.condition && this.guard.expression(request.condition);
+    if (request.type === "watchAddress") this.guard.checkRead("A watchpoint");
     if (request.function?.trimStart().startsWith("*")) {
       throw new HubError("INVALID_ARGUMENT", "function must be a name. Use address for an address.");
     }
     const file = request.file?.replaceAll("\\", "/");
-    const { id, error } = await this.client.call("add_breakpoint", { ...request, file, address }, Outcome);
+    const { id, error } = await this.client.call("add_breakpoint", { ...request, file, address, condition }, Outcome);
     if (id === undefined || error) throw new HubError("INVALID_ARGUMENT", `The breakpoint cannot be set: ${error}`);
     return { ...request, id, message: "Qt Creator has it in its list, and does not tell whether it could be placed." };
   }

@@ -20,7 +20,7 @@ import { CreatorBackend } from "./backend.ts";
 import { CreatorBreakpoints } from "./breakpoints.ts";
 import { CreatorClient, CreatorRefusal } from "./client.ts";
 import { Anything, Capabilities, Status } from "./shapes.ts";
-import { checkPlain } from "./untrusted.ts";
+import { CreatorGuard, checkPlain } from "./untrusted.ts";
 
 /** The IDE builds the project first. */
 const START_TIMEOUT_MS = 40_000;
@@ -44,6 +44,7 @@ export class CreatorLink {
   }
 
   async start(request: StartRequest, signal: AbortSignal): Promise<Started> {
+    if (request.pass_signals?.length) throw new HubError("UNSUPPORTED", "Qt Creator's MCP server cannot pass signals.");
     let session = await abortable(this.#join(), signal);
     const { break_at_main, ...choices } = request;
     if (session !== undefined && Object.values(request).some(Boolean)) {
@@ -65,7 +66,7 @@ export class CreatorLink {
 
   async breakpoints(signal: AbortSignal): Promise<Breakpoints> {
     const { client } = await abortable(this.#reach(), signal);
-    return new CreatorBreakpoints(client, this.sessions.settings.allowCalls);
+    return new CreatorBreakpoints(client, new CreatorGuard(this.sessions.settings));
   }
 
   async diagnose(): Promise<Finding[]> {
@@ -87,7 +88,7 @@ export class CreatorLink {
     const { executable, working_directory, kit, arguments: args = [], remote_channel } = request;
     for (const text of [executable, working_directory, kit, ...args]) checkPlain(text?.replaceAll("\\", "/"));
     const forwarded = { ...request, remote_channel: remote_channel && checkChannel(remote_channel) };
-    const breakpoints = new CreatorBreakpoints(client, false);
+    const breakpoints = new CreatorBreakpoints(client, new CreatorGuard(this.sessions.settings));
     const atMain =
       request.break_at_main &&
       !client.newer &&
@@ -142,7 +143,7 @@ export class CreatorLink {
         );
       }
       const { hub, settings } = this.sessions;
-      const backend = new CreatorBackend(client, await environmentOf(client), settings.allowCalls);
+      const backend = new CreatorBackend(client, await environmentOf(client), settings);
       const app = hub.register({ name: "creator", origin: "attached" });
       this.#session = this.sessions.add({ app, backend, kit: NO_KIT, guest: false, policy: settings.policy });
       await backend.begin();

@@ -1,6 +1,6 @@
 // Qt Creator's answers, in the contract's field names.
 import { z } from "zod";
-import { BREAKPOINT_TYPES } from "../breakpoints.ts";
+import { withoutQuotes } from "./untrusted.ts";
 
 const text = z.string().optional();
 const position = { function: text, file: text, line: z.number().optional(), address: text, module: text };
@@ -13,6 +13,7 @@ function cleaned<T extends { function?: string; file?: string; line?: number }>(
 
 export const Anything = z.unknown();
 export const Outcome = z.object({ success: z.boolean(), id: z.number().optional(), error: text });
+export const Selection = z.object({ status: text, reason: text });
 
 export const Status = z.object({
   has_session: z.boolean(),
@@ -67,12 +68,13 @@ export const BreakpointList = z.object({
   breakpoints: z.array(
     z.object({
       id: z.number(),
-      type: z.enum(BREAKPOINT_TYPES).catch("function"),
+      // The person can set kinds that no tool can, such as fork, syscall and qmlSignal.
+      type: z.string().catch("unknown"),
       file: text,
       line: z.number().optional(),
       function: text,
       address: z.union([z.string(), z.number().transform((value) => `0x${value.toString(16)}`)]).optional(),
-      condition: text,
+      condition: z.string().transform(withoutQuotes).optional(),
       ignore_count: z.number().optional(),
       enabled: z.boolean().default(true),
       one_shot: z.boolean().default(false),

@@ -2,13 +2,13 @@ import { HubError } from "@qt-mcp-hub/protocol";
 import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
 import { type CreatorClient, CreatorRefusal } from "./client.ts";
 import { Anything, Evaluated, OneVariable, Outcome, VariableList, Watch } from "./shapes.ts";
-import { checkCalls } from "./untrusted.ts";
+import type { CreatorGuard } from "./untrusted.ts";
 
 /** Values from the IDE's Locals view, which follows the IDE's own selection of thread and frame. */
 export class CreatorVariables implements Variables {
   constructor(
     private readonly client: CreatorClient,
-    private readonly allowCalls: boolean,
+    private readonly guard: CreatorGuard,
   ) {}
 
   /**
@@ -25,13 +25,14 @@ export class CreatorVariables implements Variables {
   }
 
   async get(_place: Place, iname: string, { offset, limit }: Page): Promise<Variable> {
+    this.guard.checkRead(`Expanding ${iname}`);
     await this.settle();
     const { children, ...variable } = (await this.client.call("get_variable", { iname }, OneVariable)).variable;
     return { ...variable, child_count: children.length, children: children.slice(offset, offset + limit) };
   }
 
-  async set(_place: Place, iname: string, value: string): Promise<void> {
-    checkCalls(value, this.allowCalls);
+  async set(_place: Place, iname: string, text: string): Promise<void> {
+    const value = this.guard.expression(text);
     await this.settle();
     const { success } = await this.client.call("set_variable", { iname, value }, Outcome);
     if (!success) throw new CreatorRefusal(`${iname} cannot be written.`);
@@ -40,8 +41,8 @@ export class CreatorVariables implements Variables {
   }
 
   async evaluate(_place: Place, expression: string): Promise<Evaluation> {
-    checkCalls(expression, this.allowCalls);
-    const result = await this.client.call("evaluate_expression", { expression }, Evaluated);
+    const request = { expression: this.guard.expression(expression) };
+    const result = await this.client.call("evaluate_expression", request, Evaluated);
     if (result.value !== "<no such value>") return result;
     throw new HubError(
       "INVALID_ARGUMENT",
@@ -49,9 +50,9 @@ export class CreatorVariables implements Variables {
     );
   }
 
-  async watch(expression: string, name?: string): Promise<string> {
-    checkCalls(expression, this.allowCalls);
-    return (await this.client.call("add_watch_expression", { expression, name }, Watch)).iname;
+  async watch(expression: string, name = expression): Promise<string> {
+    const request = { expression: this.guard.expression(expression), name };
+    return (await this.client.call("add_watch_expression", request, Watch)).iname;
   }
 
   async unwatch(iname: string): Promise<boolean> {

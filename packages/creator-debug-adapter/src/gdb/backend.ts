@@ -45,6 +45,7 @@ const FRAMES_AT_A_STOP = 32;
 /** A remote target may never answer. A local one is harmed if gdb is ended halfway through leaving it. */
 const LEAVE_TIMEOUT_MS = { remote: 2_000, local: 6_000 };
 const LIVENESS_INTERVAL_MS = 500;
+const PRINTED_CHARACTERS = 1_000;
 const CATCH_UP_MS = 5_000;
 const STEPS = { step_over: "-exec-next", step_in: "-exec-step", step_out: "-exec-finish" };
 const NO_PYTHON = "This gdb has no Python or is older than 12";
@@ -64,6 +65,8 @@ export class GdbBackend implements Backend {
   #temporary: string | undefined;
   #killGroup: (() => void) | undefined;
   #listsVariables = false;
+  #lastPrinted = "";
+  #conditionError: string | undefined;
   #over = false;
 
   constructor(
@@ -75,7 +78,7 @@ export class GdbBackend implements Backend {
     const { mi } = gdb;
     this.#mi = mi;
     this.execution = new Execution(mi);
-    this.breakpoints = new GdbBreakpoints(mi, this.execution);
+    this.breakpoints = new GdbBreakpoints(mi, this.execution, gdb.helpers);
     this.variables = gdb.helpers ? new DecodedVariables(mi) : new RawVariables(mi);
     this.#scripts = gdb.helpers ? new ScriptStacks(mi) : undefined;
     this.valueCaveat = gdb.helpers ? undefined : `${NO_PYTHON}, so Qt values show their raw fields.`;
@@ -92,6 +95,7 @@ export class GdbBackend implements Backend {
       if (name === "thread-group-started") this.#notePid(fields);
       if (name === "thread-group-exited") void this.#onTargetGone();
     });
+    mi.on("printed", (text) => void this.#onPrinted(text));
     mi.on("gone", (reason) => this.#end({ lost: reason }));
   }
 
@@ -119,12 +123,41 @@ export class GdbBackend implements Backend {
   async begin(): Promise<void> {
     const { firstCommand } = this.target;
     if (firstCommand !== undefined) {
-      await this.execution.start(firstCommand);
+      await this.#start(firstCommand);
       return;
     }
     const { current: thread = "1" } = await readThreadIds(this.#mi);
     const signal = /terminated with signal (\w+)/.exec(this.gdb.greeting)?.[1];
     await this.#announce({ reason: "core", thread, ...signalCause(signal), details: {} });
+  }
+
+  /** gdb refuses to run the program for one breakpoint that it cannot insert, so it runs without that one. */
+  async #start(command: string): Promise<void> {
+    try {
+      await this.execution.start(command);
+    } catch (error) {
+      if (!(await this.breakpoints.giveUpRefused(messageOf(error)))) throw error;
+      await this.#start("-exec-continue");
+    }
+  }
+
+  async passSignals(names: readonly string[]): Promise<void> {
+    if (this.environment.remote_channel !== undefined && names.includes("SIGINT")) {
+      throw new HubError("UNSUPPORTED", "A GDB server interrupts its target with SIGINT, so that one must stop it.");
+    }
+    if (names.length > 0) await this.#mi.console(`handle ${names.join(" ")} nostop noprint pass`);
+  }
+
+  async #onPrinted(text: string): Promise<void> {
+    this.#lastPrinted = `${this.#lastPrinted}${text}`.slice(-PRINTED_CHARACTERS);
+    if (!text.endsWith("\n")) return;
+    const printed = this.#lastPrinted;
+    if (!/Error in testing .*:\s*$/.test(printed)) this.#lastPrinted = "";
+    this.#conditionError = /Error in testing .*:\s+(\S.*)/.exec(printed)?.[1] ?? this.#conditionError;
+    const child = /Detaching after v?fork from child process (\d+)/.exec(printed)?.[1];
+    if (child === undefined || (await this.breakpoints.list()).length === 0) return;
+    const message = `The program forked. Child process ${child} runs unwatched, and no breakpoint stops in it. debugger_start with its pid attaches to it.`;
+    this.events.emit("notice", { type: "child_unwatched", pid: Number(child), message });
   }
 
   /** gdb notices only at the next resume that a process was killed while it took it for stopped. */
@@ -238,6 +271,8 @@ export class GdbBackend implements Backend {
     }
     const trigger = triggerOf(record);
     const cause = causeOf(record, this.breakpoints.idOf(trigger));
+    cause.details = { ...cause.details, condition_error: this.#conditionError };
+    this.#conditionError = undefined;
     if (trigger !== undefined && trigger === this.#temporary) cause.reason = "run_to_line";
     this.#dropTemporary();
     const thread = textOf(record, "thread-id") ?? "1";

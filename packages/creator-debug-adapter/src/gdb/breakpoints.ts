@@ -4,19 +4,22 @@ import {
   type Breakpoint,
   type BreakpointRequest,
   type Breakpoints,
+  NOT_SET,
   type NumberedRequest,
   numbered,
 } from "../breakpoints.ts";
 import type { Execution } from "./execution.ts";
+import { checkExpansion, guarded, refuseWhereMacrosAre } from "./macros.ts";
 import { at, GdbError, ignoreRefusal, type MiClient } from "./mi-client.ts";
 import { type MiTuple, numberOf, quote, textOf, tupleOf, tuplesOf } from "./mi-parser.ts";
 
 const NO_CODE = /No (line|compiled code for line) \d+[^\n]*/;
+const NOT_INSERTED = /(?:Cannot|Could not) insert (?:hardware )?(?:break|watch|catch)point (\d+)/g;
 const PENDING =
   "It takes effect if a library that has it is loaded. Check the name, and that the code was built with -g.";
 
 interface Entry {
-  breakpoint: Breakpoint;
+  breakpoint: Breakpoint & NumberedRequest;
   /** gdb's own number, once it has the breakpoint. */
   number?: string;
 }
@@ -31,6 +34,7 @@ export class GdbBreakpoints implements Breakpoints {
   constructor(
     private readonly mi: MiClient,
     private readonly execution: Execution,
+    private readonly hasPython: boolean,
   ) {
     mi.on("notify", (name, fields) => {
       const state = tupleOf(fields, "bkpt");
@@ -66,10 +70,21 @@ export class GdbBreakpoints implements Breakpoints {
       const entry: Entry = { breakpoint: { ...request, pending: true, hits: 0 } };
       this.#entries.set(request.id, entry);
       await this.#insert(entry).catch((error: unknown) => {
-        if (!(error instanceof GdbError)) throw error;
-        entry.breakpoint.message = `It could not be set: ${error.message}`;
+        if (!(error instanceof HubError) || this.mi.gone) throw error;
+        entry.breakpoint.message = `${NOT_SET} ${error.message}`;
       });
     }
+  }
+
+  /** Takes out those that a refused resume blames, and keeps them listed with the reason. False if it blames none. */
+  async giveUpRefused(refusal: string): Promise<boolean> {
+    const blamed = [...refusal.matchAll(NOT_INSERTED)].flatMap(([, number]) => this.#find(number) ?? []);
+    for (const entry of new Set(blamed)) {
+      await this.mi.send(`-break-delete ${entry.number}`);
+      entry.number = undefined;
+      Object.assign(entry.breakpoint, { pending: true, message: `${NOT_SET} ${refusal}` });
+    }
+    return blamed.length > 0;
   }
 
   async list(): Promise<Breakpoint[]> {
@@ -100,7 +115,11 @@ export class GdbBreakpoints implements Breakpoints {
 
   async #insert(entry: Entry, place?: Place): Promise<void> {
     const { breakpoint } = entry;
-    const { fields, printed } = await this.mi.ask(commandFor(breakpoint, place));
+    for (const text of [breakpoint.expression, breakpoint.condition]) {
+      if (text) await checkExpansion(this.mi, text, place);
+    }
+    const condition = breakpoint.condition && this.hasPython ? guarded(breakpoint.condition) : breakpoint.condition;
+    const { fields, printed } = await this.mi.ask(commandFor({ ...breakpoint, condition }, place));
     const state = tupleOf(fields, "wpt" in fields ? "wpt" : "bkpt");
     entry.number = textOf(state, "number");
     update(breakpoint, state);
@@ -108,9 +127,16 @@ export class GdbBreakpoints implements Breakpoints {
       const noCode = NO_CODE.exec(printed);
       if (noCode !== null && breakpoint.pending) throw new GdbError(noCode[0]);
       if (breakpoint.pending) breakpoint.message = `${printed.split("\n")[0]} ${PENDING}`.trim();
+      if (condition && !this.hasPython && !breakpoint.type.startsWith("watch")) {
+        const locations = "locations" in state ? tuplesOf(state, "locations") : [state];
+        await refuseWhereMacrosAre(
+          this.mi,
+          locations.map((location) => textOf(location, "addr")),
+        );
+      }
       if (!/^(watch|throw|catch)/.test(breakpoint.type)) return;
       // Only -break-insert takes these as options.
-      const { condition, ignore_count, enabled, one_shot } = breakpoint;
+      const { ignore_count, enabled, one_shot } = breakpoint;
       if (condition) await this.mi.send(`-break-condition ${entry.number} ${quote(condition)}`);
       if (ignore_count) await this.mi.send(`-break-after ${entry.number} ${ignore_count}`);
       if (one_shot) await this.mi.console(`enable delete ${entry.number}`);

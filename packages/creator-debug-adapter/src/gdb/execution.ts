@@ -2,6 +2,7 @@ import { abortable, HubError, Queue, TIMED_OUT, within } from "@qt-mcp-hub/proto
 import { EventEmitter } from "eventemitter3";
 import { GdbError, type MiClient } from "./mi-client.ts";
 import { type MiTuple, textOf } from "./mi-parser.ts";
+import { deliveryOf } from "./signals.ts";
 
 const HOLD_TIMEOUT_MS = 8_000;
 
@@ -44,6 +45,7 @@ export class Execution extends EventEmitter<ExecutionEvents> {
 
   /** The first resume has no stop to return to, so it throws even if gdb refuses it only after confirming it. */
   async start(command: string): Promise<void> {
+    this.#refusal = undefined;
     await this.run(command, false);
     await this.mi.barrier();
     if (this.#refusal !== undefined && this.#lastStop === undefined) throw new GdbError(this.#refusal);
@@ -135,6 +137,8 @@ export class Execution extends EventEmitter<ExecutionEvents> {
       this.straySignal ||= !ours;
       this.mi.console("handle SIGSTOP nostop noprint nopass").catch(() => undefined);
     }
+    const delivery = deliveryOf(name, ours, this.pid);
+    if (delivery !== undefined) this.mi.console(delivery).catch(() => undefined);
     const wanted = this.#stopWanted;
     this.running = this.#signalled = this.#stopWanted = false;
     this.#lastStop = record;

@@ -28,6 +28,8 @@ interface MiEvents {
   retracted: [message: string];
   stopped: [MiTuple];
   notify: [name: string, MiTuple];
+  /** What gdb printed for a person, in pieces. */
+  printed: [string];
   /** What a remote target printed through its server. */
   target: [string];
   gone: [reason: string];
@@ -133,6 +135,7 @@ export class MiClient extends EventEmitter<MiEvents> {
       case "log":
         if (this.#waiters.size > 0) this.#printed += record.text;
         if (record.kind === "log") this.#note(record.text);
+        this.emit("printed", record.text);
         break;
     }
   }

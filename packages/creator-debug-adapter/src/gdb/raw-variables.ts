@@ -1,5 +1,6 @@
 import { HubError, messageOf } from "@qt-mcp-hub/protocol";
 import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
+import { checkExpansion } from "./macros.ts";
 import { at, GdbError, ignoreRefusal } from "./mi-client.ts";
 import { type MiTuple, numberOf, quote, textOf, tuplesOf } from "./mi-parser.ts";
 import { explainRefusal, WatchList } from "./variables.ts";
@@ -32,6 +33,7 @@ export class RawVariables extends WatchList implements Variables {
 
   set(place: Place, iname: string, value: string): Promise<void> {
     return this.#find(place, iname, async (object) => {
+      await checkExpansion(this.mi, value, place);
       await this.mi.send(`-var-assign ${at(place)} ${nameOf(object)} ${quote(value)}`);
     });
   }
@@ -44,6 +46,7 @@ export class RawVariables extends WatchList implements Variables {
   }
 
   async #create<T>(place: Place, expression: string, use: (object: MiTuple) => Promise<T>): Promise<T> {
+    await checkExpansion(this.mi, expression, place);
     const object = await this.mi.send(`-var-create ${at(place)} - * ${quote(expression)}`).catch(explainRefusal);
     try {
       return await use(object).catch(explainRefusal);

@@ -10,10 +10,11 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Motion } from "../backend.ts";
+import { checkSignals } from "../gdb/signals.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkLine } from "../untrusted.ts";
-import { appArgument, reportOn, timeoutArgument, type Waiting, waitArguments } from "./shared.ts";
+import { appArgument, reportOn, signalsArgument, timeoutArgument, type Waiting, waitArguments } from "./shared.ts";
 import { listVariables } from "./variables.ts";
 
 const motionArguments = {
@@ -45,11 +46,7 @@ export function executionTools(sessions: Sessions): Tool[] {
   // An exit must not cut these calls short: it is one of the ways in which they complete.
   const control = { effect: "change", needs: sessions, when: "any" } as const;
 
-  function motionTool(
-    kind: "continue" | "step_over" | "step_in" | "step_out",
-    profile: Profile,
-    description: string,
-  ): Tool {
+  function motionTool(kind: "step_over" | "step_in" | "step_out", profile: Profile, description: string): Tool {
     return defineAppTool({
       name: `debugger_${kind}`,
       description,
@@ -59,6 +56,18 @@ export function executionTools(sessions: Sessions): Tool[] {
       run: (options, call) => move({ kind }, options, call),
     });
   }
+
+  const resume = defineAppTool({
+    name: "debugger_continue",
+    description: "Resume. With wait_for_completion, returns the next stop or the exit.",
+    profile: "core",
+    ...control,
+    input: z.object({ ...motionArguments, pass_signals: signalsArgument }),
+    async run({ pass_signals = [], ...options }, call) {
+      await call.target.passSignals(checkSignals(pass_signals));
+      return move({ kind: "continue" }, options, call);
+    },
+  });
 
   const runToLine = defineAppTool({
     name: "debugger_run_to_line",
@@ -134,7 +143,7 @@ export function executionTools(sessions: Sessions): Tool[] {
   });
 
   return [
-    motionTool("continue", "core", "Resume. With wait_for_completion, returns the next stop or the exit."),
+    resume,
     motionTool("step_over", "core", "Run to the next source line."),
     motionTool("step_in", "automation", "Run to the next source line, entering calls."),
     motionTool("step_out", "automation", "Run until the selected frame returns."),

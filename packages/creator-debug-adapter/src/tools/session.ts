@@ -1,11 +1,20 @@
 import { defineAppTool, defineTool, HubError, maxTokensArgument, type Tool } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import { briefBreakpoint } from "../breakpoints.ts";
 import { describeCapabilities } from "../capabilities.ts";
 import type { CreatorLink } from "../creator/link.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkStart, startGdb } from "../start.ts";
 import { briefFrame } from "../stop-report.ts";
-import { appArgument, DATA_TIMEOUT_MS, fitting, offsetArgument, reportOn, waitArguments } from "./shared.ts";
+import {
+  appArgument,
+  DATA_TIMEOUT_MS,
+  fitting,
+  offsetArgument,
+  reportOn,
+  signalsArgument,
+  waitArguments,
+} from "./shared.ts";
 
 const OUTPUT_LINES = 200;
 
@@ -32,6 +41,7 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
       break_at_main: z.boolean().optional(),
       qml_debugging: z.boolean().optional(),
       native_mixed: z.boolean().optional(),
+      pass_signals: signalsArgument,
       ...waitArguments,
     }),
     async run({ wait_for_completion, timeout_ms, ...request }, call) {
@@ -41,7 +51,13 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
       const { session, operation, note } = await (inCreator
         ? creator.start(request, call.signal)
         : startGdb(sessions, request, call.signal));
-      return reportOn(operation, { wait_for_completion, timeout_ms }, call, { pid: session.app.pid, note });
+      const more = { pid: session.app.pid, note };
+      const reply = await reportOn(operation, { wait_for_completion, timeout_ms }, call, more);
+      const known = inCreator
+        ? []
+        : [...(await session.backend.breakpoints.list()), ...(await sessions.waiting.list())];
+      const unset = known.filter(({ pending, enabled }) => pending && enabled).map(briefBreakpoint);
+      return { ...reply, data: { ...reply.data, pending_breakpoints: unset.length > 0 ? unset : undefined } };
     },
   });
 

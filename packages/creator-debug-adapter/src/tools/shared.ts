@@ -17,6 +17,7 @@ export const offsetArgument = z
   .optional();
 /** For tools that also work with no session, which the hub therefore does not give this argument. */
 export const appArgument = z.string().optional();
+export const signalsArgument = z.array(z.string()).optional();
 export const waitArguments = { wait_for_completion: z.boolean().optional(), timeout_ms: timeoutArgument };
 
 export interface Waiting {

@@ -95,8 +95,8 @@ const WHILE_PAUSED: Record<string, Check> = {
     expect(variables).toContainEqual(expect.objectContaining({ iname, value: "7" }));
     expect(await d.call("remove_watch_expression", { iname })).toMatchObject({ success: true });
     const { capabilities } = await d.call("get_capabilities");
-    return /not enforced/.test(capabilities.find(({ name }) => name === "expressions").note ?? "")
-      ? "the memory policy is not enforced"
+    return /Macros are not/.test(capabilities.find(({ name }) => name === "expressions").note ?? "")
+      ? "no macros, and only on a process unless the memory policy is `any`"
       : undefined;
   },
   async "Display format"(d) {

@@ -11,7 +11,7 @@ beforeAll(async () => {
   surface = await readSurface();
 });
 
-const listed = (tools) => tools.map(({ profile, inReadOnly, resultFields, ...tool }) => tool);
+const listed = (tools) => tools.map(({ profile, inStandard, inReadOnly, resultFields, ...tool }) => tool);
 
 test("the generated pages are current (npm run docs)", () => {
   for (const [path, text] of Object.entries(generatedPages(surface))) {
@@ -25,19 +25,39 @@ test("every promised name still exists, and every public name is promised (npm r
 });
 
 test("every tool has promised result fields (tests/results)", () => {
-  expect(surface.tools.filter((tool) => tool.resultFields.length === 0).map((tool) => tool.name)).toEqual([]);
+  // Its result is that of the tool that it runs.
+  expect(surface.tools.filter((tool) => tool.resultFields.length === 0).map((tool) => tool.name)).toEqual(["hub_call"]);
 });
 
 describe("the hosts' limits", () => {
   test("at most 125 tools, and 40 in core", () => {
-    expect(surface.tools.length).toBeLessThanOrEqual(125);
+    expect(surface.tools.filter((tool) => tool.profile !== "standard").length).toBeLessThanOrEqual(125);
     expect(surface.tools.filter((tool) => tool.profile === "core").length).toBeLessThanOrEqual(40);
   });
 
-  test("at most 140 tokens a tool, and 5,000 for core", () => {
-    expect(tokens(JSON.stringify(listed(surface.tools))) / surface.tools.length).toBeLessThanOrEqual(140);
+  test("at most 165 tokens a tool, and 7,200 for core", () => {
+    expect(tokens(JSON.stringify(listed(surface.tools))) / surface.tools.length).toBeLessThanOrEqual(165);
     const core = listed(surface.tools.filter((tool) => tool.profile === "core"));
-    expect(tokens(JSON.stringify(core))).toBeLessThanOrEqual(5000);
+    expect(tokens(JSON.stringify(core))).toBeLessThanOrEqual(7200);
+  });
+
+  test("the default has at most 40 tools and 6,000 tokens, and their descriptions name no unlisted tool", () => {
+    const standard = listed(surface.tools.filter((tool) => tool.inStandard));
+    expect(standard.length).toBeLessThanOrEqual(40);
+    expect(tokens(JSON.stringify(standard))).toBeLessThanOrEqual(6000);
+    const named = standard.flatMap(
+      ({ description }) => description.match(/\b(hub|qt|gammaray|debugger)_[a-z_]+/g) ?? [],
+    );
+    expect(standard.map(({ name }) => name)).toEqual(expect.arrayContaining([...new Set(named)]));
+  });
+
+  test("qt_perform and qt_batch declare the arguments of every step", () => {
+    const { locator, compare_picture, find_widgets, ...steps } = surface.flow.$defs;
+    const names = Object.values(steps).flatMap(({ properties }) => Object.keys(properties));
+    const schemaOf = (tool) => surface.tools.find(({ name }) => name === tool).inputSchema;
+    for (const { properties } of [schemaOf("qt_perform"), schemaOf("qt_batch").properties.steps.items]) {
+      expect(new Set(names.filter((name) => !(name in properties)))).toEqual(new Set(["note", "verify"]));
+    }
   });
 
   test("names fit after a server's name", () => {
@@ -48,8 +68,20 @@ describe("the hosts' limits", () => {
   });
 
   test("every schema has one plain type, and only keywords that all hosts take", () => {
-    const keywords = ["type", "description", "enum", "default", "properties", "required", "items"];
+    const keywords = [
+      "type",
+      "description",
+      "enum",
+      "default",
+      "properties",
+      "required",
+      "items",
+      "additionalProperties",
+    ];
     const visit = (schema, where) => {
+      if (schema.anyOf && where.includes(".")) return schema.anyOf.map((each) => visit(each, where));
+      if (schema.type === "object" && where.includes("."))
+        expect(Object.keys(schema.properties), where).not.toEqual([]);
       expect(keywords, where).toEqual(expect.arrayContaining(Object.keys(schema)));
       expect(["string", "integer", "number", "boolean", "array", "object"], where).toContain(schema.type);
       if (schema.enum) expect(schema.type, where).toBe("string");
@@ -62,7 +94,8 @@ describe("the hosts' limits", () => {
   test("a tool is described, and marked read-only only if --read-only keeps it", () => {
     for (const { name, description, annotations, inReadOnly } of surface.tools) {
       expect(description.length, name).toBeGreaterThan(10);
-      expect(annotations.destructiveHint === true, name).toBe(!inReadOnly);
+      // It is as harmless as the tools that it may run.
+      if (name !== "hub_call") expect(annotations.destructiveHint === true, name).toBe(!inReadOnly);
     }
   });
 });

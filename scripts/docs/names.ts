@@ -1,5 +1,5 @@
 // One line for each name that users can depend on, apart from result fields.
-import { argumentsOf, type ListedSchema, listedSchema } from "../lib/schema.ts";
+import { argumentsOf, type ListedSchema, listedSchema, typesOf } from "../lib/schema.ts";
 import { bridgeNames, pythonNames, typeNames } from "./declarations.ts";
 import type { Surface } from "./surface.ts";
 
@@ -11,7 +11,7 @@ function toolNames({ tools }: Surface): string[] {
   return tools.flatMap(({ name: tool, profile, inputSchema }) => [
     `tool ${tool} ${profile}`,
     ...argumentsOf(listedSchema.parse(inputSchema)).flatMap(({ name, schema, required }) => [
-      `argument ${tool} ${name} ${schema.type}${required ? " required" : ""}`,
+      ...typesOf(schema).map((type) => `argument ${tool} ${name} ${type}${required ? " required" : ""}`),
       ...valuesOf(schema).map((value) => `value ${tool} ${name} ${value}`),
     ]),
   ]);

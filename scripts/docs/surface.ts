@@ -10,7 +10,7 @@ import { type ListedSchema, listedSchema } from "../lib/schema.ts";
 import { promisedResultFields } from "./result-fields.ts";
 
 export interface Surface {
-  tools: (Tool & { profile: Profile; inReadOnly: boolean; resultFields: string[] })[];
+  tools: (Tool & { profile: Profile | "standard"; inStandard: boolean; inReadOnly: boolean; resultFields: string[] })[];
   /** `--help` of qt-mcp-hub. */
   help: string;
   errorCodes: Readonly<Record<string, string>>;
@@ -34,14 +34,17 @@ async function toolsWith(...args: string[]): Promise<Tool[]> {
 
 export async function readSurface(): Promise<Surface> {
   const byProfile = await Promise.all(PROFILES.map((profile) => toolsWith("--toolset", profile)));
-  const readOnly = await toolsWith("--read-only");
+  const readOnly = [...(await toolsWith("--read-only", "--toolset", "full")), ...(await toolsWith("--read-only"))];
+  const standard = await toolsWith();
+  const full = byProfile.at(-1) ?? [];
   const has = (tools: readonly Tool[] | undefined, name: string): boolean =>
     tools?.some((tool) => tool.name === name) ?? false;
   const results = promisedResultFields();
   return {
-    tools: (byProfile.at(-1) ?? []).map((tool) => ({
+    tools: [...full, ...standard.filter(({ name }) => !has(full, name))].map((tool) => ({
       ...tool,
-      profile: PROFILES.find((_profile, index) => has(byProfile[index], tool.name)) ?? "diagnostics",
+      profile: PROFILES.find((_profile, index) => has(byProfile[index], tool.name)) ?? "standard",
+      inStandard: has(standard, tool.name),
       inReadOnly: has(readOnly, tool.name),
       resultFields: results.get(tool.name) ?? [],
     })),

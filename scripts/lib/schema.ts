@@ -7,6 +7,9 @@ export const listedSchema = z.object({
   enum: z.array(z.unknown()).optional(),
   default: z.unknown().optional(),
   required: z.array(z.string()).optional(),
+  get anyOf() {
+    return z.array(listedSchema).optional();
+  },
   get items() {
     return listedSchema.optional();
   },
@@ -22,10 +25,17 @@ interface Argument {
   required: boolean;
 }
 
-/** Nested fields come as `locator.role` and `steps[].action`. */
+export function typesOf({ type, anyOf }: ListedSchema): string[] {
+  return anyOf?.flatMap(typesOf) ?? (type === undefined ? [] : [type]);
+}
+
+/** Nested fields come as `steps[].action`. Those of a locator are the same everywhere, and are left out. */
 export function argumentsOf({ properties = {}, required = [] }: ListedSchema, prefix = ""): Argument[] {
   return Object.entries(properties).flatMap(([name, schema]) => [
     { name: prefix + name, schema, required: required.includes(name) },
-    ...argumentsOf(schema.items ?? schema, `${prefix}${name}${schema.items ? "[]" : ""}.`),
+    ...argumentsOf(
+      name.endsWith("locator") ? {} : (schema.items ?? schema),
+      `${prefix}${name}${schema.items ? "[]" : ""}.`,
+    ),
   ]);
 }

@@ -158,7 +158,7 @@ export class ArgumentGenerator {
           name === "steps" ? this.#step() : this.#value(name, schema.items ?? {}),
         );
       case "object":
-        if (schema.properties) return this.#object(schema);
+        if (!name.endsWith("locator")) return this.#object(schema);
         return this.random() < 0.5 ? { text: this.pick(TEXTS) } : { role: this.#text("role"), nth: 0 };
       default:
         return odd ? this.pick(ODD_TEXTS) : this.#text(name);

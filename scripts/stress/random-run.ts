@@ -48,7 +48,7 @@ function problemIn({ isError, data }: Answer): string | undefined {
 
 export async function randomRun(request: LaunchRequest, calls: number, seed: number): Promise<RandomRun> {
   const folder = mkdtempSync(join(tmpdir(), "qt-random-"));
-  const hub = await HubClient.start({ env: { TMPDIR: folder }, cwd: folder });
+  const hub = await HubClient.start({ args: ["--toolset", "full"], env: { TMPDIR: folder }, cwd: folder });
   const { tools } = await hub.mcp.listTools();
   const generator = new ArgumentGenerator(seed, tools);
   const run: RandomRun = { outcomes: {}, toolsCalled: 0, problems: [] };

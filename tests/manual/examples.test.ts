@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readKits } from "../../packages/creator-debug-adapter/src/kits.ts";
 import { buildBill } from "../../scripts/lib/examples.ts";
-import { inProject, programPath, scratchFolder, startHub } from "../support/hub.ts";
+import { inProject, programPath, scratchFolder, sharedHub, startHub } from "../support/hub.ts";
 import { blocks, calls, page, pages } from "./pages.ts";
+
+const everything = sharedHub({ args: ["--toolset", "full"] });
 
 /** Without what a page changes for its readers: spacing, JSON's escapes and the numbers of ids. */
 const plain = (text) => text.replace(/(qt:\/\/\w+\/)\d+/g, "$1").replace(/[\s\\]/g, "");
@@ -17,7 +19,7 @@ test.for(pages.filter(({ text }) => calls(text).length > 0))(
     for (const folder of ["examples", "packages", "tests"]) symlinkSync(inProject(folder), join(cwd, folder));
     if (text.includes('"./bill"')) symlinkSync(await buildBill(), join(cwd, "bill"));
     const hub = await startHub({ cwd });
-    const { tools } = await hub.mcp.listTools();
+    const { tools } = await everything().mcp.listTools();
     for (const { tool, args, shown } of calls(text)) {
       // A busy machine can outlast the default waits.
       const waits = tools.find(({ name }) => name === tool)?.inputSchema.properties.timeout_ms;
@@ -36,7 +38,8 @@ test("every entry for a host starts a server", async () => {
   expect(entries).not.toEqual([]);
   for (const { command, args, env } of entries) {
     const hub = await startHub({ program: programPath(command), args, env });
-    expect((await hub.call("hub_status")).data.toolset).toBe(Object.values(env ?? {})[0] ?? "full");
+    const usual = command === "qt-mcp-hub" ? "standard" : "full";
+    expect((await hub.call("hub_status")).data.toolset).toBe(Object.values(env ?? {})[0] ?? usual);
   }
 });
 

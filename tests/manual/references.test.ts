@@ -3,13 +3,20 @@ import { dirname, join } from "node:path";
 import { Ajv } from "ajv";
 import { beforeAll, expect, test } from "vitest";
 import { inProject, sharedHub } from "../support/hub.ts";
-import { pages, TOOL } from "./pages.ts";
+import { calls, pages, TOOL } from "./pages.ts";
 
-const hub = sharedHub();
+const hubs = [sharedHub(), sharedHub({ args: ["--toolset", "full"] })];
 let schemas;
 beforeAll(async () => {
-  schemas = new Map((await hub().mcp.listTools()).tools.map(({ name, inputSchema }) => [name, inputSchema]));
+  const lists = await Promise.all(hubs.map((hub) => hub().mcp.listTools()));
+  schemas = new Map(lists.flatMap(({ tools }) => tools).map(({ name, inputSchema }) => [name, closed(inputSchema)]));
 });
+
+/** As the strictest host reads a schema: an object takes no further fields unless it says so. */
+function closed(schema) {
+  const close = (_name, part) => (part?.type === "object" ? { additionalProperties: false, ...part } : part);
+  return JSON.parse(JSON.stringify(schema), close);
+}
 
 const links = pages.flatMap(({ path, text }) =>
   [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, target, anchor]) => ({
@@ -50,6 +57,16 @@ test("pages name only tools that exist", () => {
       mentioned.filter((name) => !schemas.has(name) && ![...fields, ...creators].includes(name)),
       path,
     ).toEqual([]);
+  }
+});
+
+test("every call in the manual is valid by the listed schema", () => {
+  const ajv = new Ajv();
+  const examples = pages.flatMap(({ text }) => calls(text));
+  expect(examples.length).toBeGreaterThan(30);
+  for (const { tool, args } of examples) {
+    ajv.validate(schemas.get(tool), args);
+    expect(ajv.errors, `${tool} ${JSON.stringify(args)}`).toBeNull();
   }
 });
 

@@ -30,7 +30,7 @@ function fieldsOf(data) {
 
 test("every promised result field is still there (UPDATE_RESULTS=1 promises new ones)", async () => {
   const hub = await startHub({ cwd: scratchFolder() });
-  const { tools } = await hub.mcp.listTools();
+  const { tools } = await (await startHub({ args: ["--toolset", "full"] })).mcp.listTools();
   const waiting = new Set(tools.filter((tool) => tool.inputSchema.properties.timeout_ms).map((tool) => tool.name));
   const seen = new Map();
   const call = async (tool, args = {}) => {
@@ -39,6 +39,7 @@ test("every promised result field is still there (UPDATE_RESULTS=1 promises new 
     seen.set(tool, [...(seen.get(tool) ?? []), ...steady]);
     return data;
   };
+  for (const query of ["", "window"]) await call("hub_tools", { query });
   for (const tour of [widgetsTour, sceneGraphTour, debuggerTour]) await tour(call);
 
   if (process.env.UPDATE_RESULTS) promiseResultFields(seen);

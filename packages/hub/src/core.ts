@@ -28,6 +28,8 @@ export interface Settings {
   /** The program's name. */
   name: string;
   version: string;
+  /** The profile where the user names none. */
+  profile: "standard" | "full";
   /** The folder of the bundle, which also holds the packages' assets. */
   assets: string;
   /** Every option's value, by flag. */
@@ -61,7 +63,8 @@ export class Core implements Hub {
 
   /** Throws, with a message for the person who configured the server, if a setting is wrong. */
   load(adapters: readonly Adapter[]): void {
-    this.registry.load(adapters, this.option("toolset"));
+    const usual = this.settings.profile === "full" ? "diagnostics" : "standard";
+    this.registry.load(adapters, this.option("toolset") ?? "", usual);
     for (const adapter of adapters) adapter.configure?.(this);
   }
 
@@ -77,7 +80,7 @@ export class Core implements Hub {
   }
 
   exposes(tool: string): boolean {
-    return this.registry.listed().some(({ name }) => name === tool);
+    return this.registry.exposure(tool) !== "excluded";
   }
 
   asset(...segments: string[]): string {
@@ -115,7 +118,7 @@ export class Core implements Hub {
     return this.processes.terminate(child);
   }
 
-  adoptGroup(leader: number): () => void {
+  adoptGroup(leader: number): () => Promise<void> {
     return this.processes.adoptGroup(leader);
   }
 

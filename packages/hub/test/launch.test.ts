@@ -277,6 +277,36 @@ describe("races and strangers", () => {
   });
 });
 
+describe("a worker has time to save, although the first process leaves at once", () => {
+  const WORKER = `
+import signal, sys, time
+def save(*_):
+    with open("data.txt", "w") as file:
+        time.sleep(0.2)
+        file.write("saved")
+    sys.exit()
+signal.signal(signal.SIGTERM, save)
+open("ready", "w").close()
+time.sleep(600)`;
+  const MAIN = "import subprocess, sys, time; subprocess.Popen([sys.executable, '-c', sys.argv[1]]); time.sleep(600)";
+
+  test.each([
+    ["hub_stop", {}, (hub) => hub.call("hub_stop")],
+    ["hub_stop under the debugger", { debug: true }, (hub) => hub.call("hub_stop")],
+    ["the hub's end", {}, (hub) => hub.close()],
+    ["the first process's own end", {}, (_hub, pid) => process.kill(pid, "SIGKILL")],
+  ])("at %s", async (_how, more, finish) => {
+    const [hub, cwd] = [await startHub(), scratchFolder()];
+    const launch = { command: "python3", args: ["-c", MAIN, WORKER], cwd, inspect: "none", ...more };
+    const { pid } = (await hub.call("hub_launch", { ...launch, env: { QT_QPA_PLATFORM: "offscreen" } })).data;
+    await eventually(() => expect(existsSync(join(cwd, "ready"))).toBe(true));
+    const started = startedBy(hub.pid).map((entry) => entry.pid);
+    await finish(hub, pid);
+    await ended(...started);
+    expect(readFileSync(join(cwd, "data.txt"), "utf8")).toBe("saved");
+  });
+});
+
 test("the end of a program is told even if its wrapper lives on", async () => {
   const hub = await startHub();
   const command = script("start", '#!/bin/sh\npython3 "$1"\nsleep 600\n');

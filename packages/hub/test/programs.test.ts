@@ -21,7 +21,7 @@ async function toolNames(options) {
 const prefixes = (names) => [...new Set(names.map((name) => name.split("_")[0]))].sort();
 
 test.each([
-  ["qt-mcp-hub", ["debugger", "gammaray", "hub", "qt"]],
+  ["qt-mcp-hub", ["debugger", "hub", "qt"]],
   ["qt-mcp-pyqt", ["hub", "qt"]],
   ["qt-mcp-gammaray", ["gammaray", "hub", "qt"]],
   ["qt-mcp-debugger", ["debugger", "hub"]],
@@ -123,14 +123,14 @@ describe("toolsets", () => {
       expect(run([], { env: { QT_MCP_TOOLSET: value } })).toMatchObject({
         status: 2,
         stdout: "",
-        stderr: expect.stringMatching(/core, automation, diagnostics or full.*gammaray, debugger/),
+        stderr: expect.stringMatching(/standard, core, automation, diagnostics or full.*gammaray, debugger/),
       });
     },
   );
 });
 
 test("--read-only removes what launches, gives input or changes, and refuses it by name", async () => {
-  const hub = await startHub({ args: ["--read-only"] });
+  const hub = await startHub({ args: ["--read-only", "--toolset", "full"] });
   const names = (await hub.mcp.listTools()).tools.map((tool) => tool.name);
   expect(names).toEqual(expect.arrayContaining(["qt_find_widgets", "qt_capture_window", "gammaray_connect_probe"]));
   expect(

@@ -154,7 +154,7 @@ export interface Hub {
   readonly logger: Logger;
   /** The value of an option by its flag: from the command line, else from its variable. */
   option(flag: string): string | undefined;
-  /** Whether clients see the tool, given the toolset and `--read-only`. */
+  /** Whether clients can call the tool, given the toolset and `--read-only`. */
   exposes(tool: string): boolean;
   /** The path of a file that the build copied from a package's `assets` entry. */
   asset(...segments: string[]): string;
@@ -172,10 +172,10 @@ export interface Hub {
 
   /** Starts a process in its own group, which ends with the hub even after SIGKILL: SIGTERM, then SIGKILL. */
   spawn(executable: string, args: readonly string[], options: SpawnOptions): Promise<ChildProcess>;
-  /** Ends the whole group of a process from `spawn`, and resolves when the process is gone. */
+  /** Ends the whole group of a process from `spawn`, and resolves when the group is gone. */
   terminate(child: ChildProcess): Promise<void>;
-  /** Ends with the hub a group that such a process made. Call the result, which kills it, once its leader is done. */
-  adoptGroup(leader: number): () => void;
+  /** Ends with the hub a group that such a process made. Call the result, which ends it, once its leader is done. */
+  adoptGroup(leader: number): () => Promise<void>;
 
   /** The one element that a target names, or `WIDGET_NOT_FOUND` or `AMBIGUOUS`. */
   findElement(app: Application, target: ElementTarget, operation: Operation): Promise<UiElement>;

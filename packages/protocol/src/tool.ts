@@ -91,7 +91,7 @@ export function defineAppTool<Input extends z.ZodObject, T>(tool: AppTool<Input,
 export const maxTokensArgument = z.int().min(100).max(MAX_REPLY_TOKENS).optional();
 
 /**
- * For an argument that takes any JSON value. It is listed as a string, since some hosts reject a schema with no
- * single type, so the tool converts a string by the type of what it sets.
+ * For an argument that takes any JSON value. It is listed as a string, number or boolean, since some hosts reject an
+ * object without fields. So the tool converts a string by the type of what it sets.
  */
-export const anyValueArgument = z.unknown().meta({ type: "string" });
+export const anyValueArgument = z.unknown();

@@ -63,7 +63,7 @@ export class GdbBackend implements Backend {
   readonly #announcements = new Queue();
   readonly #liveness = setInterval(() => void this.refresh(), LIVENESS_INTERVAL_MS).unref();
   #temporary: string | undefined;
-  #killGroup: (() => void) | undefined;
+  #killGroup: (() => Promise<void>) | undefined;
   #listsVariables = false;
   #lastPrinted = "";
   #conditionError: string | undefined;

@@ -9,4 +9,5 @@ export const program: Program = {
   summary: "Lets a coding agent launch, read, drive and debug Qt applications.",
   adapters: [createPyQtAdapter(), createNativeAdapter(), createGammaRayAdapter(), createDebuggerAdapter()],
   hasUi: true,
+  profile: "standard",
 };

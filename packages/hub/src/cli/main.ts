@@ -2,7 +2,7 @@ import { Console } from "node:console";
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
 import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
-import { Core } from "../core.ts";
+import { Core, type Settings } from "../core.ts";
 import { openInspector } from "../inspector/index.ts";
 import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
 import { serveStdio } from "../server/stdio.ts";
@@ -23,14 +23,16 @@ export interface Program {
   adapters: readonly Adapter[];
   /** Whether its adapters can drive a UI, so that the portable `qt_*` tools are of use. */
   hasUi: boolean;
+  /** Where the user names none. `full` by default. */
+  profile?: Settings["profile"];
 }
 
-function createCore(name: string, options: ReadonlyMap<string, string>): Core {
+function createCore({ name, profile = "full" }: Program, options: ReadonlyMap<string, string>): Core {
   const asked = options.get("log-level") ?? "warn";
   const level = LOG_LEVEL_NAMES.find((known) => known === asked.toLowerCase());
   if (!level) throw new Error(`The log level is ${JSON.stringify(asked)}; use one of ${LOG_LEVEL_NAMES.join(", ")}.`);
   const assets = fileURLToPath(new URL(".", import.meta.url));
-  return new Core({ name, version: PACKAGE_VERSION, assets, options, logger: createLogger(level) });
+  return new Core({ name, profile, version: PACKAGE_VERSION, assets, options, logger: createLogger(level) });
 }
 
 function endingSignal(): Promise<NodeJS.Signals> {
@@ -69,14 +71,15 @@ async function serve(core: Core): Promise<number> {
   return 0;
 }
 
-async function run({ name, summary, adapters: builtIn, hasUi }: Program, argv: readonly string[]): Promise<number> {
+async function run(program: Program, argv: readonly string[]): Promise<number> {
+  const { name, summary, adapters: builtIn, hasUi } = program;
   const builtInCommands = builtIn.flatMap((adapter) => adapter.commands ?? []).map((command) => command.name);
   const added = await Promise.all(adapterModules(argv, builtInCommands).map(loadAdapter));
   const adapters = [...builtIn, ...added];
   const known = [...ownOptions(), ...adapters.flatMap((adapter) => adapter.options ?? [])];
   const { options, rest } = parseCommandLine(argv, known);
 
-  const core = createCore(name, options);
+  const core = createCore(program, options);
   const all = [...ownFeatures(core, adapters, hasUi || added.length > 0), ...adapters];
   const commands = all.flatMap((adapter) => adapter.commands ?? []);
   if (options.has("help") || options.has("version")) {

@@ -7,7 +7,7 @@ export const HUB_OPTIONS: readonly Option[] = [
     variable: "QT_MCP_TOOLSET",
     value: "PROFILE[,NAME:PROFILE...]",
     description:
-      "core, automation, diagnostics or full (default), with overrides such as debugger:full or gammaray:off. PYQT_MCP_TOOLSET is read last.",
+      "standard (the default of qt-mcp-hub), core, automation, diagnostics or full (the default of the other programs), with overrides such as debugger:full or gammaray:off. PYQT_MCP_TOOLSET is read last.",
   },
   {
     flag: "read-only",

@@ -80,12 +80,11 @@ function jsonSchemaOf(schema: z.ZodType, shared?: JsonSchema): JsonSchema {
   const { $schema: _dialect, ...json } = z.toJSONSchema(schema, {
     io: "input",
     unrepresentable: "any",
-    override({ zodSchema, jsonSchema }) {
+    override({ jsonSchema }) {
       delete jsonSchema.brief;
+      delete jsonSchema.listedAs;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-      // Listed as a string only for the sake of MCP hosts.
-      if (zodSchema instanceof z.ZodUnknown) delete jsonSchema.type;
     },
   });
   const share = (_name: string, part: unknown): unknown =>

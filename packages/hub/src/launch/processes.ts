@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { HubError, isAlive, type SpawnOptions, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { allProcesses, HubError, isAlive, type SpawnOptions, statusOf } from "@qt-mcp-hub/protocol";
 
 /** How long a process may take to end by itself after SIGTERM. */
 const GRACE_MS = 1_500;
@@ -50,11 +50,21 @@ function hasEnded(child: ChildProcess): boolean {
   return child.exitCode !== null || child.signalCode !== null;
 }
 
-async function signalAndWait(pid: number, signal: NodeJS.Signals): Promise<void> {
-  if (!isAlive(pid) || !sendSignal(pid, signal)) return;
-  sendSignal(pid, "SIGCONT");
-  for (const end = performance.now() + GRACE_MS; isAlive(pid) && performance.now() < end; ) {
-    await delay(ENDING_INTERVAL_MS);
+/** A member that has ended still answers signals until it is collected, which a container's first process may never do. */
+function groupRuns(leader: number): boolean {
+  if (!sendSignal(-leader, 0)) return false;
+  if (process.platform !== "linux" || isAlive(leader)) return true;
+  return allProcesses().some((pid) => Number(statusOf(pid, "NSpgid")) === leader && isAlive(pid));
+}
+
+/** SIGTERM, and SIGKILL for what still runs after the grace. */
+async function end(target: number, runs: () => boolean): Promise<void> {
+  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+    if (!runs()) return;
+    sendSignal(target, signal);
+    sendSignal(target, "SIGCONT");
+    for (const last = performance.now() + GRACE_MS; runs() && performance.now() < last; )
+      await delay(ENDING_INTERVAL_MS);
   }
 }
 
@@ -62,6 +72,7 @@ async function signalAndWait(pid: number, signal: NodeJS.Signals): Promise<void>
 export class Processes {
   /** Each with its name on the reaper's list. */
   readonly #children = new Map<ChildProcess, string>();
+  readonly #endings = new WeakMap<ChildProcess, Promise<void>>();
   /** What the reaper has been told, for its successor. */
   readonly #targets: string[] = [];
   #folder: string | undefined;
@@ -90,19 +101,14 @@ export class Processes {
     return child;
   }
 
+  /** Every process of the group gets the whole grace, however soon the first one leaves. */
   async terminate(child: ChildProcess): Promise<void> {
-    if (child.pid === undefined || !this.#children.has(child)) return;
-    const group = -child.pid;
-    if (!hasEnded(child)) {
-      const exited = new Promise((resolve) => child.once("exit", resolve));
-      sendSignal(group, "SIGTERM");
-      sendSignal(group, "SIGCONT");
-      if ((await within(GRACE_MS, undefined, () => exited)) === TIMED_OUT) {
-        sendSignal(group, "SIGKILL");
-        await exited;
-      }
-    }
-    if (this.#children.has(child)) sendSignal(group, "SIGKILL");
+    const { pid } = child;
+    if (pid === undefined || !this.#children.has(child)) return;
+    // A second SIGTERM would interrupt what the first has set off.
+    const ending = this.#endings.get(child) ?? end(-pid, () => !hasEnded(child) || groupRuns(pid));
+    this.#endings.set(child, ending);
+    await ending;
     this.#forget(child);
   }
 
@@ -118,21 +124,18 @@ export class Processes {
     const timer = setInterval(() => isAlive(pid) || forget(), RUNNING_INTERVAL_MS).unref();
     this.#enlist(`${pid}`);
     return async () => {
-      if (ours) await signalAndWait(pid, "SIGTERM");
-      if (ours) await signalAndWait(pid, "SIGKILL");
+      await end(pid, () => ours && isAlive(pid));
       if (ours) forget();
     };
   }
 
-  /** Also ends a group that one of its processes made. Returns the function that kills it now. */
-  adoptGroup(leader: number): () => void {
-    let ours = true;
+  /** Also ends a group that one of its processes made. Returns the function that ends it now. */
+  adoptGroup(leader: number): () => Promise<void> {
+    let ending: Promise<void> | undefined;
     this.#enlist(`-${leader}`);
     return () => {
-      if (!ours) return;
-      ours = false;
-      sendSignal(-leader, "SIGKILL");
-      this.#strike(`-${leader}`);
+      ending ??= end(-leader, () => groupRuns(leader)).then(() => this.#strike(`-${leader}`));
+      return ending;
     };
   }
 

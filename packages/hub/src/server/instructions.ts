@@ -1,4 +1,5 @@
-import type { Tool } from "@qt-mcp-hub/protocol";
+import type { Registry } from "./registry.ts";
+import { TOOL_NAMES } from "./unlisted.ts";
 
 const LINES = [
   "Start a Qt program (.py, .qml or a binary; no edits needed) with hub_launch.",
@@ -7,13 +8,15 @@ const LINES = [
   "To see why an action crashes or misbehaves, give hub_launch debug:true and use debugger_add_breakpoint: the action's own reply has the stop. After an edit, hub_restart.",
   "For a QML item that is not seen or has a wrong value, use gammaray_explain_item.",
   "For a program without a UI, a core file or a board, use debugger_start.",
+  "Most tools are not in your list: find one with hub_tools, and run it with hub_call.",
   "Replies carry what happened meanwhile in events. Pass app only when several applications run.",
 ];
 
-/** The cheap workflow, less the lines about tools that this server does not list. */
-export function instructionsFor(tools: readonly Tool[]): string {
-  const names = new Set(tools.map((tool) => tool.name));
-  return LINES.filter((line) =>
-    (line.match(/\b(hub|qt|gammaray|debugger)_\w+/g) ?? []).every((name) => names.has(name)),
-  ).join("\n");
+/** The cheap workflow, less the lines about tools that this server does not offer. */
+export function instructionsFor(registry: Registry): string {
+  const listed = new Set(registry.listed().map((tool) => tool.name));
+  const isUnlisted = (name: string): boolean => listed.has("hub_call") && registry.exposure(name) === "unlisted";
+  return LINES.filter((line) => (line.match(TOOL_NAMES) ?? []).every((name) => listed.has(name) || isUnlisted(name)))
+    .map((line) => line.replace(TOOL_NAMES, (name) => (isUnlisted(name) ? `${name} through hub_call` : name)))
+    .join("\n");
 }

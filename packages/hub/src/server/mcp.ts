@@ -4,7 +4,7 @@ import { HubError, type Notice } from "@qt-mcp-hub/protocol";
 import { Inbox } from "../apps/notices.ts";
 import type { Core } from "../core.ts";
 import { instructionsFor } from "./instructions.ts";
-import { listTools } from "./schema.ts";
+import { listTools } from "./tool-list.ts";
 
 const PROGRESS_INTERVAL_MS = 1_000;
 const CANCELLED = new HubError("CANCELLED", "The caller cancelled the call.");
@@ -13,7 +13,10 @@ const CANCELLED = new HubError("CANCELLED", "The caller cancelled the call.");
 export function createMcpServer(core: Core): Server {
   const { name, version } = core.settings;
   const tools = core.registry.listed();
-  const server = new Server({ name, version }, { capabilities: { tools: {} }, instructions: instructionsFor(tools) });
+  const server = new Server(
+    { name, version },
+    { capabilities: { tools: {} }, instructions: instructionsFor(core.registry) },
+  );
 
   const inbox = new Inbox();
   const tell = (app: string, notice: Notice): void => inbox.add(app, notice);

@@ -22,6 +22,7 @@ import { parseArguments } from "./arguments.ts";
 import { chooseApplication, ownerOfIds } from "./choose.ts";
 import type { Registry } from "./registry.ts";
 import { render } from "./reply.ts";
+import { adviceOnUnlisted, innerCall } from "./unlisted.ts";
 
 /** A short `timeout_ms` bounds a wait for a condition. It does not make a busy GUI thread a frozen one. */
 const LEAST_PATIENCE_MS = 2_000;
@@ -59,6 +60,17 @@ function isReply(reply: Partial<Reply> | undefined): boolean {
   return typeof reply?.data === "object" && reply.data !== null;
 }
 
+/** The tool and arguments that a client means. */
+function requestOf(name: string, given: Fields): { name: string; args: Fields; refusal?: unknown } {
+  // Gemini CLI adds this to every schema, to order its own calls, and passes it on.
+  const { wait_for_previous: _, ...args } = given;
+  try {
+    return innerCall(name, args);
+  } catch (refusal) {
+    return { name, args: {}, refusal };
+  }
+}
+
 /** The one way from a tool's name and arguments to its reply. */
 export class Pipeline {
   readonly events = new EventEmitter<{ started: [CallRecord]; finished: [CallRecord] }>();
@@ -76,13 +88,15 @@ export class Pipeline {
   }
 
   /** For a client. It never throws. */
-  async answer(name: string, args: Fields, caller: Caller, inbox: Inbox): Promise<CallToolResult> {
+  async answer(calledName: string, calledArgs: Fields, caller: Caller, inbox: Inbox): Promise<CallToolResult> {
+    const { name, args, refusal } = requestOf(calledName, calledArgs);
     const record: CallRecord = { id: ++this.#count, tool: name, args, startedAt: Date.now() };
     const started = performance.now();
     this.events.emit("started", record);
     const trace: Trace = {};
     let reply: Reply;
     try {
+      if (refusal) throw refusal;
       trace.tool = this.registry.find(name, "client");
       reply = await this.#run(trace.tool, args, caller, trace);
       if (!isReply(reply)) throw new Error("it returned no {data} object");
@@ -104,6 +118,7 @@ export class Pipeline {
       events: caller.signal.aborted ? [] : inbox.take(record.app, reply.covers ?? []),
       characters: replyCharacters(trace.maxTokens),
       remedy: canAskForMore ? "Ask for less, or raise max_tokens." : "Ask for less at a time.",
+      advise: (text) => adviceOnUnlisted(text, name, this.registry),
     });
   }
 

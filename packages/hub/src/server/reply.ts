@@ -85,9 +85,11 @@ export interface Rendering {
   characters: number;
   /** How this tool's caller can get what is cut. */
   remedy: string;
+  /** How to call the unlisted tools that the reply's text names. */
+  advise(text: string): string | undefined;
 }
 
-export function render(reply: Reply, { isError, events, characters, remedy }: Rendering): CallToolResult {
+export function render(reply: Reply, { isError, events, characters, remedy, advise }: Rendering): CallToolResult {
   const extra = { events: events.length > 0 ? events : undefined };
   let json = stringify(events.length > 0 ? { ...reply.data, ...extra } : reply.data);
   let { outline = "" } = reply;
@@ -101,6 +103,8 @@ export function render(reply: Reply, { isError, events, characters, remedy }: Re
     const cut = cuts.size > 0 ? toolsNote + note : data.cut;
     json = stringify({ ...data, cut, ...extra });
   }
+  const advice = advise(json);
+  if (advice !== undefined) json = `${json.slice(0, -1)},"unlisted":${stringify(advice)}}`;
   const content: CallToolResult["content"] = [{ type: "text", text: json }];
   if (outline !== "") content.push({ type: "text", text: outline });
   for (const { png } of reply.pictures ?? []) {

@@ -41,7 +41,7 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
         data: {
           version: core.version,
           adapters: adapters.map(({ name }) => name),
-          toolset: core.option("toolset") ?? "full",
+          toolset: core.option("toolset") ?? core.settings.profile,
           tools: core.registry.listed().length,
           read_only: core.readOnly || undefined,
           apps: core.applications().map(describeApplication),
@@ -60,7 +60,7 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
       command: z.string().min(1),
       args: z.array(z.string()).optional(),
       cwd: z.string().optional(),
-      env: z.record(z.string(), z.string()).optional(),
+      env: z.object({ QT_QPA_PLATFORM: z.string().optional() }).catchall(z.string()).optional(),
       inspect,
       debug: z.boolean().optional().describe("Run it under gdb"),
       display: z.enum(["auto", "headless"]).optional(),

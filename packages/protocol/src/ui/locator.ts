@@ -10,8 +10,11 @@ const windowScope = z.union([
   }),
 ]);
 
+// The roles and a window's fields would cost too much to repeat in the schema of every tool.
+const listedAsText = { listedAs: "string" };
+
 export const locatorSchema = z.strictObject({
-  role: z.enum(ROLES).optional(),
+  role: z.enum(ROLES).meta(listedAsText).optional(),
   text: z.string().optional(),
   text_contains: z.string().optional(),
   label: z.string().optional(),
@@ -21,7 +24,7 @@ export const locatorSchema = z.strictObject({
   class_name: z.string().optional(),
   accessible_name: z.string().optional(),
   path: z.string().optional(),
-  window: windowScope.optional(),
+  window: windowScope.meta(listedAsText).optional(),
   root: z.string().optional(),
   visible: z.boolean().optional(),
   enabled: z.boolean().optional(),
@@ -29,10 +32,10 @@ export const locatorSchema = z.strictObject({
 });
 export type Locator = z.output<typeof locatorSchema>;
 
-/** The arguments that name one element. `brief` lists the locator without its fields, which cost too much to repeat. */
+/** The arguments that name one element. */
 export const targetArguments = {
   widget_id: z.string().optional(),
-  locator: locatorSchema.meta({ brief: true, description: "Fields of qt_find_widgets" }).optional(),
+  locator: locatorSchema.optional(),
   window: z.string().optional(),
 };
 

@@ -30,6 +30,8 @@ export interface Step<Input extends z.ZodObject = z.ZodObject> {
   effect: Effect;
   /** With this, it is also the tool `qt_<action>`. */
   tool?: { profile: Profile; description: string };
+  /** For a step that is no tool: with this, `hub_tools` finds it. */
+  description?: string;
   input: Input;
   /** Throws for arguments that are wrong whatever the UI shows, so that a batch or flow is refused before it starts. */
   check?(args: z.output<Input>): unknown;

@@ -39,18 +39,20 @@ export const waitFor = defineStep({
 export const perform = defineAppTool({
   name: "qt_perform",
   description:
-    "Do one action: a qt_ tool's name without qt_ (click, double_click, type_text, key_press, open_menu...) with its arguments, or hover, wheel (direction, notches), drag (to, to_x, to_y), capture.",
+    "Do one action: a qt_ tool's name without qt_ (click, double_click, type_text, set_value, set_checked, select_combobox, set_current_page, select_model_item, trigger_action, get_widget...) with its arguments, or hover, wheel (direction, notches), drag (to, to_x, to_y), capture.",
   profile: "core",
   effect: "change",
   needs: userInterface,
   when: "running",
-  input: z.looseObject({
-    action: z.string(),
-    ...targetArguments,
-    text: z.string().optional(),
-    key: z.string().optional(),
-    timeout_ms: timeoutArgument,
-  }),
+  input: z
+    .looseObject({
+      action: z.string(),
+      ...targetArguments,
+      text: z.string().optional(),
+      key: z.string().optional(),
+      timeout_ms: timeoutArgument,
+    })
+    .meta({ anyStep: true }),
   run: async (args, call) => runStep(parseStep(args), call),
 });
 
@@ -75,7 +77,7 @@ export const batch = defineAppTool({
   when: "running",
   input: z.object({
     steps: z
-      .array(z.looseObject({ action: z.string() }))
+      .array(z.looseObject({ action: z.string() }).meta({ anyStep: true }))
       .min(1)
       .max(MAX_STEPS, `A batch takes at most ${MAX_STEPS} steps: split it`),
     stop_on_error: z.boolean().optional(),

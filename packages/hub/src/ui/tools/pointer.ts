@@ -92,6 +92,7 @@ const DIRECTIONS = { up: [0, 1], down: [0, -1], left: [1, 0], right: [-1, 0] } a
 
 const wheel = defineStep({
   action: "wheel",
+  description: "Scroll by turning the mouse wheel over an element.",
   effect: "change",
   input: z.object({
     ...pointArguments,
@@ -113,6 +114,7 @@ const wheel = defineStep({
 
 const drag = defineStep({
   action: "drag",
+  description: "Drag an element and drop it on another (to, to_locator), or at to_x, to_y.",
   effect: "change",
   input: z.object({
     ...pointArguments,
@@ -166,6 +168,7 @@ const drag = defineStep({
 
 const scrollIntoView = defineStep({
   action: "scroll_into_view",
+  description: "Scroll until an element is in view.",
   effect: "change",
   input: z.object(actionArguments),
   check: locatorOf,

@@ -18,7 +18,7 @@ export function joinBridge(app: Application, record: BridgeRecord, onLost?: () =
     app.events.on("paused", () => bridges.get(app)?.flush());
     app.onClose(() => bridges.get(app)?.close());
   }
-  app.pid = record.pid;
+  if (!record.remote) app.pid = record.pid;
   app.addDriver(driver);
   return bridge;
 }

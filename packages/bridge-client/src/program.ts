@@ -1,7 +1,7 @@
-// What kind of program a command runs.
-import { realpathSync } from "node:fs";
+// What kind of program a command or a process runs.
+import { readlinkSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
-import { headOf, isPython } from "@qt-mcp-hub/protocol";
+import { environmentOf, headOf, isPython, linkedLibraries, loadedLibraries, qtAmong } from "@qt-mcp-hub/protocol";
 
 /** Native programs whose job is to run another. */
 const RUNNERS =
@@ -19,4 +19,17 @@ export function kindOfProgram(executable: string, args: readonly string[]): "pyt
   if (names.some(isPython)) return "python";
   const runsPython = args.some((arg) => isPython(arg) || /\.pyw?$/i.test(arg));
   return runsPython || names.some((name) => RUNNERS.test(name)) ? "wrapper" : "native";
+}
+
+/** Whether it has loaded PyQt or PySide, and is not a C++ program that embeds Python. */
+export async function isPythonProcess(pid: number): Promise<boolean> {
+  if (!hasBinding(pid)) return false;
+  const executable = readlinkSync(`/proc/${pid}/exe`);
+  const { LD_LIBRARY_PATH = "" } = environmentOf(pid);
+  return isPython(executable) || !qtAmong((await linkedLibraries(executable, { LD_LIBRARY_PATH })) ?? []);
+}
+
+/** Undefined where the process's libraries cannot be read. */
+export function hasBinding(pid: number): boolean | undefined {
+  return loadedLibraries(pid)?.some((path) => /\/(PyQt5|PyQt6|PySide6)\/QtCore\b/.test(path));
 }

@@ -53,7 +53,8 @@ static void startBridge(int hub, const char *path) {
 __attribute__((visibility("default"))) void qt_testability_init(void) {
     const char *name = getenv("QT_MCP_LOADER_SOCKET");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (!name || strlen(name) >= sizeof address.sun_path)
+    // The Python bridge sets the second variable while a Python program creates its application object.
+    if (!name || getenv("QT_MCP_PYTHON_BRIDGE") || strlen(name) >= sizeof address.sun_path)
         return;
     strcpy(address.sun_path, name);
     int hub = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

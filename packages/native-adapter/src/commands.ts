@@ -1,5 +1,5 @@
 import { type Command, HubError, messageOf } from "@qt-mcp-hub/protocol";
-import type { Services } from "./start/launch.ts";
+import type { Services } from "./start/start.ts";
 
 export function buildCommand(services: () => Promise<Services>): Command {
   return {

@@ -36,14 +36,36 @@ export interface LaunchRequest {
 /** Waits for work that is done once, such as a build. The caller sees the message, and its timeout stands still. */
 export type SetUp = <T>(message: string, work: Promise<T>) => Promise<T>;
 
-/** How the program will be started. `prepareLaunch` may change `env`. */
-export interface LaunchPlan {
+/** A program that is about to start. */
+export interface CommandLine {
   /** An absolute path. For a `.py` or `.qml` command it is the interpreter, and the file leads `args`. */
   readonly executable: string;
   readonly args: readonly string[];
   readonly cwd: string;
   /** The program's whole environment, display included. */
   readonly env: Environment;
+}
+
+/** What `exec` will run. `prepareExec` may change `env`. */
+export interface ExecPlan extends CommandLine {
+  /** Aborted when the command ends. */
+  readonly closed: AbortSignal;
+  readonly setUp: SetUp;
+  /** A private folder with a path short enough for sockets, which lasts until then. */
+  newFolder(): string;
+  /** Prints a line in the user's terminal. */
+  warn(message: string): void;
+}
+
+/** A bridge behind a loopback port, such as the near end of a tunnel. */
+export interface BridgeAddress {
+  port: number;
+  /** The absolute path of a copy of the bridge's record. */
+  tokenFile: string;
+}
+
+/** How the program will be started. `prepareLaunch` may change `env`. */
+export interface LaunchPlan extends CommandLine {
   readonly debug: boolean;
   /** The names of the earlier adapters that will be inside the program. */
   readonly inspectors: readonly string[];
@@ -111,6 +133,8 @@ export interface Adapter {
    * if there is neither anything to wait for nor a reason to give.
    */
   prepareLaunch?(plan: LaunchPlan, app: Application, required: boolean): Promise<Inspection | Declined | undefined>;
+  /** Before `exec` starts a program. The function that it may give is awaited after a clean exit. */
+  prepareExec?(plan: ExecPlan): Promise<(() => Promise<void>) | undefined>;
   /**
    * Starts the program under a debugger in place of the hub, for `debug: true`. It sets `app.pid`, captures the
    * output and marks the exit, and resolves once the program runs.
@@ -120,6 +144,8 @@ export interface Adapter {
   isDebugging?(app: Application): boolean;
   /** Reaches into the running process `app.pid` and adds a driver. Earlier adapters' drivers are already there. */
   attach?(app: Application, required: boolean, signal: AbortSignal, setUp: SetUp): Promise<Declined | undefined>;
+  /** Registers and connects the application at an address. Only the first adapter that can is asked. */
+  attachAt?(address: BridgeAddress, signal: AbortSignal): Promise<Application>;
   /**
    * Registers or reconnects applications that were started elsewhere. It runs before an application is chosen,
    * so it must cost next to nothing unless `nothingFits`. What it throws is added to the caller's error.
@@ -127,7 +153,8 @@ export interface Adapter {
   discover?(nothingFits: boolean, signal: AbortSignal): Promise<void>;
   /** Where the silent GUI thread is, as fields for the error. It leaves the application as it was. */
   explainFreeze?(app: Application, signal: AbortSignal): Promise<Fields | undefined>;
-  diagnose?(): Promise<Finding[]>;
+  /** About this machine. A bridge is also asked about a `command`, and says nothing if it is not of its kind. */
+  diagnose?(command?: CommandLine): Promise<Finding[]>;
   /** Called at the hub's end, after every application was closed. */
   dispose?(): void | Promise<void>;
 }

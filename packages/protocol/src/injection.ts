@@ -1,4 +1,5 @@
 // Has gdb call functions in a running process, which is how an adapter gets into one.
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,12 +10,18 @@ import { abortable, within } from "./operation.ts";
 import { findProgram, ptraceObstacle, statusOf } from "./platform.ts";
 
 const OUTPUT_KEPT = 1_000;
-const IDLE_WAIT_MS = 3_000;
-const IDLE_LOOK_MS = 10;
-const IDLE_LOOKS = 3;
+const SAFE_POINT_WAIT_MS = 10_000;
+const LOOK_MS = 10;
+const STACK_TOLD = "stack-told";
 const SUCCEEDED = "injection-succeeded";
+/** The C library's `poll` or `ppoll`, in which Qt's and GLib's event loops wait. */
+const WAITING_FRAME = /^#\d .* (__GI_)?_*p?poll(64)? \(.*(libc\.so|sysdeps\/)/m;
 
 const SETTINGS = [
+  "set prompt",
+  "set confirm off",
+  "set width 0",
+  "set height 0",
   "set debuginfod enabled off",
   "set auto-load off",
   "set auto-solib-add off",
@@ -41,16 +48,6 @@ export function cString(text: string): string {
   return `"${text.replace(/[^\w/.:-]/gu, octal)}"`;
 }
 
-/** gdb calls from wherever the main thread happens to be, which deadlocks one that is loading or allocating. */
-async function awaitIdle(pid: number, signal: AbortSignal): Promise<void> {
-  await within(IDLE_WAIT_MS, signal, async (scope) => {
-    for (let asleep = 0; asleep < IDLE_LOOKS; ) {
-      await delay(IDLE_LOOK_MS, undefined, { signal: scope });
-      asleep = statusOf(pid, "State") === "S" ? asleep + 1 : 0;
-    }
-  });
-}
-
 /** Root may trace it, but what is injected answers through a folder that only the hub's user can enter. */
 function ownerObstacle(pid: number): string | undefined {
   const owner = statusOf(pid, "Uid");
@@ -58,19 +55,60 @@ function ownerObstacle(pid: number): string | undefined {
   return `Process ${pid} belongs to user ${owner}, who cannot enter the hub's folders. Run both as the same user.`;
 }
 
-function gdbArguments({ pid, libraries = [], commands }: Injection): string[] {
-  const script = [
-    ...["libc\\.", "libdl\\.", ...libraries].map((pattern) => `sharedlibrary ${pattern}`),
-    "set $done = 0",
-    ...commands,
-    `printf "${SUCCEEDED} %d\\n", $done`,
-  ];
-  return [
-    ...["-nx", "-q", "-batch"],
-    ...SETTINGS.flatMap((setting) => ["-iex", setting]),
-    ...["-p", String(pid)],
-    ...script.flatMap((command) => ["-ex", command]),
-  ];
+/** Why nothing can be injected into the process, with the fix; undefined if no reason shows. */
+export function injectionObstacle(pid: number): string | undefined {
+  const noGdb = findProgram("gdb") ? undefined : "Entering a running process needs gdb. Install it, or use hub_launch.";
+  return ptraceObstacle(pid) ?? ownerObstacle(pid) ?? noGdb;
+}
+
+/** gdb ends, and lets go of the process, when its input does. It writes to a file, since a pipe would break. */
+class Gdb {
+  readonly exited: Promise<unknown>;
+
+  constructor(
+    private readonly child: ChildProcess,
+    private readonly log: string,
+  ) {
+    this.exited = once(child, "exit");
+  }
+
+  get output(): string {
+    return readFileSync(this.log, "utf8");
+  }
+
+  send(commands: readonly string[]): void {
+    this.child.stdin?.write(commands.map((command) => `${command}\n`).join(""));
+  }
+
+  /** Resolves to whether it printed that before it ended. */
+  async prints(pattern: RegExp, signal: AbortSignal): Promise<boolean> {
+    while (!pattern.test(this.output)) {
+      if (this.child.exitCode !== null || this.child.signalCode !== null) return false;
+      await delay(LOOK_MS, undefined, { signal });
+    }
+    return true;
+  }
+
+  finish(): void {
+    this.child.stdin?.end();
+  }
+}
+
+/**
+ * Stops the main thread where it waits for events. A call from anywhere else can deadlock, as it does in a thread that
+ * is allocating or loading. Resolves to false if the thread does not get there.
+ */
+async function reachSafePoint(gdb: Gdb, signal: AbortSignal): Promise<boolean> {
+  gdb.send(["backtrace 4", `echo ${STACK_TOLD}\\n`]);
+  await gdb.prints(new RegExp(STACK_TOLD), signal);
+  const { output } = gdb;
+  // Without a frame gdb has not attached, and the commands will fail with its own words for why.
+  if (!/^#0 /m.test(output)) return true;
+  if (WAITING_FRAME.test(output) && !output.includes("<signal handler called>")) return true;
+  gdb.send(["break -qualified poll thread 1", "break -qualified ppoll thread 1", "continue &"]);
+  const reached = await within(SAFE_POINT_WAIT_MS, signal, (scope) => gdb.prints(/Breakpoint [\d.]+, /, scope));
+  if (reached === true) gdb.send(["delete"]);
+  return reached === true;
 }
 
 /**
@@ -80,27 +118,36 @@ function gdbArguments({ pid, libraries = [], commands }: Injection): string[] {
 export async function inject(
   hub: Hub,
   app: Application,
-  injection: Injection,
+  { pid, libraries = [], commands }: Injection,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { pid } = injection;
-  const obstacle = ptraceObstacle(pid) ?? ownerObstacle(pid);
+  const obstacle = injectionObstacle(pid);
   if (obstacle !== undefined) return obstacle;
-  const gdb = findProgram("gdb");
-  if (gdb === undefined) return "Entering a running process needs gdb. Install it, or use hub_launch.";
-  await awaitIdle(pid, signal);
   signal.throwIfAborted();
-  // A file, since a pipe would break when the hub ends.
-  const path = join(app.directory, "injection.log");
-  const file = openSync(path, "w");
+  const log = join(app.directory, "injection.log");
+  const file = openSync(log, "w");
+  const args = ["-nx", "-q", ...SETTINGS.flatMap((setting) => ["-iex", setting]), "-p", String(pid)];
+  const child = await hub
+    .spawn("gdb", args, { stdio: ["pipe", file, file], outlivesHub: true })
+    .finally(() => closeSync(file));
+  const gdb = new Gdb(child, log);
+  let safe: boolean;
   try {
-    const child = await hub.spawn(gdb, gdbArguments(injection), { stdio: ["ignore", file, file], outlivesHub: true });
-    await abortable(once(child, "exit"), signal);
+    gdb.send(["libc\\.", "libdl\\.", ...libraries].map((pattern) => `sharedlibrary ${pattern}`));
+    safe = await reachSafePoint(gdb, signal);
+    if (safe) gdb.send(["set $done = 0", ...commands, `printf "${SUCCEEDED} %d\\n", $done`]);
   } finally {
-    closeSync(file);
+    gdb.finish();
   }
-  const output = readFileSync(path, "utf8");
+  await abortable(gdb.exited, signal);
+  if (!safe) {
+    return `The main thread of process ${pid} did not return to its event loop within ${SAFE_POINT_WAIT_MS / 1000} s, and entering it anywhere else could deadlock it. It was left as it is. Try again when it is idle, or use hub_launch.`;
+  }
+  const { output } = gdb;
   if (output.includes(`${SUCCEEDED} 1`)) return undefined;
-  const [said = ""] = output.split(SUCCEEDED);
+  const [said = ""] = output
+    .replace(/^#\d.*\n/gm, "")
+    .replace(STACK_TOLD, "")
+    .split(SUCCEEDED);
   return `gdb could not enter process ${pid}. Use hub_launch. gdb said: ${said.trim().slice(-OUTPUT_KEPT)}`;
 }

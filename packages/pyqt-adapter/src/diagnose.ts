@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
+import { basename } from "node:path";
 import { promisify } from "node:util";
-import { type Finding, findProgram, messageOf } from "@qt-mcp-hub/protocol";
+import { kindOfProgram } from "@qt-mcp-hub/bridge-client";
+import { type CommandLine, type Finding, findProgram, isPython, messageOf } from "@qt-mcp-hub/protocol";
 
 const BINDINGS = ["PyQt5", "PyQt6", "PySide6"];
 const CHECK_TIMEOUT_MS = 20_000;
@@ -35,8 +37,16 @@ async function checkBinding(python: string, subject: string): Promise<Finding | 
   }
 }
 
-export async function diagnose(): Promise<Finding[]> {
-  const python = findProgram("python3") ?? findProgram("python");
+export async function diagnose(command?: CommandLine): Promise<Finding[]> {
+  if (!command) return checkInstallation(findProgram("python3") ?? findProgram("python"));
+  const { executable, args } = command;
+  if (kindOfProgram(executable, args) !== "python") return [];
+  const subject = basename(isPython(executable) ? (args[0] ?? executable) : executable);
+  const bridge: Finding = { subject, status: "ok", detail: "the Python bridge, which needs no compiler" };
+  return [bridge, ...(isPython(executable) ? await checkInstallation(executable) : [])];
+}
+
+async function checkInstallation(python: string | undefined): Promise<Finding[]> {
   if (python === undefined) {
     return [{ subject: "Python", status: "missing", detail: "not on PATH", fix: "Install Python 3.9 or later." }];
   }

@@ -17,7 +17,13 @@ export function createPyQtAdapter(): Adapter {
     },
     prepareLaunch: async (plan, app, required) =>
       (await import("./start/launch.ts")).prepareLaunch(plan, app, required, hub),
-    attach: async (app, _required, signal) => (await import("./start/attach.ts")).attach(app, hub, signal),
+    async prepareExec({ env }) {
+      (await import("./start/hook.ts")).addStartupHook(env, hub);
+      delete env.PYQT_MCP_RECORD_DIR;
+      return undefined;
+    },
+    attach: async (app, required, signal) => (await import("./start/attach.ts")).attach(app, required, hub, signal),
+    attachAt: async (address, signal) => (await import("@qt-mcp-hub/bridge-client")).joinAt(hub, address, signal),
     async discover(nothingFits) {
       discovery ??= import("@qt-mcp-hub/bridge-client").then(({ Discovery }) => new Discovery(hub, "pyqt"));
       await (await discovery).discover(nothingFits);
@@ -31,6 +37,6 @@ export function createPyQtAdapter(): Adapter {
         return { python_stack_unavailable: "The process is stopped, or native code holds Python's lock (the GIL)." };
       }
     },
-    diagnose: async () => (await import("./diagnose.ts")).diagnose(),
+    diagnose: async (command) => (await import("./diagnose.ts")).diagnose(command),
   };
 }

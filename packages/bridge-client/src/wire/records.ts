@@ -16,7 +16,12 @@ const recordSchema = z.object({
   name: z.string().default("python"),
   binding: z.string().optional(),
 });
-export type BridgeRecord = z.output<typeof recordSchema> & { folder: string; driver: "pyqt" | "native" };
+export type BridgeRecord = z.output<typeof recordSchema> & {
+  folder: string;
+  driver: "pyqt" | "native";
+  /** Its pid is another machine's. */
+  remote?: boolean;
+};
 
 /** Where bridges that no hub launched keep their records. */
 export function sharedRecordFolder(): string {
@@ -33,14 +38,18 @@ export function readNote(folder: string, name: string): string | undefined {
   }
 }
 
-export function readRecord(folder: string, pid: number): BridgeRecord | undefined {
+export function parseRecord(text: string, folder: string): BridgeRecord | undefined {
   try {
-    const record = recordSchema.parse(JSON.parse(readNote(folder, `${pid}.json`) ?? ""));
-    const driver = record.binding === "Qt" ? "native" : "pyqt";
-    return record.pid === pid ? { ...record, folder, driver } : undefined;
+    const record = recordSchema.parse(JSON.parse(text));
+    return { ...record, folder, driver: record.binding === "Qt" ? "native" : "pyqt" };
   } catch {
     return undefined;
   }
+}
+
+export function readRecord(folder: string, pid: number): BridgeRecord | undefined {
+  const record = parseRecord(readNote(folder, `${pid}.json`) ?? "", folder);
+  return record?.pid === pid ? record : undefined;
 }
 
 /** The processes that have a file with this extension in the folder. */

@@ -58,6 +58,7 @@ export class Applications {
   addAs(id: string, origin: Application["origin"]): Run {
     if (this.#closed) throw new HubError("INVALID_STATE", "The hub is shutting down.");
     const run = new Run(id, origin, { ids: new RunIds(this.#numbers), workspace: this.workspace, logger: this.logger });
+    for (const other of this.#runs.values()) other.superseded ||= other.exit !== undefined;
     this.#runs.delete(id);
     this.#runs.set(id, run);
     watchForNotices(run, (notice) => this.events.emit("notice", id, notice));

@@ -50,6 +50,8 @@ export class Run implements Application {
   readonly exceptions = new Ring<ExceptionRecord>(EXCEPTIONS_KEPT);
   /** The hub ended the run or let go of it, so its end is no news. */
   dismissed = false;
+  /** Another application was started or joined after its end, so only a call that names it means it. */
+  superseded = false;
   /** Set while a launch expects drivers that have yet to connect, which a debugger can put off past its reply. */
   connecting: Promise<void> | undefined;
 

@@ -8,6 +8,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import type { Core } from "../core.ts";
 import { findDesktop, hasDisplay } from "../launch/desktop.ts";
+import { commandLineOf } from "../launch/exec.ts";
 
 function displayFindings(): Finding[] {
   if (process.platform !== "linux") return [{ subject: "display", status: "ok", detail: "the desktop" }];
@@ -43,21 +44,24 @@ function ptraceFinding(): Finding {
 export function doctorCommand(core: Core): Command {
   return {
     name: "doctor",
-    usage: "",
+    usage: "[PROGRAM]",
     description:
-      "Check what this machine has for each runtime, and say how to get the rest. Exits 1 if something is missing.",
+      "Check what this machine has for each runtime, or which bridge PROGRAM would get, and say how to get the rest. Exits 1 if something is missing.",
     async run(args) {
-      if (args.length > 0) throw new Error("doctor takes no arguments.");
+      if (args.length > 1) throw new Error("doctor takes one program at most.");
+      const command = args[0] === undefined ? undefined : commandLineOf(args[0], []);
+      const adapters = core.registry.adapters.filter(({ role }) => !command || role === "bridge");
       const byAdapter = await Promise.all(
-        core.registry.adapters.map(async ({ name, diagnose }): Promise<Finding[]> => {
+        adapters.map(async ({ name, diagnose }): Promise<Finding[]> => {
           try {
-            return (await diagnose?.()) ?? [];
+            return (await diagnose?.(command)) ?? [];
           } catch (error) {
             return [{ subject: name, status: "missing", detail: `the check failed: ${messageOf(error)}` }];
           }
         }),
       );
-      const findings = [...byAdapter.flat(), ptraceFinding(), ...displayFindings()];
+      const findings = [...byAdapter.flat(), ...(command ? [] : [ptraceFinding(), ...displayFindings()])];
+      if (findings.length === 0) throw new Error("This server has no bridge for that program. Use qt-mcp-hub.");
       for (const { status, subject, detail, fix } of findings) {
         process.stdout.write(`${status.padEnd(8)}${subject}: ${detail}\n${fix ? `        fix: ${fix}\n` : ""}`);
       }

@@ -5,6 +5,7 @@ import { flowTools, runCommand } from "../flows/index.ts";
 import { HTTP_OPTIONS } from "../http/index.ts";
 import { INSPECTOR_OPTIONS, inspectorTools } from "../inspector/index.ts";
 import { installCommand } from "../install/index.ts";
+import { execCommand } from "../launch/exec.ts";
 import { lifecycleTools } from "../tools/lifecycle.ts";
 import { uiTools } from "../ui/index.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -24,6 +25,10 @@ export function ownFeatures(core: Core, adapters: readonly Adapter[], hasUi: boo
   if (!hasUi) return [hub];
   return [
     hub,
-    { name: "qt", tools: [...uiTools, ...catalogTools(), ...flowTools(core)], commands: [runCommand(core)] },
+    {
+      name: "qt",
+      tools: [...uiTools, ...catalogTools(), ...flowTools(core)],
+      commands: [runCommand(core), execCommand(core)],
+    },
   ];
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   type Adapter,
   abortable,
@@ -13,8 +14,10 @@ import {
 import { type Applications, watchProcess } from "../apps/applications.ts";
 import type { Run } from "../apps/run.ts";
 import { listWindows } from "../ui/index.ts";
+import { expandHome } from "./command.ts";
 import { Deadline, type Waiting } from "./deadline.ts";
 import { inspectorsFor, type Refusal, refusalError } from "./inspectors.ts";
+import { requireRoom } from "./room.ts";
 
 /** Two debuggers cannot inject into one process at once, and the failure of one would let go of the other's work. */
 const attaching = new WeakSet<Run>();
@@ -61,6 +64,7 @@ export async function attach(
   }
   attaching.add(app);
   try {
+    requireRoom(app);
     waiting.progress(`attaching to process ${pid}`);
     const deadline = new Deadline(waiting);
     const windows = await deadline.run(async (signal) => {
@@ -82,4 +86,36 @@ export async function attach(
   } finally {
     attaching.delete(app);
   }
+}
+
+/** The token travels in the clear, so it goes to no other machine except through a tunnel. */
+function loopbackPort(address: string): number {
+  const port = Number(/^(?:(?:tcp:\/\/)?(?:127\.0\.0\.1|localhost):)?(\d{1,5})$/i.exec(address.trim())?.[1]);
+  if (port >= 1 && port <= 65_535) return port;
+  throw new HubError(
+    "INVALID_ARGUMENT",
+    `address is ${JSON.stringify(address)}; use 127.0.0.1:PORT. A bridge listens on loopback only, so reach another machine's with \`ssh -L PORT:127.0.0.1:PORT HOST\`.`,
+  );
+}
+
+/** Joins the bridge at an address, such as the near end of a tunnel. */
+export async function attachAt(
+  address: string,
+  tokenFile: string,
+  adapters: readonly Adapter[],
+  waiting: Waiting,
+): Promise<Fields> {
+  const target = { port: loopbackPort(address), tokenFile: resolve(expandHome(tokenFile)) };
+  const adapter = adapters.find((each) => each.attachAt);
+  const report = await new Deadline(waiting).run(async (signal) => {
+    const app = await adapter?.attachAt?.(target, signal);
+    if (!app) throw new HubError("UNSUPPORTED", "This server speaks to no bridge. Use qt-mcp-hub.");
+    const windows = await listWindows(app, { signal, timeoutMs: waiting.timeoutMs });
+    return { app: app.id, drivers: app.drivers.map((driver) => driver.name), windows };
+  });
+  if (report !== TIMED_OUT) return report;
+  throw launchFailed(
+    "connect",
+    `The bridge at ${address} did not answer within ${waiting.timeoutMs} ms. Check the tunnel.`,
+  );
 }

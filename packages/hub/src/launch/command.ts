@@ -7,6 +7,7 @@ import { type Environment, findProgram, isExecutable, launchFailed } from "@qt-m
 const VENV_PYTHON = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
 /** Distributions keep Qt's tools off PATH, where `qml` may be a chooser that picks Qt 5 or nothing. */
 const QT6_TOOL_FOLDERS = ["/usr/lib/qt6/bin", "/usr/lib64/qt6/bin"];
+const QT5_TOOL_FOLDERS = ["/usr/lib/qt5/bin", "/usr/lib64/qt5/bin"];
 
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, () => homedir());
@@ -44,7 +45,7 @@ function pythonFor(script: string, env: Environment): string | undefined {
 function qmlRuntime(env: Environment): string | undefined {
   const onPath = findProgram("qml", env.PATH);
   if (onPath !== undefined && dirname(onPath) !== "/usr/bin" && dirname(onPath) !== "/bin") return onPath;
-  const installed = QT6_TOOL_FOLDERS.map((folder) => join(folder, "qml")).find(isExecutable);
+  const installed = [...QT6_TOOL_FOLDERS, ...QT5_TOOL_FOLDERS].map((folder) => join(folder, "qml")).find(isExecutable);
   return findProgram("qml6", env.PATH) ?? installed ?? onPath;
 }
 

@@ -32,6 +32,6 @@ export function inspectorsFor(inspect: string, capable: readonly Adapter[]): Ins
 export function refusalError(refusals: readonly Refusal[], drivable: boolean, advice = ""): HubError | undefined {
   const relevant = drivable ? refusals.filter(({ required }) => required) : refusals;
   if (relevant.length === 0) return undefined;
-  const message = [...relevant.map(({ declined }) => declined), advice].join(" ").trim();
+  const message = [...new Set(relevant.map(({ declined }) => declined)), advice].join(" ").trim();
   return launchFailed("prepare", message, Object.assign({}, ...relevant.map(({ details }) => details)));
 }

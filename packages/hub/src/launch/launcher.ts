@@ -25,6 +25,7 @@ import { inspectorsFor, type Refusal, refusalError } from "./inspectors.ts";
 import { Offspring } from "./offspring.ts";
 import type { Processes } from "./processes.ts";
 import { connectInspections, firstWindows } from "./readiness.ts";
+import { requireRoom } from "./room.ts";
 
 export const DEFAULT_LAUNCH_TIMEOUT_MS = 30_000;
 
@@ -150,6 +151,7 @@ export class Launcher {
       progress.stage = stage;
       waiting.progress(message);
     };
+    if (request.inspect !== "none") requireRoom(app);
     const plan = { ...(await this.plan(request, app, previous)), setUp: progress.deadline.setUp };
     progress.offspring.mark(plan.env);
     enter("prepare", "looking at the program");

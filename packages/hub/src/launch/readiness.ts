@@ -1,5 +1,15 @@
-import { type Application, type Fields, HubError, type Inspection, MAX_WAIT_MS, messageOf } from "@qt-mcp-hub/protocol";
+import {
+  type Application,
+  type Fields,
+  HubError,
+  type Inspection,
+  launchFailed,
+  MAX_WAIT_MS,
+  messageOf,
+} from "@qt-mcp-hub/protocol";
 import { listWindows } from "../ui/index.ts";
+
+const QML_ERRORS_SHOWN = 12;
 
 /** Resolves when every expected inspection has connected, or else the first possible one. */
 export async function connectInspections(app: Application, inspections: readonly Inspection[]): Promise<void> {
@@ -33,6 +43,17 @@ function driversChanged(app: Application, signal: AbortSignal): Promise<void> {
   });
 }
 
+/** What the engine said from its failure on. A program's own message handler may keep that from stderr. */
+function qmlLoadErrors(app: Application): string[] | undefined {
+  const logged = app.logs.since().map(({ message }) => message);
+  const lines = [logged, app.output.since().map(({ text }) => text)].find((all) => all.some(isLoadFailure));
+  return lines?.slice(lines.findIndex(isLoadFailure)).slice(0, QML_ERRORS_SHOWN);
+}
+
+function isLoadFailure(line: string): boolean {
+  return line.includes("QQmlApplicationEngine failed to load component");
+}
+
 /** A splash screen does not count: the application is still starting. */
 export async function firstWindows(app: Application, signal: AbortSignal): Promise<Fields[]> {
   for (;;) {
@@ -42,9 +63,15 @@ export async function firstWindows(app: Application, signal: AbortSignal): Promi
       if (!ui) await driversChanged(app, signal);
       else {
         const operation = { signal, timeoutMs: MAX_WAIT_MS };
+        // Before the question, whose answer then shows that the engine has printed all of its errors.
+        const loadFailed = qmlLoadErrors(app) !== undefined;
         const windows = await ui.windows(false, operation);
         if (windows.some(({ kind }) => kind !== "splash" && kind !== "tooltip"))
           return await listWindows(app, operation);
+        if (loadFailed) {
+          const message = "Its QML did not load, so it has no window. Mend these errors, then launch it again.";
+          throw launchFailed("window", message, { qml_errors: qmlLoadErrors(app) });
+        }
         await ui.changed(signal);
       }
     } catch (error) {

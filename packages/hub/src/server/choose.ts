@@ -95,10 +95,7 @@ export async function chooseApplication(
   );
   await Promise.all(dying.map((app) => awaitExit(app, signal)));
   await Promise.all(candidates().map((app) => app.settled));
-  // One that ended before a live one was started is not what the caller means.
-  const ended = candidates()
-    .slice(candidates().findLastIndex((app) => !app.exit) + 1)
-    .findLast(fits);
+  const ended = candidates().findLast((app) => app.exit && !app.superseded && fits(app));
   if (ended) return ended;
 
   const running = candidates().filter((app) => !app.exit);

@@ -12,7 +12,7 @@ import {
 import { z } from "zod";
 import { describeApplication, exitedError } from "../apps/story.ts";
 import type { Core } from "../core.ts";
-import { attach } from "../launch/attach.ts";
+import { attach, attachAt } from "../launch/attach.ts";
 import type { Waiting } from "../launch/deadline.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
 import { discover } from "../server/choose.ts";
@@ -81,13 +81,24 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
       pid: z
         .int()
         .min(1)
-        .max(2 ** 31 - 1),
+        .max(2 ** 31 - 1)
+        .optional(),
+      address: z.string().optional().describe("Instead of pid: 127.0.0.1:PORT of a tunnelled bridge"),
+      token_file: z.string().optional().describe("With address: a copy of its bridge.json"),
       inspect,
       timeout_ms: timeoutArgument,
     }),
-    async run({ timeout_ms, ...request }, call) {
-      await discover(core.registry.adapters, false, call.signal);
-      const { report } = await attach(request, core.registry.adapters, core.apps, waitingFor(call, timeout_ms));
+    async run({ pid, address, token_file, inspect, timeout_ms }, call) {
+      const { adapters } = core.registry;
+      const waiting = waitingFor(call, timeout_ms);
+      if (address !== undefined && token_file !== undefined && pid === undefined && (inspect ?? "auto") === "auto") {
+        return { data: await attachAt(address, token_file, adapters, waiting), covers: ["window_opened"] };
+      }
+      if (pid === undefined || address !== undefined || token_file !== undefined) {
+        throw new HubError("INVALID_ARGUMENT", "Give either pid, with inspect if you like, or address and token_file.");
+      }
+      await discover(adapters, false, call.signal);
+      const { report } = await attach({ pid, inspect }, adapters, core.apps, waiting);
       return { data: report, covers: ["window_opened"] };
     },
   });

@@ -78,6 +78,18 @@ export function installedHeaders(qtCore?: string): QtHeaders[] {
   return [...new Set(folders)].flatMap(headersBeside).sort((a, b) => a.minor - b.minor);
 }
 
+/** For each Qt with a UI on this machine, with or without headers, the paths of its libraries. */
+export function installedQts(): string[][] {
+  return [...new Set(prefixes().flatMap(libraryFoldersOf))].flatMap((folder) =>
+    [...OLDEST_MINOR.keys()]
+      .map((major) =>
+        ["Gui", "Core", "Widgets", "Quick"].map((name) => join(folder, `libQt${major}${name}.so.${major}`)),
+      )
+      .filter(([gui = ""]) => existsSync(gui))
+      .map((libraries) => libraries.filter((path) => existsSync(path))),
+  );
+}
+
 export function installAdvice(major: number): string {
   const debian = major === 5 ? "qtbase5-dev qtdeclarative5-dev" : "qt6-base-dev qt6-declarative-dev";
   const fedora = `qt${major}-qtbase-devel qt${major}-qtdeclarative-devel`;

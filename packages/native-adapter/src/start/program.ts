@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import { kindOfProgram } from "@qt-mcp-hub/bridge-client";
 import {
+  type CommandLine,
   type Environment,
   findProgram,
   headOf,
@@ -12,13 +13,6 @@ import {
   type SharedQt,
 } from "@qt-mcp-hub/protocol";
 
-export interface CommandLine {
-  readonly executable: string;
-  readonly args: readonly string[];
-  readonly cwd: string;
-  readonly env: Environment;
-}
-
 export type Program =
   | { kind: "qt"; qt: SharedQt }
   /** A `wrapper` starts a program that cannot be seen yet. An `other` shows no sign of Qt's shared libraries. */
@@ -27,7 +21,7 @@ export type Program =
 const APPIMAGE_MAGIC = "AI\x02";
 const MAX_ARGUMENTS_TRIED = 8;
 
-export async function linkedQt(file: string, env: Environment): Promise<SharedQt | undefined> {
+async function linkedQt(file: string, env: Environment): Promise<SharedQt | undefined> {
   return qtAmong((await linkedLibraries(file, env)) ?? []);
 }
 

@@ -39,13 +39,12 @@ def start_with_application(module: Any) -> None:
 
 @contextmanager
 def _without_native_bridge() -> Iterator[None]:
-    """Behind a wrapper the hub prepares both bridges. Qt loads the native one if its constructor sees this variable."""
-    value = os.environ.pop("QT_LOAD_TESTABILITY", None) if "QT_MCP_LOADER_SOCKET" in os.environ else None
+    """Behind a wrapper the hub prepares both bridges. The native one stays out while this variable is set."""
+    os.environ["QT_MCP_PYTHON_BRIDGE"] = "1"
     try:
         yield
     finally:
-        if value is not None:
-            os.environ["QT_LOAD_TESTABILITY"] = value
+        os.environ.pop("QT_MCP_PYTHON_BRIDGE", None)
 
 
 def start_from_other_thread(records: str) -> None:

@@ -1,10 +1,12 @@
 // Starts the bridge in a Python process that is already running, by having gdb call into the interpreter.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { isCurrent, joinBridge, readNote, readRecord, sharedRecordFolder, watchFor } from "@qt-mcp-hub/bridge-client";
-import { type Application, cString, type Declined, type Hub, inject, readProcessFile } from "@qt-mcp-hub/protocol";
-
-const BINDING_LIBRARY = /\/(PyQt5|PyQt6|PySide6)\/QtCore\b/;
+import {
+  hasBinding,
+  injectBridge,
+  isPythonProcess,
+  joinRunningBridge,
+  sharedRecordFolder,
+} from "@qt-mcp-hub/bridge-client";
+import { type Application, cString, type Declined, type Hub } from "@qt-mcp-hub/protocol";
 
 /** Paths travel as hexadecimal, so that Python can take none of their characters for syntax. */
 function bootstrap(hub: Hub, folder: string): string {
@@ -12,7 +14,7 @@ function bootstrap(hub: Hub, folder: string): string {
     `__import__('os').fsdecode(bytes.fromhex('${Buffer.from(text).toString("hex")}'))`;
   const load = `exec(__import__('pathlib').Path(${path(hub.asset("python", "attach.py"))}).read_bytes(), g)`;
   const start = `g['main'](${path(hub.asset("python"))}, ${path(folder)})`;
-  // Only the start of a thread happens at the arbitrary point where gdb stopped the process.
+  // Only the start of a thread happens while gdb holds the process.
   return `__import__('_thread').start_new_thread(lambda g: (${load}, ${start}), ({},))`;
 }
 
@@ -28,25 +30,22 @@ function commandsToRun(python: string): string[] {
   ];
 }
 
-export async function attach(app: Application, hub: Hub, signal: AbortSignal): Promise<Declined | undefined> {
+export async function attach(
+  app: Application,
+  required: boolean,
+  hub: Hub,
+  signal: AbortSignal,
+): Promise<Declined | undefined> {
   const { pid } = app;
   if (pid === undefined) return { declined: "Its process is not known." };
-  const folder = sharedRecordFolder();
-  const existing = readRecord(folder, pid);
-  if (existing && (await isCurrent(existing))) return void joinBridge(app, existing);
-
-  const maps = readProcessFile(pid, "maps");
-  if (maps && !BINDING_LIBRARY.test(maps)) return { declined: `Process ${pid} has not loaded PyQt or PySide.` };
-  const note = `${pid}.failed`;
-  rmSync(join(folder, note), { force: true });
-  const commands = commandsToRun(bootstrap(hub, folder));
-  const problem = await inject(hub, app, { pid, libraries: ["libpython"], commands }, signal);
-  if (problem !== undefined) return { declined: problem };
-
-  const outcome = await watchFor(folder, signal, () => {
-    const record = readRecord(folder, pid);
-    return record && record.token !== existing?.token ? record : readNote(folder, note) || undefined;
-  });
-  if (typeof outcome === "string") return { declined: `The bridge could not start in process ${pid}. ${outcome}` };
-  return void joinBridge(app, outcome);
+  if (await joinRunningBridge(app, pid)) return undefined;
+  const binding = hasBinding(pid);
+  if (binding === false) return { declined: `Process ${pid} has not loaded PyQt or PySide.` };
+  if (binding && !required && !(await isPythonProcess(pid))) {
+    return {
+      declined: `Process ${pid} is a C++ program that embeds Python. For the Python bridge, pass inspect "pyqt".`,
+    };
+  }
+  const commands = commandsToRun(bootstrap(hub, sharedRecordFolder()));
+  return injectBridge(hub, app, { pid, libraries: ["libpython"], commands }, signal);
 }

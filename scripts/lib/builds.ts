@@ -18,7 +18,10 @@ export const BUILDS = {
   PyQt5: python("PyQt5"),
   PyQt6: python("PyQt6"),
   PySide6: python("PySide6"),
-  "C++ widgets": async () => ({ command: await compile(source("cpp/conformance.cpp"), { packages: ["Qt6Widgets"] }) }),
+  "C++ widgets": async () => ({
+    command: await compile(source("cpp/conformance.cpp"), { packages: ["Qt6Widgets"] }),
+    inspect: "native",
+  }),
   QML: async () => ({ command: source("qml/conformance.qml") }),
 } satisfies Record<string, Launch>;
 

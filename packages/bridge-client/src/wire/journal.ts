@@ -69,6 +69,6 @@ export class JournalReader<T> {
     readSync(descriptor, bytes, head, bytes.length - head, HEADER_BYTES);
     this.#position = end;
     const overwritten = Math.max(0, this.#written(descriptor) - this.#capacity - start);
-    return bytes.toString("latin1", overwritten).split("\n").slice(0, -1);
+    return bytes.toString("utf8", overwritten).split("\n").slice(0, -1);
   }
 }

@@ -1,0 +1,37 @@
+// Runs requests on the GUI thread.
+#pragma once
+
+#include "server.h"
+#include "task.h"
+
+#include <QtCore/QObject>
+#include <map>
+
+namespace qtmcp {
+
+/// It has no timer and no event filter while there is no request.
+class Dispatcher : public QObject {
+public:
+    explicit Dispatcher(Server &server) : server(server) {}
+
+protected:
+    /// Any such event says that there are requests.
+    void customEvent(QEvent *) override;
+    void timerEvent(QTimerEvent *event) override;
+
+private:
+    struct Run;
+    using Resume = void (Dispatcher::*)(const std::shared_ptr<Run> &);
+
+    int later(int milliseconds, Resume resume, const std::shared_ptr<Run> &run);
+    void advance(const std::shared_ptr<Run> &run);
+    void conclude(const std::shared_ptr<Run> &run);
+
+    Server &server;
+    std::map<int, std::pair<Resume, std::shared_ptr<Run>>> scheduled;
+};
+
+/// A native file dialog has no widgets to find or fill.
+void avoidNativeDialogs();
+
+} // namespace qtmcp

@@ -1,0 +1,23 @@
+// Input enters Qt where the window system's does, so that Qt applies modality, grabs, shortcuts and double clicks.
+#pragma once
+
+#include "export.h"
+
+#include <QtGui/QWindow>
+
+namespace qtmcp {
+
+// Each does nothing once its window is gone. Points are on the screen.
+QT_MCP_API void sendEnter(QWindow *window, const QPointF &point);
+QT_MCP_API void sendMouse(QWindow *window, QEvent::Type type, const QPointF &point, Qt::MouseButton button,
+                          Qt::MouseButtons held, int modifiers);
+/// It passes a modal dialog, so look for one first.
+QT_MCP_API void sendWheel(QWindow *window, const QPointF &point, const QPoint &delta, int modifiers);
+QT_MCP_API void sendKey(QWindow *window, QEvent::Type type, int key, int modifiers, const QString &text);
+
+/// Moves the events' clock on, so that the next press makes no double click with the last.
+QT_MCP_API void separateClicks();
+/// Qt reports modifiers as held until the next event, so a window of no consequence gets one.
+QT_MCP_API void releaseModifiers();
+
+} // namespace qtmcp

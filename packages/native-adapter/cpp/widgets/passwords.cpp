@@ -1,0 +1,61 @@
+#include "passwords.h"
+
+#include "../core/json.h"
+#include "../core/text.h"
+
+#include <QtCore/QThread>
+#include <QtWidgets/QApplication>
+#include <QtWidgets/QInputDialog>
+#include <QtWidgets/QLineEdit>
+
+namespace qtmcp {
+namespace {
+
+/// A shorter one would be found in unrelated words.
+constexpr int shortestSearched = 3;
+
+} // namespace
+
+bool isPassword(const QObject *target) {
+    if (const auto *edit = qobject_cast<const QLineEdit *>(target))
+        return edit->echoMode() != QLineEdit::Normal;
+    const auto *dialog = qobject_cast<const QInputDialog *>(target);
+    return dialog && dialog->textEchoMode() != QLineEdit::Normal;
+}
+
+QString Passwords::masked(QString text) {
+    // Another thread may not look at the fields.
+    if (QThread::currentThread() != qApp->thread())
+        return mask();
+    if (!texts) {
+        texts.emplace();
+        for (QWidget *widget : QApplication::allWidgets())
+            if (const auto *edit = qobject_cast<QLineEdit *>(widget); isPassword(edit) && !edit->text().isEmpty())
+                texts->append(edit->text());
+    }
+    // The longest first, since one may be the start of another, as while it is being repeated.
+    texts->sort();
+    for (auto each = texts->crbegin(); each != texts->crend(); ++each)
+        if (each->size() >= shortestSearched || text == *each)
+            text.replace(*each, mask());
+    return text;
+}
+
+QJsonValue Passwords::masked(const QJsonValue &value) {
+    if (value.isString())
+        return masked(value.toString());
+    if (value.isArray()) {
+        QJsonArray items = value.toArray();
+        for (int index = 0; index < items.size(); ++index)
+            items.replace(index, masked(items.at(index)));
+        return items;
+    }
+    if (!value.isObject())
+        return value;
+    QJsonObject fields = value.toObject();
+    for (const QString &name : fields.keys())
+        fields.insert(name, masked(fields.value(name)));
+    return fields;
+}
+
+} // namespace qtmcp

@@ -1,0 +1,219 @@
+#include "pointer.h"
+
+#include "../core/input.h"
+#include "methods.h"
+#include "reach.h"
+#include "resolve.h"
+#include "windows.h"
+
+#include <QtGui/QHelpEvent>
+#include <QtWidgets/QAbstractItemView>
+#include <QtWidgets/QApplication>
+
+namespace qtmcp {
+namespace {
+
+// A menu or combo box list ignores a click unless the mouse has travelled since it opened.
+constexpr int movesIntoPopup = 8;
+constexpr int dragMoves = 10;
+constexpr int dragPauseMilliseconds = 15;
+// A release far from the press clicks nothing.
+constexpr QPoint nowhere(-30000, -30000);
+
+/// One gesture on one element. From the hit test to the release, its steps leave the event loop no turn.
+class Gesture : public std::enable_shared_from_this<Gesture> {
+public:
+    Gesture(Task &task, const Params &params)
+        : task(task), params(params), key(params.text("key")), position(positionIn(params, "position")),
+          modifiers(params.number("modifiers")) {}
+
+    void click() {
+        static const Qt::MouseButton buttons[] = {Qt::LeftButton, Qt::RightButton, Qt::MiddleButton};
+        button = buttons[params.has("button") ? oneOf("button", params.text("button"), "left right middle") : 0];
+        prepare(true);
+        then(&Gesture::requireSameText);
+        then(&Gesture::approach);
+        then(&Gesture::press);
+        then(&Gesture::release);
+        if (params.flag("double"))
+            then(&Gesture::clickAgain);
+        task.then(releaseModifiers);
+    }
+
+    void hover() {
+        prepare(false);
+        then(&Gesture::approach);
+        task.call([self = shared_from_this()] { self->askForTooltip(); });
+        task.then(releaseModifiers);
+    }
+
+    void wheel() {
+        prepare(false);
+        then(&Gesture::approach);
+        task.call([self = shared_from_this()] {
+            sendWheel(self->handle(), self->onScreen, self->params.point("delta"), self->modifiers);
+        });
+        task.then(releaseModifiers);
+    }
+
+    void drag() {
+        const auto *view = qobject_cast<QAbstractItemView *>(elementOf(key)->widget);
+        if (view && view->dragEnabled() && QGuiApplication::platformName() == QLatin1String("offscreen"))
+            fail("UNSUPPORTED", "The offscreen platform has no drag and drop. Install Xvfb or use a desktop.");
+        dropPoint();
+        prepare(true);
+        then(&Gesture::approach);
+        then(&Gesture::press);
+        then(&Gesture::carry);
+        task.then(releaseModifiers);
+    }
+
+private:
+    void then(void (Gesture::*step)()) {
+        task.then([self = shared_from_this(), step] { ((*self).*step)(); });
+    }
+
+    QWindow *handle() const { return window ? window->windowHandle() : nullptr; }
+    QPoint inWindow() const { return window->mapFromGlobal(onScreen); }
+
+    void send(QEvent::Type type, const QPoint &point) {
+        const Qt::MouseButton changed = type == QEvent::MouseMove ? Qt::NoButton : button;
+        if (type != QEvent::MouseMove)
+            held = type == QEvent::MouseButtonRelease ? Qt::NoButton : button;
+        task.callAndHurry([self = shared_from_this(), type, point, changed, held = held] {
+            sendMouse(self->handle(), type, point, changed, held, self->modifiers);
+        });
+    }
+
+    /// Does what takes turns of the event loop.
+    void prepare(bool presses) {
+        toPress = presses;
+        const ElementPtr element = elementOf(key);
+        window = windowOf(element->widget);
+        aimOrRefuse(*element, position, toPress);
+        if (!window || isPopup(window))
+            return;
+        closePopups(task, [](QWidget *) { return false; });
+        if (toPress)
+            activate(task, window);
+    }
+
+    void requireSameText() {
+        if (const ElementPtr element = elementOf(key); params.has("text") && element->text() != params.text("text"))
+            failNotActionable("changed",
+                              QStringLiteral("The %1 shows another text by now.").arg(QLatin1String(element->role)));
+    }
+
+    void approach() {
+        const Aim found = aimOrRefuse(*elementOf(key), position, toPress);
+        window = windowOf(elementOf(key)->widget);
+        onScreen = window->mapToGlobal(found.point);
+        separateClicks();
+        task.callAndHurry([self = shared_from_this()] { sendEnter(self->handle(), self->onScreen); });
+        // Qt drops a move to where the mouse already is.
+        for (int step = isPopup(window) ? movesIntoPopup : 1; step > 0; --step)
+            send(QEvent::MouseMove, onScreen - QPoint(qMin(found.point.x() - found.area.left(), 2 * step), step % 2));
+        send(QEvent::MouseMove, onScreen);
+    }
+
+    /// Hovering runs the application's code, so it looks again at what lies under the mouse.
+    void press() {
+        const ElementPtr element = elementOf(key);
+        requireAvailable(*element);
+        if (!window || !liesAt(*element, inWindow()) || coverOf(*element, inWindow()))
+            failNotActionable("moving", QStringLiteral("The %1 moved or was covered as the mouse came to it.")
+                                            .arg(QLatin1String(element->role)));
+        // A row with another text stands for other data, while a button may well change its caption as it is pressed.
+        if (element->is("row") || element->is("cell"))
+            rowText = element->text();
+        actsOnPress = element->is("tab") || element->is("menuitem");
+        send(QEvent::MouseButtonPress, onScreen);
+    }
+
+    void release() { send(QEvent::MouseButtonRelease, !actsOnPress && isInterrupted() ? nowhere : onScreen); }
+
+    void clickAgain() {
+        if (interrupted || isInterrupted())
+            return;
+        send(QEvent::MouseButtonDblClick, onScreen);
+        send(QEvent::MouseButtonRelease, onScreen);
+    }
+
+    /// Notes in the result what the application did to the element while it was being clicked.
+    bool isInterrupted() {
+        const ElementPtr element = findElement(key);
+        const bool gone = !element || !element->isShown();
+        interrupted = gone || !window || !liesAt(*element, inWindow()) || !element->isEnabled() ||
+                      (rowText && *rowText != element->text());
+        if (interrupted)
+            task.result = Fields().add("interrupted", gone ? "gone" : "moved").json;
+        return interrupted;
+    }
+
+    void askForTooltip() const {
+        if (!window)
+            return;
+        QWidget *widget = widgetAt(window, inWindow());
+        QHelpEvent event(QEvent::ToolTip, widget->mapFromGlobal(onScreen), onScreen);
+        QCoreApplication::sendEvent(widget, &event);
+    }
+
+    /// With a position, a drag may end beside its target, as when a splitter's handle is dragged from itself.
+    QPoint dropPoint() const {
+        const QString to = params.text("to");
+        const Position wanted = positionIn(params, "to_position");
+        const bool beside = wanted && aim(*elementOf(to), wanted).obstacle;
+        const QPoint point = aimOrRefuse(*elementOf(to), beside ? std::nullopt : wanted).point;
+        const ElementPtr target = elementOf(to);
+        return beside ? target->surface()->mapToGlobal(target->rect().topLeft() + *wanted)
+                      : windowOf(target->widget)->mapToGlobal(point);
+    }
+
+    void carry() {
+        QPoint end;
+        try {
+            end = dropPoint();
+        } catch (const BridgeError &error) {
+            send(QEvent::MouseButtonRelease, nowhere);
+            return task.then([error] { throw BridgeError{error.code, error.message, {}}; });
+        }
+        // The last move is to a point beside the end and back, since a target accepts a drop only after a move inside
+        // it.
+        for (int step = 1; step <= dragMoves + 2; ++step) {
+            task.wait(dragPauseMilliseconds);
+            send(QEvent::MouseMove, onScreen + (end - onScreen) * (double(qMin(step, dragMoves)) / dragMoves) +
+                                        QPoint(step == dragMoves + 1, 0));
+        }
+        task.wait(dragPauseMilliseconds);
+        send(QEvent::MouseButtonRelease, end);
+        task.wait(dragPauseMilliseconds);
+    }
+
+    Task &task;
+    const Params params;
+    const QString key;
+    const Position position;
+    const int modifiers;
+    Qt::MouseButton button = Qt::LeftButton, held = Qt::NoButton;
+    WidgetPtr window;
+    QPoint onScreen;
+    std::optional<QString> rowText;
+    bool toPress = false, actsOnPress = false, interrupted = false;
+};
+
+template <void (Gesture::*kind)()> void sendGesture(const Params &params, Task &task) {
+    (*std::make_shared<Gesture>(task, params).*kind)();
+}
+
+const Method clickMethod("click", sendGesture<&Gesture::click>);
+const Method hoverMethod("hover", sendGesture<&Gesture::hover>);
+const Method wheelMethod("wheel", sendGesture<&Gesture::wheel>);
+const Method dragMethod("drag", sendGesture<&Gesture::drag>);
+
+} // namespace
+
+void clickOn(Task &task, const QString &key) {
+    sendGesture<&Gesture::click>(Params(Fields().add("key", key).json), task);
+}
+
+} // namespace qtmcp

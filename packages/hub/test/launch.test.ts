@@ -166,6 +166,17 @@ test("an application that a debugger stopped before it connected is still the on
   expect((await hub.call("qt_list_windows", { timeout_ms: 50_000 })).data.windows).toHaveLength(1);
 });
 
+test("after a failed launch, a call that names no application does not get an older one's crash", async () => {
+  const hub = await startHub({ env: { QT_QPA_PLATFORM: "offscreen" } });
+  const { app, pid } = (await hub.call("hub_launch", { command: TASKS })).data;
+  process.kill(pid, "SIGSEGV");
+  await ended(pid);
+  expect(await hub.fail("qt_list_windows")).toMatchObject({ code: "APPLICATION_EXITED" });
+  await hub.fail("hub_launch", { command: "/no/such/program" });
+  expect(await hub.fail("qt_list_windows")).toMatchObject({ code: "APPLICATION_NOT_CONNECTED" });
+  expect(await hub.fail("qt_list_windows", { app })).toMatchObject({ code: "APPLICATION_EXITED", signal: "SIGSEGV" });
+});
+
 test("an id from an earlier hub resolves to nothing in the next", async () => {
   const env = { TMPDIR: scratchFolder() };
   const earlier = await startHub({ env });

@@ -8,40 +8,14 @@ import {
   HubError,
   NO_LONGER_NEEDED,
   type Reply,
-  statusOf,
   UnresponsiveError,
-  within,
 } from "@qt-mcp-hub/protocol";
+import { explainFreeze } from "../apps/freeze.ts";
 import type { Run } from "../apps/run.ts";
 import { describeExit, describePause, exitedError, pausedError } from "../apps/story.ts";
 import { awaitExit } from "./choose.ts";
 
-const FREEZE_DIAGNOSIS_MS = 15_000;
 const INTERRUPTED = new HubError("CANCELLED", "The application stopped or ended.");
-
-async function explainFreeze(
-  error: HubError,
-  app: Run,
-  adapters: readonly Adapter[],
-  call: Call & { deadline: number },
-): Promise<HubError> {
-  if (app.pid !== undefined && statusOf(app.pid, "State") === "T") {
-    const message = `${app.id} does not answer: SIGSTOP or job control has stopped it. Run kill -CONT ${app.pid}.`;
-    return new HubError(error.code, message, error.details);
-  }
-  const details = { ...error.details };
-  // In turn: a debugger that takes the native stack also stops the thread that would tell the Python stack.
-  await within(Math.min(FREEZE_DIAGNOSIS_MS, call.deadline - Date.now() - 500), call.signal, async (signal) => {
-    for (const adapter of adapters) {
-      signal.throwIfAborted();
-      const fields = await adapter.explainFreeze?.(app, signal).catch((problem: unknown) => {
-        call.hub.logger.warn({ err: problem }, "could not explain a freeze");
-      });
-      Object.assign(details, fields);
-    }
-  });
-  return new HubError(error.code, error.message, details);
-}
 
 /** A batch or a route that crashes the application says how far it got. The caller knows its own element. */
 function withProgress({ code, message, details }: HubError, interim: Fields = {}): HubError {
@@ -98,7 +72,14 @@ export async function runOnApplication(
     if (dropped) await awaitExit(app, call.signal);
     const story = await storyOf(tool, app, interim);
     if (story) return story;
-    throw error instanceof UnresponsiveError ? await explainFreeze(error, app, adapters, call) : error;
+    if (!(error instanceof UnresponsiveError)) throw error;
+    throw await explainFreeze(
+      error,
+      app,
+      adapters,
+      call,
+      typeof args.timeout_ms === "number" ? args.timeout_ms : undefined,
+    );
   } finally {
     call.signal.removeEventListener("abort", cancel);
     app.closed.removeEventListener("abort", interrupt);

@@ -32,6 +32,8 @@ import { CORE, digest, hashOfSource, libraryName, UNITS, type Unit } from "./sou
 
 export interface Build extends QtRelease {
   folder: string;
+  /** It came with the package. */
+  prebuilt: boolean;
   units: readonly Unit[];
 }
 
@@ -48,7 +50,7 @@ export class NativeBridges {
 
   constructor(private readonly hub: Hub) {
     this.#cache = resolve(hub.option(CACHE_OPTION.flag) ?? defaultCache(), PLATFORM);
-    this.#roots = [hub.asset("native", "prebuilt", PLATFORM), this.#cache];
+    this.#roots = [this.#cache, hub.asset("native", "prebuilt", PLATFORM)];
     this.#flags = [...BRIDGE_FLAGS, ...(hub.option(FLAGS_OPTION.flag)?.match(/\S+/g) ?? [])];
     const present = UNITS.filter((unit) => existsSync(this.#source(unit)));
     this.#hashes = new Map(present.map((unit) => [unit, hashOfSource(this.#source(unit), this.#flags)]));
@@ -56,18 +58,19 @@ export class NativeBridges {
     this.#preloadHash = hashOfSource(hub.asset("native", "preload.c"), PRELOAD_FLAGS);
   }
 
-  /** What is ready to load, the oldest Qt first. */
+  /** What is ready to load, the oldest Qt first. What was built here comes before all that was not, which may not load. */
   builds(): Build[] {
     const found = this.#roots.flatMap((root) =>
       filesIn(root).flatMap((name) => {
         const [, major, minor, hash] = /^qt(\d+)\.(\d+)-(\w+)$/.exec(name) ?? [];
         const folder = join(root, name);
         if (hash !== this.#hash) return [];
+        const prebuilt = root !== this.#cache;
         const units = UNITS.filter((unit) => existsSync(join(folder, libraryName(unit))));
-        return units.includes(CORE) ? [{ major: Number(major), minor: Number(minor), folder, units }] : [];
+        return units.includes(CORE) ? [{ major: Number(major), minor: Number(minor), folder, prebuilt, units }] : [];
       }),
     );
-    return found.sort((a, b) => a.minor - b.minor);
+    return found.sort((a, b) => Number(a.prebuilt) - Number(b.prebuilt) || a.minor - b.minor);
   }
 
   /** A build that serves this Qt, or else the headers to make one with. Throws `LAUNCH_FAILED` if there is neither. */

@@ -30,7 +30,7 @@ async function answer(socket: Socket, requests: LoadRequests): Promise<void> {
     if (bridge !== undefined) {
       throw launchFailed(
         "connect",
-        `The native bridge does not load into the program (${line}). Its Qt may be configured unusually: link the bridge into it (docs/native-bridge.md).`,
+        `The native bridge does not load into the program (${line}). If that library came with the package, run \`qt-mcp-hub build-bridge\`. Otherwise delete its folder, or link the bridge into the program with CMake.`,
       );
     }
     if (line !== "") libraries.push(line);

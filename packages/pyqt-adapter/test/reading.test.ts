@@ -81,6 +81,7 @@ describe.each(BINDINGS)("reading on %s", (binding) => {
   test("reads an editor that has text() but no such property, as QScintilla's does", async () => {
     await build(`
       members = {"__module__": binding + ".Qsci", "text": lambda _: "import os", "isReadOnly": lambda _: False}
+      members["length"] = lambda _: 9
       show(type("QsciScintilla", (QAbstractScrollArea,), members)())`);
     expect(await find({ text: "import os" })).toMatchObject([{ role: "textbox" }]);
   });

@@ -13,8 +13,6 @@ import {
 import type { Bridge } from "./bridge.ts";
 import * as schemas from "./schemas.ts";
 
-/** Each piece of a long text has the whole timeout, so that only silence counts as a freeze. */
-const TYPED_PER_REQUEST = 64;
 /** The bridge keeps no event filter and so announces no change. Waits poll, leaving the GUI thread mostly free. */
 const POLL_MS = { least: 20, most: 250, perReadMs: 3 };
 
@@ -23,7 +21,10 @@ function gestureRequest(gesture: Gesture): [method: string, params: object] {
   switch (gesture.kind) {
     case "click":
     case "double_click":
-      return ["click", { ...common, button: gesture.button, double: gesture.kind === "double_click" }];
+      return [
+        "click",
+        { ...common, button: gesture.button, double: gesture.kind === "double_click", text: gesture.text },
+      ];
     case "move":
       return ["hover", common];
     case "wheel":
@@ -48,18 +49,6 @@ async function capture(bridge: Bridge, window: string, operation: Operation): Pr
   return { ...frame, data };
 }
 
-/** Typing that has begun is finished, whatever stops the caller from waiting. */
-async function typeText(bridge: Bridge, window: string, text: string, operation: Operation): Promise<InputResult> {
-  const characters = [...text.replaceAll("\r\n", "\n")];
-  const unstoppable = { signal: new AbortController().signal, timeoutMs: operation.timeoutMs };
-  let result: InputResult = {};
-  for (let start = 0; start < characters.length; start += TYPED_PER_REQUEST) {
-    const params = { window, text: characters.slice(start, start + TYPED_PER_REQUEST).join("") };
-    result = await bridge.act("type_text", params, schemas.inputResult, start > 0 ? unstoppable : operation);
-  }
-  return result;
-}
-
 export function createDriver(bridge: Bridge): UiDriver {
   const input = (method: string, params: object, operation: Operation): Promise<InputResult> =>
     bridge.act(method, params, schemas.inputResult, operation);
@@ -73,6 +62,7 @@ export function createDriver(bridge: Bridge): UiDriver {
     windows: (includeHidden, operation) => bridge.read("windows", { includeHidden }, schemas.windows, operation),
     query: (query, operation) => bridge.query(query, operation),
     element: (key, operation) => bridge.read("element", { key }, schemas.element, operation),
+    readText: (key, offset, operation) => bridge.read("read_text", { key, offset }, schemas.textPiece, operation),
     ancestors: (key, operation) => bridge.read("ancestors", { key }, schemas.elements, operation),
     elementAt: async (window, point, operation) =>
       (await bridge.read("element_at", { window, point }, schemas.elementOrNull, operation)) ?? undefined,
@@ -89,9 +79,10 @@ export function createDriver(bridge: Bridge): UiDriver {
       return input(method, { key, ...params }, operation);
     },
     focus: (key, operation) => perform("focus", { key }, operation),
+    focused: (window, operation) => bridge.read("focused", { window }, schemas.element, operation),
     pressKey: (window, { key, modifiers, text }, operation) =>
       input("press_key", { window, key, modifiers, text }, operation),
-    typeText: (window, text, operation) => typeText(bridge, window, text, operation),
+    typeText: (window, text, operation, into) => input("type_text", { window, text, into }, operation),
     changeWindow: (key, change, operation) => input("change_window", { key, ...windowParams(change) }, operation),
 
     capture: (window, operation) => capture(bridge, window, operation),

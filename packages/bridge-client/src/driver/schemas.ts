@@ -38,6 +38,8 @@ const elementShape = {
   accessibleName: text,
   visible: z.boolean(),
   offscreen: flag,
+  clippedAway: flag,
+  rightToLeft: flag,
   enabled: z.boolean(),
   focused: flag,
   checked: z.union([z.boolean(), z.literal("mixed")]).optional(),
@@ -60,6 +62,7 @@ export const windows = z.array(
     kind: z.enum(["main", "window", "dialog", "popup", "tooltip", "splash"]),
     modal: z.boolean(),
     active: z.boolean(),
+    owned: flag,
     position: point,
     state: z.enum(["normal", "minimized", "maximized", "fullscreen"]),
     minimumSize: size.optional(),
@@ -92,14 +95,19 @@ export const reach = z.object({
     .optional(),
 });
 
-export const inputResult = wireObject({ handlerRunning: flag });
+export const inputResult = wireObject({
+  handlerRunning: flag,
+  interrupted: z.enum(["moved", "gone"]).optional(),
+  typed: count,
+});
+export const textPiece = z.object({ text: z.string(), next: count });
 
 const side = z.int().min(1).max(32_768);
 export const picture = z.object({ width: side, height: side, scale: z.number().positive(), pixels: z.string() });
 
 export const choices = z.object({
   current: z.number(),
-  choices: z.array(z.object({ text: z.string(), enabled: z.boolean(), page: element.optional() })),
+  choices: z.array(z.object({ text: z.string(), enabled: z.boolean(), hidden: flag, page: element.optional() })),
 });
 
 export const modelPage = wireObject({
@@ -109,6 +117,8 @@ export const modelPage = wireObject({
     wireObject({
       path: z.array(z.number()),
       cells: z.array(z.string()),
+      values: z.array(z.string()).optional(),
+      checks: z.array(z.boolean().nullable()).optional(),
       hasChildren: flag,
       checked: flag,
       selected: flag,

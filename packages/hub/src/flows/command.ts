@@ -75,8 +75,16 @@ async function runFlow(core: Core, flow: Flow, settings: Omit<ReplaySettings, "p
   tell(`${flow.name} (${flow.file})`);
   const failure = await replay(core, flow, {
     ...settings,
-    passed(step, milliseconds, { stored }) {
-      tell(stepLine(flow, step, "ok", `  ${Math.round(milliseconds)} ms${stored ? `, stored ${stored}` : ""}`));
+    passed(step, milliseconds, { stored, ok, verified }) {
+      const refused = ok === false && !flow.steps[step - 1]?.ok;
+      const unverified = !refused && (ok === false || verified === false);
+      const notes = [
+        `${Math.round(milliseconds)} ms`,
+        stored && `stored ${stored}`,
+        refused && "had no effect, as expected",
+        unverified && (ok === false ? "had not the wanted effect" : "its effect could not be read"),
+      ];
+      tell(stepLine(flow, step, unverified ? "sent" : "ok", `  ${notes.filter(Boolean).join(", ")}`));
     },
   });
   if (failure) {

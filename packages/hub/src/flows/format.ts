@@ -1,5 +1,5 @@
 // The flow file. Every later release must go on reading what this version describes.
-import { locatorSchema, targetArguments } from "@qt-mcp-hub/protocol";
+import { locatorSchema, MAX_WAIT_MS, targetArguments } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { isSchema, type JsonSchema } from "../server/schema.ts";
 import { knownSteps } from "../ui/steps/engine.ts";
@@ -9,6 +9,7 @@ export const FLOW_VERSION = 1;
 export const MAX_FLOW_STEPS = 5_000;
 /** Longer than a tool's own wait, since flows run on busy build machines with nobody to try again. */
 export const DEFAULT_STEP_TIMEOUT_MS = 10_000;
+export const DEFAULT_SETTLE_MS = 500;
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 export const FLOW_FOLDER = "FLOW_DIR";
 
@@ -33,6 +34,10 @@ export type Comparison = z.output<typeof comparisonSchema>;
 export const stepFields = {
   note: z.string().optional().describe("Shown in the progress"),
   verify: z.boolean().optional().describe("With false, the step passes even if its effect cannot be read back"),
+  ok: z
+    .boolean()
+    .optional()
+    .describe("With false, the step passes only if it answers ok: false, as when a validator refuses text"),
 };
 
 export const flowSchema = z.strictObject({
@@ -60,6 +65,12 @@ export const flowSchema = z.strictObject({
     timeout_ms: z.int().min(1).optional(),
   }),
   timeout_ms: timeoutArgument.describe(`For steps that name none, ${DEFAULT_STEP_TIMEOUT_MS} by default`),
+  settle_ms: z
+    .int()
+    .min(0)
+    .max(MAX_WAIT_MS)
+    .optional()
+    .describe(`How long the application is watched for a crash after the last step, ${DEFAULT_SETTLE_MS} by default`),
   allow_exceptions: z.boolean().optional().describe("An uncaught Python exception does not fail the flow"),
   steps: z
     .array(z.looseObject({ action: z.string(), ...stepFields }))

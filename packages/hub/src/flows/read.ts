@@ -12,6 +12,7 @@ import {
   COMPARE_PICTURE,
   type Comparison,
   comparisonSchema,
+  DEFAULT_SETTLE_MS,
   DEFAULT_STEP_TIMEOUT_MS,
   FLOW_FOLDER,
   FLOW_VERSION,
@@ -32,6 +33,8 @@ export interface FlowStep {
   /** As written, so without secrets. */
   summary: string;
   verify: boolean;
+  /** What its reply's `ok` has to be. */
+  ok: boolean;
   line: number;
 }
 
@@ -41,6 +44,7 @@ export interface Flow {
   name: string;
   launch: FlowFile["launch"] & { cwd: string };
   allowExceptions: boolean;
+  settleMs: number;
   steps: FlowStep[];
   mask(text: string): string;
 }
@@ -97,7 +101,7 @@ function expander(source: Source, folder: string, lookup: Lookup) {
 
 function readStep(source: Source, flow: FlowFile, index: number, written: Fields): FlowStep {
   const at = ["steps", index];
-  const { action: name = "", note, verify = true, ...given } = flow.steps[index] ?? {};
+  const { action: name = "", note, verify = true, ok = true, ...given } = flow.steps[index] ?? {};
   const actions = flowActions();
   const action = name.toLowerCase().replace(/^qt_/, "");
   const input = actions.get(action);
@@ -122,7 +126,7 @@ function readStep(source: Source, flow: FlowFile, index: number, written: Fields
   }
   const { action: _action, note: _note, verify: _verify, ...shown } = written;
   const summary = `${action} ${note ?? JSON.stringify(shown)}`;
-  return { action, args, comparison, summary, verify, line: source.lineOf(at) };
+  return { action, args, comparison, summary, verify, ok, line: source.lineOf(at) };
 }
 
 const fields = z.record(z.string(), z.unknown());
@@ -141,6 +145,7 @@ export async function parseFlow(file: string, folder: string, text: string, look
       name: flow.name ?? basename(file).replace(/(\.flow)?\.jsonc?$/i, ""),
       launch: { ...flow.launch, cwd: resolve(folder, expandHome(flow.launch.cwd ?? ".")) },
       allowExceptions: flow.allow_exceptions ?? false,
+      settleMs: flow.settle_ms ?? DEFAULT_SETTLE_MS,
       steps: flow.steps.map((_, index) => readStep(source, flow, index, written[index] ?? {})),
       mask,
     };

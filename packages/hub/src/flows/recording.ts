@@ -12,7 +12,6 @@ import { type IdUse, runtimeIdsIn } from "../catalog/runtime-ids.ts";
 import { windowName } from "../catalog/unique.ts";
 import { launchRequests } from "../launch/launcher.ts";
 import { shorten } from "../ui/locate/text.ts";
-import { parseKey } from "../ui/steps/keys.ts";
 import type { ElementArgument, StepCall, StepObserver, StepRun } from "../ui/steps/step.ts";
 import { MAX_FLOW_STEPS } from "./format.ts";
 import { type Proof, Sightings } from "./sightings.ts";
@@ -58,10 +57,12 @@ export interface RecordedStep {
   action: string;
   args: Fields;
   ids: PinnedId[];
-  /** The argument that went, or may have gone, into a password field. */
-  secret?: string;
+  /** What went into a password field. */
+  passwords: readonly string[];
   /** False while, or because, its effect has not been seen. */
   confirmed: boolean;
+  /** It answered `ok: false`. */
+  hadNoEffect?: boolean;
   /** The runtime refused it after all, and would refuse it in a replay. */
   refused?: boolean;
 }
@@ -74,23 +75,6 @@ function isRefusal(error: unknown): boolean {
 function trimmed(element: UiElement): UiElement {
   const { text, password } = element;
   return { ...element, text: text && (password ? MASK : shorten(text, TEXT_CHARACTERS)) };
-}
-
-/** Whether keys sent with no look at the focus could reach a password field. */
-async function passwordAtRisk({ action, args }: StepRun, target: UiElement, call: StepCall): Promise<boolean> {
-  const tabs = action === "type_text" && /[\t\n]./s.test(String(args.text));
-  if (!tabs && !(action === "key_press" && target.role !== "textbox")) return false;
-  const { elements } = await call.target.query({ root: target.windowKey, roles: ["textbox"], visible: true }, call);
-  return elements.some(({ password, focused }) => password && (tabs || focused));
-}
-
-async function secretOf(run: StepRun, target: UiElement, call: StepCall): Promise<string | undefined> {
-  const { action, args } = run;
-  if (action === "key_press" && !/^\P{Cc}$/u.test(parseKey(String(args.key)).text)) return undefined;
-  if (action === "set_property" && args.name !== "text") return undefined;
-  const name = ["text", "key", "value"].find((each) => args[each] !== undefined && args[each] !== "");
-  if (name === undefined || run.effect !== "change") return undefined;
-  return target.password || (await passwordAtRisk(run, target, call)) ? name : undefined;
 }
 
 /** Keys for "whatever has the focus" were meant for the dialog then in front, which a replay has to wait for. */
@@ -139,7 +123,7 @@ export class Recording {
     return { element, window: window && trimmed(window), proof: this.sightings.prove(element) };
   }
 
-  #append(run: StepRun, secret?: string, window?: string): RecordedStep | undefined {
+  #append(run: StepRun, window?: string): RecordedStep | undefined {
     if (this.#full) {
       this.lost++;
       return undefined;
@@ -153,7 +137,7 @@ export class Recording {
       return { path, key, pin: this.#pin(path.length === 1 ? (resolved ?? named) : named), subject };
     });
     const args = window === undefined ? run.args : { ...run.args, window };
-    const step = { action: run.action, args, ids, secret, confirmed: false };
+    const step = { action: run.action, args, ids, passwords: run.passwords, confirmed: false };
     this.#characters += JSON.stringify(step).length;
     this.steps.push(step);
     return step;
@@ -176,13 +160,18 @@ export class Recording {
     if (this.#begun.has(run)) return;
     if (this.#full) return void this.#begun.set(run, this.#append(run));
     await this.#acquaint(run, target, call);
-    this.#begun.set(run, this.#append(run, await secretOf(run, target, call), await dialogMeant(run, target, call)));
+    this.#begun.set(run, this.#append(run, await dialogMeant(run, target, call)));
     if (run.effect === "change") this.sightings.noteInput();
   }
 
   fail(run: StepRun, error: unknown): void {
     const step = this.#begun.get(run);
     if (step) step.refused = isRefusal(error);
+  }
+
+  noteNoEffect(run: StepRun): void {
+    const step = this.#begun.get(run);
+    if (step) step.hadNoEffect = true;
   }
 
   confirm(run: StepRun): void {
@@ -215,6 +204,7 @@ export const recorder: StepObserver = {
     if (argument === "target" && target && isRecorded(run)) await recordingOf(run.app)?.begin(run, target, call);
   },
   failed: (run, error) => recordingOf(run.app)?.fail(run, error),
+  hadNoEffect: (run) => recordingOf(run.app)?.noteNoEffect(run),
   succeeded(run) {
     if (isRecorded(run)) recordingOf(run.app)?.confirm(run);
   },

@@ -1,4 +1,5 @@
 // One replay of one flow, through the same pipeline as a client's calls.
+import { once } from "node:events";
 import {
   CALL_DEADLINE_MS,
   DEFAULT_PATIENCE_MS,
@@ -53,9 +54,12 @@ function send(
   return runOnApplication(comparisonTool(comparison, flow.folder, update), {}, app, core.registry.adapters, call);
 }
 
-function checkEffect({ action, verify }: FlowStep, { ok, message, ...seen }: Fields): void {
-  if (ok !== false || !verify) return;
-  throw new HubError("INVALID_STATE", `${action} had not the wanted effect. ${message ?? ""}`.trim(), seen);
+function checkEffect({ action, verify, ok: expected }: FlowStep, { ok, message, ...seen }: Fields): void {
+  if (!verify || (ok !== false) === expected) return;
+  const problem = expected
+    ? `had not the wanted effect. ${message ?? ""}`
+    : "had its effect, but the step has ok: false.";
+  throw new HubError("INVALID_STATE", `${action} ${problem}`.trim(), seen);
 }
 
 function checkExceptions(app: Run): void {
@@ -63,6 +67,20 @@ function checkExceptions(app: Run): void {
   if (!exception) return;
   const message = `The application raised ${exception.type}: ${exception.message}`;
   throw new HubError("INVALID_STATE", message, { traceback: exception.traceback });
+}
+
+/** A handler often leaves work to a timer or a thread, and nothing announces that such work is done. */
+async function checkSurvival(core: Core, app: Run, flow: Flow, interrupted: AbortSignal): Promise<void> {
+  await within(flow.settleMs, interrupted, async (signal) => {
+    if (!app.closed.aborted) await once(app.closed, "abort", { signal });
+  });
+  // A process that is dying or frozen gives no answer.
+  await core.pipeline.execute("qt_list_windows", { app: app.id }, caller).catch((error: unknown) => {
+    const endedWell = app.exit?.code === 0 && app.exit.signal === undefined;
+    if (!flow.allowExceptions) checkExceptions(app);
+    if (!endedWell) throw error;
+  });
+  if (!flow.allowExceptions) checkExceptions(app);
 }
 
 function logsOf(app: Run): string[] {
@@ -115,6 +133,7 @@ export async function replay(core: Core, flow: Flow, settings: ReplaySettings): 
       checkEffect(step, data);
       settings.passed(number, performance.now() - started, data);
     }
+    await checkSurvival(core, app, flow, settings.interrupted);
     return undefined;
   } catch (error) {
     settings.interrupted.throwIfAborted();

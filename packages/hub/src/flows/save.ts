@@ -8,8 +8,12 @@ import { DEFAULT_STEP_TIMEOUT_MS, FLOW_VERSION } from "./format.ts";
 import { LocatorChooser } from "./locators.ts";
 import { Portability } from "./portable.ts";
 import { type RecordedStep, recordingOf } from "./recording.ts";
+import { SHORTEST_HIDDEN_SECRET } from "./variables.ts";
 
 const DOUBTS_SHOWN = 20;
+const TYPED = "Typed into a password field";
+const NO_EFFECT =
+  "It answered ok: false, and is saved with ok: false, so a replay expects the same. Remove it if it was a slip.";
 const UNCONFIRMED = "Its input was sent but its effect was not seen, so it is saved with verify: false.";
 
 /** On one line, and spaced as a person would write it. */
@@ -26,15 +30,24 @@ function layOut(head: Fields, steps: readonly Fields[]): string {
   return `${JSON.stringify(head, undefined, 2).slice(0, -2)},\n  "steps": [${lines}\n  ]\n}\n`;
 }
 
+/** Returns the arguments that a variable replaces as a whole. `Portability` finds longer passwords by itself. */
+function hidePasswords({ args, passwords }: RecordedStep, portability: Portability): Fields {
+  const name = ["text", "key", "value"].find((each) => args[each] !== undefined);
+  if (name === undefined || passwords.length === 0) return {};
+  const whole = String(args[name]);
+  const findable = (part: string): boolean => part.length >= SHORTEST_HIDDEN_SECRET && whole.includes(part);
+  if (passwords.includes(whole) || !passwords.every(findable)) return { [name]: portability.hide(whole, TYPED) };
+  for (const part of passwords) portability.hide(part, TYPED);
+  return {};
+}
+
 async function convert(recorded: readonly RecordedStep[], chooser: LocatorChooser, portability: Portability) {
-  const secrets = recorded.map(
-    ({ secret, args }) => secret && portability.hide(String(args[secret]), "Typed into a password field"),
-  );
+  const hidden = recorded.map((step) => hidePasswords(step, portability));
   const steps: Fields[] = [];
   const unverified: Fields[] = [];
   const leftOut: string[] = [];
   for (const [index, step] of recorded.entries()) {
-    const { action, secret, confirmed } = step;
+    const { action, confirmed, hadNoEffect } = step;
     const { args, doubts } = await chooser.lasting(step);
     if (!args || step.refused) {
       leftOut.push(`${action} after step ${steps.length}, ${args ? "which failed" : "whose element was never seen"}`);
@@ -44,8 +57,9 @@ async function convert(recorded: readonly RecordedStep[], chooser: LocatorChoose
     // The flow's own, longer wait serves a replay better than one that was enough here.
     const timeout = Number(timeout_ms) > DEFAULT_STEP_TIMEOUT_MS ? timeout_ms : undefined;
     const written = portability.step({ action, widget_id, locator, window, ...rest, timeout_ms: timeout });
-    steps.push({ ...written, ...(secret && { [secret]: secrets[index] }), verify: confirmed ? undefined : false });
-    const reasons = confirmed ? doubts : [...doubts, UNCONFIRMED];
+    const expected = hadNoEffect ? { ok: false } : { verify: confirmed ? undefined : false };
+    steps.push({ ...written, ...hidden[index], ...expected });
+    const reasons = confirmed ? doubts : [...doubts, hadNoEffect ? NO_EFFECT : UNCONFIRMED];
     if (reasons.length > 0) unverified.push({ step: steps.length, action, reason: reasons.join(" ") });
   }
   return { steps, unverified, leftOut };

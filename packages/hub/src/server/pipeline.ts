@@ -17,6 +17,7 @@ import {
 import { EventEmitter } from "eventemitter3";
 import type { Applications } from "../apps/applications.ts";
 import type { Inbox } from "../apps/notices.ts";
+import { passwordsOf } from "../passwords.ts";
 import { runOnApplication } from "./app-call.ts";
 import { parseArguments } from "./arguments.ts";
 import { chooseApplication, ownerOfIds } from "./choose.ts";
@@ -94,6 +95,7 @@ export class Pipeline {
     const started = performance.now();
     this.events.emit("started", record);
     const trace: Trace = {};
+    const passwords = passwordsOf(this.hub);
     let reply: Reply;
     try {
       if (refusal) throw refusal;
@@ -102,7 +104,7 @@ export class Pipeline {
       if (!isReply(reply)) throw new Error("it returned no {data} object");
     } catch (thrown) {
       const { code, message, details } = this.#asHubError(thrown, name);
-      record.error = { code, message };
+      record.error = { code, message: passwords.mask(message) };
       if (typeof details.app === "string") record.app = details.app;
       reply = { data: { error: { code, message, ...details } }, covers: NOTICES_TOLD_BY[code] };
     }
@@ -112,10 +114,14 @@ export class Pipeline {
     this.hub.logger.debug({ tool: name, ms: record.durationMs, error: record.error?.code }, "call");
 
     const canAskForMore = trace.tool !== undefined && "max_tokens" in trace.tool.input.shape;
+    // A debugger shows memory as it is.
+    if (!name.startsWith("debugger_")) {
+      reply = { ...reply, data: passwords.maskIn(reply.data), outline: passwords.maskIn(reply.outline) };
+    }
     return render(reply, {
       isError: record.error !== undefined,
       // Nobody reads the reply to a cancelled call, so the news waits for the next one.
-      events: caller.signal.aborted ? [] : inbox.take(record.app, reply.covers ?? []),
+      events: caller.signal.aborted ? [] : passwords.maskIn(inbox.take(record.app, reply.covers ?? [])),
       characters: replyCharacters(trace.maxTokens),
       remedy: canAskForMore ? "Ask for less, or raise max_tokens." : "Ask for less at a time.",
       advise: (text) => adviceOnUnlisted(text, name, this.registry),

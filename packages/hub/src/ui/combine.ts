@@ -1,6 +1,7 @@
 // Several drivers of one application as one: a Python bridge for its widgets, say, and a probe for its QML.
 import { HubError, type Operation, type Query, type QueryResult, type UiDriver, within } from "@qt-mcp-hub/protocol";
 import { Embeddings } from "./embedding.ts";
+import { focusedIn } from "./focus.ts";
 
 const FOREVER_MS = 2 ** 31 - 1;
 
@@ -102,6 +103,11 @@ export function combineDrivers(drivers: readonly UiDriver[]): UiDriver {
       if (host) await of(host.key).focus(host.key, operation);
       await of(key).focus(key, operation);
     },
+    focused: async (key, operation) => focusedIn(of(key), key, operation),
+    readText: async (key, offset, operation) =>
+      (await of(key).readText?.(key, offset, operation)) ?? {
+        text: (await of(key).element(key, operation)).text ?? "",
+      },
     pressKey: async (key, ...rest) => of(key).pressKey(key, ...rest),
     typeText: async (key, ...rest) => of(key).typeText(key, ...rest),
     changeWindow: async (key, ...rest) => of(key).changeWindow(key, ...rest),

@@ -8,11 +8,13 @@ import {
   unlessGone,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { mention, shownText, summarize } from "./describe.ts";
+import { canBeSeen, mention, shownText, summarize } from "./describe.ts";
+import { doubtOfAbsence } from "./locate/absence.ts";
 import { ambiguity, locatorOf, matchesOf, namesElement, noMatch } from "./locate/resolve.ts";
 import { keyOfId, type Look, noSuchWindow, windowsOf } from "./locate/scope.ts";
-import { containsText, singleSpaced } from "./locate/text.ts";
-import { propertyOf, sameValue } from "./values.ts";
+import { singleSpaced } from "./locate/text.ts";
+import { wholeContains, wholeText } from "./long-text.ts";
+import { holds, propertyOf } from "./values.ts";
 import { Pending, timeoutArgument } from "./waiting.ts";
 
 const STATES = [
@@ -71,13 +73,14 @@ export function checkWellFormed(condition: Condition): void {
 }
 
 interface Subject {
-  /** Visible matches come first, so the first one decides. */
+  /** The match that is most visible, which decides. */
   found: UiElement | Pending;
-  incomplete?: string;
+  /** Why it cannot be said to be absent, although the search found none. */
+  doubt?: string;
 }
 
 /** The element that the condition is about, or why there is none. */
-async function subjectOf(look: Look, condition: Condition, single: boolean): Promise<Subject> {
+async function subjectOf(look: Look, condition: Condition, state: State): Promise<Subject> {
   if (!namesElement(condition) && condition.window !== undefined) {
     const [window] = await windowsOf(look, condition.window);
     return { found: window ?? noSuchWindow(look, condition.window) };
@@ -87,66 +90,66 @@ async function subjectOf(look: Look, condition: Condition, single: boolean): Pro
     const element = await unlessGone(look.target.element(keyOfId(look.app, wanted), look));
     return { found: element ?? Pending.because(new HubError("WIDGET_NOT_FOUND", `${wanted} was destroyed.`)) };
   }
-  const matches = await matchesOf(look, wanted);
+  const absence = state === "hidden" || state === "destroyed";
+  const matches = await matchesOf(look, wanted, absence || undefined);
   if (matches instanceof Pending) return { found: matches };
   const { elements, incomplete } = matches;
+  const single = !absence && state !== "exists" && state !== "visible";
   if (single && elements.length > 1) throw await ambiguity(look, wanted, elements);
-  return { found: elements[0] ?? noMatch(look, wanted, incomplete), incomplete };
+  const first = elements.find(canBeSeen) ?? elements[0];
+  const seemsAbsent = absence && (!first || FLAGS[state](first));
+  const doubt =
+    seemsAbsent && incomplete ? await doubtOfAbsence(look, wanted, incomplete, state === "hidden") : undefined;
+  return { found: first ?? noMatch(look, wanted, incomplete), doubt };
 }
 
 const FLAGS: Record<Exclude<State, "text" | "property">, (element: UiElement) => boolean> = {
   exists: () => true,
   destroyed: () => false,
-  visible: (element) => element.visible,
-  hidden: (element) => !element.visible,
+  visible: canBeSeen,
+  hidden: (element) => !canBeSeen(element),
   enabled: (element) => element.enabled,
   disabled: (element) => !element.enabled,
   focused: (element) => element.focused === true,
   checked: (element) => element.checked === true,
   unchecked: (element) => element.checked === false,
   // A swipe view keeps its other pages visible, beside the viewport.
-  active_page: (element) => element.visible && !element.offscreen,
+  active_page: (element) => canBeSeen(element) && !element.offscreen,
 };
-
-/** How a driver ends a text that it has cut. */
-const UNREAD_REST = /… \[(\d+ more characters)\]$/;
 
 async function judge(look: Look, element: UiElement, condition: Condition): Promise<[met: boolean, seen: Fields]> {
   const state = stateOf(condition);
   const { text, text_contains, name = "" } = condition;
   if (state === "property") {
-    const { value } = await propertyOf(look, element, name);
-    return [sameValue(value, condition.value), { name, value }];
+    const property = await propertyOf(look, element, name);
+    return [(await holds(look, element, property, condition.value)) === true, { name, value: property.value }];
   }
   if (state !== "text") return [FLAGS[state](element), {}];
   if (element.password && (text || text_contains)) {
     throw new HubError("PERMISSION_DENIED", `${mention(look.app, element)} is a password field: its text is masked.`);
   }
-  const equal = text === undefined || singleSpaced(element.text ?? "") === singleSpaced(text);
   // A message that has faded out keeps its text, and must not pass for one that was shown.
-  const readable = element.visible || condition.locator?.visible === false;
-  const unread = UNREAD_REST.exec(element.text?.slice(-50) ?? "")?.[1];
-  const seen = {
-    text: shownText(element) ?? "",
-    incomplete: unread && `Its text has ${unread}, which are not searched.`,
-  };
-  return [readable && equal && containsText(element.text, text_contains ?? ""), seen];
+  const met =
+    (canBeSeen(element) || condition.locator?.visible === false) &&
+    (text === undefined || singleSpaced(await wholeText(look, element, 2 * text.length)) === singleSpaced(text)) &&
+    (await wholeContains(look, element, text_contains ?? ""));
+  return [met, { text: shownText(element) ?? "" }];
 }
 
 /** Looks once. `Pending.explain` gives the `TIMEOUT` that says what was seen instead. */
 export async function checkCondition(look: Look, condition: Condition): Promise<Met | Pending> {
   const state = stateOf(condition);
   const absence = state === "hidden" || state === "destroyed";
-  const single = !absence && state !== "exists" && state !== "visible";
-  const subject = subjectOf(look, condition, single);
+  const subject = subjectOf(look, condition, state);
   // A window or root that an id named may have gone, and the element with it.
   const looked = absence && scopeWasKnown(look, condition) ? await unlessGone(subject) : await subject;
   if (!looked) return { seen: { exists: false } };
-  const { found: element, incomplete } = looked;
+  const { found: element, doubt } = looked;
   const expected = condition.text ?? condition.text_contains ?? condition.value;
   const goal = expected === undefined ? state : `${condition.name ?? state} ${JSON.stringify(expected)}`;
+  if (doubt) return new Pending(goal, () => new HubError("TIMEOUT", `Waited in vain for ${goal}. ${doubt}`));
   if (element instanceof Pending) {
-    if (absence) return { seen: { exists: false, incomplete } };
+    if (absence) return { seen: { exists: false } };
     return new Pending(goal, async () => {
       const { message, details } = await element.explain();
       return new HubError("TIMEOUT", `Waited in vain for ${goal}. ${message}`, details);

@@ -21,6 +21,19 @@ export function isQtOwn(objectName: string | undefined): boolean {
   return objectName?.startsWith("qt_") ?? false;
 }
 
+const PLAIN_CLASS =
+  /^(Q[A-Z]\w*|Item|FocusScope|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
+
+/** Qt's own plain widgets and items, which a person does not see as things. */
+export function isPlainClass({ className }: UiElement): boolean {
+  return PLAIN_CLASS.test(className);
+}
+
+/** Visible, and not clipped or scaled to nothing. It may be scrolled away. */
+export function canBeSeen({ visible, clippedAway }: UiElement): boolean {
+  return visible && !clippedAway;
+}
+
 function quoted(text: string): string {
   return JSON.stringify(excerpt(text, LINE_TEXT));
 }
@@ -59,7 +72,7 @@ export function summarize(element: UiElement, kind: "role" | "class" = "role"): 
     element.readOnly && "read_only",
     !element.enabled && "disabled",
     !element.visible && "hidden",
-    element.offscreen && "offscreen",
+    element.clippedAway ? "clipped_away" : element.offscreen && "offscreen",
     element.focused && "focused",
   ]
     .filter(Boolean)
@@ -80,6 +93,7 @@ export function describeCompact(app: Application, element: UiElement): Fields {
     visible: element.visible,
     enabled: element.enabled,
     offscreen: element.offscreen || undefined,
+    clipped_away: element.clippedAway || undefined,
     focused: element.focused || undefined,
     checked: element.checked,
     selected: element.selected || undefined,

@@ -2,6 +2,7 @@ import { HubError, isRecord, type Property, type UiElement } from "@qt-mcp-hub/p
 import { nameOf } from "./describe.ts";
 import type { Look } from "./locate/scope.ts";
 import { didYouMean } from "./locate/text.ts";
+import { beforeCut, isCut, wholeText } from "./long-text.ts";
 
 /** The first of these properties that the element has. */
 export async function firstProperty(look: Look, key: string, names: readonly string[]): Promise<Property | undefined> {
@@ -27,6 +28,27 @@ function parsed(text: string): unknown {
   }
 }
 
+/** What sums of doubles may be off by, as a share of the value: a few of their last digits. */
+const ROUNDING = 1e-14;
+
+function sameNumber(actual: number, wanted: number): boolean {
+  if (Number.isInteger(actual) && Number.isInteger(wanted)) return actual === wanted;
+  // Qt Quick keeps some numbers in single precision.
+  if (!Number.isInteger(actual) && actual === Math.fround(wanted)) return true;
+  return Math.abs(actual - wanted) <= ROUNDING * (Math.abs(wanted) || 1);
+}
+
+/** As `sameValue`, for a property whose text may be cut. Undefined if only its start could be compared. */
+export async function holds(look: Look, element: UiElement, { name, value }: Property, written: unknown) {
+  const start = beforeCut(value);
+  if (start === undefined || typeof written !== "string") return sameValue(value, written);
+  if (!written.startsWith(start)) return false;
+  const now = name === "text" || name === "plainText" ? await look.target.element(element.key, look) : undefined;
+  // Only if the property is the element's own text, and not its markup.
+  if (!now || !isCut(now) || !written.startsWith(beforeCut(now.text) ?? "")) return undefined;
+  return (await wholeText(look, now, written.length)) === written;
+}
+
 /** Whether a value that was read is the one that a caller wrote, perhaps as a string or with only some fields. */
 export function sameValue(actual: unknown, written: unknown): boolean {
   if (typeof actual === "string") {
@@ -35,12 +57,7 @@ export function sameValue(actual: unknown, written: unknown): boolean {
   }
   const wanted =
     typeof written === "string" ? parsed(written.replace(/^(True|False)$/, (w) => w.toLowerCase())) : written;
-  if (typeof actual === "number" && typeof wanted === "number") {
-    // Qt Quick keeps some numbers in single precision.
-    return Number.isInteger(actual) && Number.isInteger(wanted)
-      ? actual === wanted
-      : Math.abs(actual - wanted) <= 1e-6 * Math.max(1, Math.abs(wanted));
-  }
+  if (typeof actual === "number" && typeof wanted === "number") return sameNumber(actual, wanted);
   if (!isRecord(actual) || !isRecord(wanted)) return actual === wanted;
   if (Array.isArray(actual) && actual.length !== wanted.length) return false;
   return Object.keys(wanted).every((field) => sameValue(actual[field], wanted[field]));

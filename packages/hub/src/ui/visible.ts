@@ -1,6 +1,6 @@
 // The outline of what a person sees.
 import type { Role, UiElement } from "@qt-mcp-hub/protocol";
-import { isQtOwn, shownText, summarize } from "./describe.ts";
+import { isPlainClass, isQtOwn, shownText, summarize } from "./describe.ts";
 import { pairLabels, withLabels } from "./locate/labels.ts";
 import { groupBy } from "./locate/order.ts";
 import type { Look } from "./locate/scope.ts";
@@ -9,26 +9,27 @@ import { tellListed } from "./steps/engine.ts";
 
 const CELL_TEXT = 40;
 const ARRANGING: readonly Role[] = ["generic", "group", "stack", "statusbar", "image", "label", "graphic"];
-/** Qt's own plain widgets and items, which a person does not see as things. */
-const PLAIN =
-  /^(Q[A-Z]\w*|Item|Rectangle|Row|Column|Grid|Flow|\w+Layout|Loader|Repeater|Pane|MouseArea|Frame|\w*Separator)$/;
 
 function worthALine(element: UiElement, holdsLines: boolean, parentRole?: Role): boolean {
-  const { role, text, tooltip, accessibleName, objectName, className, parentKey, rect } = element;
+  const { role, text, tooltip, accessibleName, objectName, parentKey, rect } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
   const named = objectName !== undefined && !isQtOwn(objectName);
   if (role === "stack" || parentRole === "stack") return named;
   if (holdsLines || (rect && (rect.width <= 0 || rect.height <= 0))) return false;
   if (role === "graphic" && parentRole === "canvas") return true;
-  return named || ((role === "generic" || role === "graphic") && !PLAIN.test(className));
+  return named || ((role === "generic" || role === "graphic") && !isPlainClass(element));
+}
+
+function isAway({ offscreen, clippedAway }: UiElement): boolean {
+  return offscreen === true || clippedAway === true;
 }
 
 /** Without what is scrolled away. Whatever reaches into view from there goes to the nearest ancestor that is seen. */
 function onScreen(elements: readonly UiElement[]): UiElement[] {
-  const away = new Map(elements.filter(({ offscreen }) => offscreen).map(({ key, parentKey }) => [key, parentKey]));
+  const away = new Map(elements.filter(isAway).map(({ key, parentKey }) => [key, parentKey]));
   return elements
-    .filter(({ offscreen }) => !offscreen)
+    .filter((element) => !isAway(element))
     .map((element) => {
       let { parentKey } = element;
       while (parentKey && away.has(parentKey)) parentKey = away.get(parentKey);
@@ -59,7 +60,7 @@ function fold(elements: readonly UiElement[]) {
 /** `scope` is what the roots stand for, where the caller knows it. */
 export async function visibleLines(look: Look, roots: readonly string[] | undefined, scope?: Scope) {
   const { elements: all, order, incomplete } = await walk(look, roots, true);
-  const labelled = withLabels(all, pairLabels(all.filter(({ offscreen }) => !offscreen)));
+  const labelled = withLabels(all, pairLabels(all.filter((element) => !isAway(element))));
   tellListed(look.app, { scope: incomplete ? undefined : scope, elements: labelled });
   const elements = onScreen(labelled);
   const { folded, cellsOf } = fold(elements);

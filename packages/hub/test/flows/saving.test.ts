@@ -68,8 +68,8 @@ describe("what is recorded", () => {
     await act("click", { widget_id: (await idsOf({ text: "Quit" }))[0] });
     await hub().fail("qt_wait_for", { widget_id: "missing", timeout_ms: 20_000 });
     const { steps, reply } = await save();
-    expect(steps).toMatchObject([{ text: "too long", verify: false }, button("Quit")]);
-    expect(reply.unverified[0]).toMatchObject({ step: 1, reason: expect.stringContaining("not seen") });
+    expect(steps).toMatchObject([{ text: "too long", ok: false }, button("Quit")]);
+    expect(reply.unverified[0]).toMatchObject({ step: 1, reason: expect.stringContaining("ok: false") });
     await passes();
   });
 
@@ -175,7 +175,7 @@ describe("passwords", () => {
       PASSWORD_2: "changed",
       PASSWORD_3: "1234",
       PASSWORD_4: "9",
-      PASSWORD_5: "\t123456789",
+      PASSWORD_5: "123456789",
     };
     expect(reply.variables).toEqual(Object.keys(values));
     await passes(values);

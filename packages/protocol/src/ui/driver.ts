@@ -38,7 +38,7 @@ export interface Query {
   roles?: readonly Role[];
   /**
    * Lower case, with single spaces. It occurs in the text, label, placeholder, tooltip or accessible name. Without
-   * it, a view lists only the rows on screen; with it, also rows that are scrolled away.
+   * it, a view lists only the rows on screen; with it, also rows that are scrolled away. An element whose text is cut always passes.
    */
   text?: string;
   /** `text` need only be looked for in the element's own text. */
@@ -78,7 +78,11 @@ export interface Reach {
 
 /** Positions are relative to the element. Without one, the driver picks the spot that a person would. */
 export type Gesture = { position?: Point /** Qt::KeyboardModifiers */; modifiers: number } & (
-  | { kind: "click" | "double_click"; button: "left" | "right" | "middle" }
+  | {
+      kind: "click" | "double_click";
+      button: "left" | "right" | "middle" /** Refuses if the element shows another. */;
+      text?: string;
+    }
   /** Enters the element and rests there, so that its tooltip shows. */
   | { kind: "move" }
   /** In eighths of a degree: 120 is one notch up or left. */
@@ -97,6 +101,10 @@ export interface KeyStroke {
 export interface InputResult {
   /** The handler has not returned: it runs a nested event loop, such as a dialog's. */
   handlerRunning?: boolean;
+  /** The application moved or removed the element after the press, so the click was not completed. */
+  interrupted?: "moved" | "gone";
+  /** How many code points were typed. Absent if all were. */
+  typed?: number;
 }
 
 export type WindowChange =
@@ -123,7 +131,7 @@ export interface InProcess {
  * A key whose element is gone is `WIDGET_NOT_FOUND`, what the runtime cannot do is `UNSUPPORTED`, and silence for
  * `timeoutMs` (by `app.watchdog`) is an `UnresponsiveError`. Methods that act resolve once the application has
  * handled the input or entered a nested event loop. An abort stops input that has not begun; input that has begun is
- * finished, so that a debugger stop leaves no button held down.
+ * finished, so that a debugger stop leaves no button held down. A `NOT_ACTIONABLE` with a `reason` gave no input.
  */
 export interface UiDriver {
   /** The prefix of its keys. */
@@ -134,6 +142,8 @@ export interface UiDriver {
   query(query: Query, operation: Operation): Promise<QueryResult>;
   /** Without walking the tree. */
   element(key: string, operation: Operation): Promise<UiElement>;
+  /** A piece of an element's whole text. `offset` is 0, or the `next` of the piece before. */
+  readText?(key: string, offset: number, operation: Operation): Promise<{ text: string; next?: number }>;
   /** From its parent up to its window. */
   ancestors(key: string, operation: Operation): Promise<UiElement[]>;
   /** The element that a click at this point of a window would reach. */
@@ -153,10 +163,15 @@ export interface UiDriver {
   pointer(key: string, gesture: Gesture, operation: Operation): Promise<InputResult>;
   /** Activates its window and gives it the keyboard focus. */
   focus(key: string, operation: Operation): Promise<void>;
+  /** The element that a key sent to the window would reach, or else the window. */
+  focused?(windowKey: string, operation: Operation): Promise<UiElement>;
   /** To whatever has the focus in the window, activated first so that shortcuts work. */
   pressKey(windowKey: string, stroke: KeyStroke, operation: Operation): Promise<InputResult>;
-  /** Any Unicode text, as key presses to whatever has the focus in the window. */
-  typeText(windowKey: string, text: string, operation: Operation): Promise<InputResult>;
+  /**
+   * Any Unicode text, as key presses to whatever has the focus in the window. With `into`, a key from `focused`, it
+   * stops when the focus moves, and after a few milliseconds.
+   */
+  typeText(windowKey: string, text: string, operation: Operation, into?: string): Promise<InputResult>;
   changeWindow(key: string, change: WindowChange, operation: Operation): Promise<InputResult>;
 
   /** The whole window as it is drawn now, with no mark of the inspection. */

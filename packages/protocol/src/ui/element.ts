@@ -67,7 +67,10 @@ export interface UiElement {
   className: string;
   /** The objectName, else the QML id. */
   objectName?: string;
-  /** What it shows: a caption, title or content, without mnemonics or markup. `MASK` for a password. */
+  /**
+   * What it shows: a caption, title or content, without mnemonics or markup. `MASK` for a password. A long
+   * one is cut, and ends with `… [N more characters]`.
+   */
   text?: string;
   /** The text of its buddy or form label. Where the driver leaves it out, the hub looks for a label beside it. */
   label?: string;
@@ -78,6 +81,10 @@ export interface UiElement {
   visible: boolean;
   /** Visible, but wholly outside the viewport of an ancestor or the window. */
   offscreen?: boolean;
+  /** Visible, but clipped or scaled to nothing, so that no scrolling would show it. */
+  clippedAway?: boolean;
+  /** Of a label: its parent lays out from right to left. */
+  rightToLeft?: boolean;
   enabled: boolean;
   focused?: boolean;
   /** Present if it can be checked. */
@@ -99,6 +106,8 @@ export interface UiWindow extends UiElement {
   kind: "main" | "window" | "dialog" | "popup" | "tooltip" | "splash";
   modal: boolean;
   active: boolean;
+  /** It belongs to another window. */
+  owned?: boolean;
   /** Of its content's corner, on the screen. */
   position: Point;
   state: "normal" | "minimized" | "maximized" | "fullscreen";

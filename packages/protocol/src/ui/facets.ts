@@ -6,6 +6,8 @@ import type { Size, UiElement } from "./element.ts";
 export interface Choice {
   text: string;
   enabled: boolean;
+  /** A tab or entry that the application does not show. */
+  hidden?: boolean;
   /** The page that it shows, in a tab widget or stack. */
   page?: UiElement;
 }
@@ -31,9 +33,14 @@ export interface ModelQuery {
 export interface ModelRow {
   /** Rows from the root down to this one. */
   path: number[];
+  /** As the view shows them. */
   cells: string[];
+  /** As the model holds them, if a delegate shows any of them otherwise. */
+  values?: string[];
   hasChildren?: boolean;
+  /** The first check mark. `checks` has each column's, or null where there is none. */
   checked?: boolean;
+  checks?: (boolean | null)[];
   selected?: boolean;
   expanded?: boolean;
 }
@@ -71,6 +78,7 @@ export interface UiAction {
   objectName?: string;
   shortcut?: string;
   tooltip?: string;
+  /** Both are false too if that holds for every menu or bar that offers it. */
   enabled: boolean;
   visible: boolean;
   checked?: boolean;

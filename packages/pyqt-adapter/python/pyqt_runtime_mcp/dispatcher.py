@@ -34,6 +34,7 @@ class _Task:
         self.gave_input = False
         self.calls_running = 0
         self.grace_ends = 0.0
+        self.result: Json = {}
 
 
 class Dispatcher(QObject):
@@ -84,6 +85,7 @@ class Dispatcher(QObject):
             result = end.value
             if task.gave_input:
                 # One more turn, for what the handler queued.
+                task.result = result or {}
                 task.grace_ends = time.monotonic() + _GRACE_SECONDS
                 self._later(0, lambda: self._conclude(task))
             else:
@@ -100,7 +102,8 @@ class Dispatcher(QObject):
         if task.calls_running and _loop_level() <= task.loop_level and time.monotonic() < task.grace_ends:
             self._later(_GRACE_POLL_SECONDS, lambda: self._conclude(task))
         else:
-            task.request.finish({"ok": True, "result": {"handler_running": True} if task.calls_running else {}})
+            running = {"handler_running": True} if task.calls_running else {}
+            task.request.finish({"ok": True, "result": {**task.result, **running}})
 
 
 def _call_application(task: _Task, call: Callable[[], object]) -> None:

@@ -1,5 +1,13 @@
 // Most forms tie no label to its field, so a label belongs to the field that a person would read it with.
-import { intersection, type Operation, type Role, type UiDriver, type UiElement } from "@qt-mcp-hub/protocol";
+import {
+  intersection,
+  type Operation,
+  type Rect,
+  type Role,
+  type UiDriver,
+  type UiElement,
+} from "@qt-mcp-hub/protocol";
+import { canBeSeen } from "../describe.ts";
 import { bottomOf, middleOf, rightOf } from "../geometry.ts";
 import { groupBy, isPlaced, type Placed } from "./order.ts";
 
@@ -21,8 +29,8 @@ export function isField({ role, text }: UiElement): boolean {
 }
 
 function gapBetween(label: Placed, field: Placed): number {
-  const [from, to] = [label.rect, field.rect];
-
+  const place = ({ rect }: Placed): Rect => (label.rightToLeft ? { ...rect, x: -rightOf(rect) } : rect);
+  const [from, to] = [place(label), place(field)];
   const level = middleOf(from) >= to.y && middleOf(from) <= bottomOf(to);
   const beside = to.x - rightOf(from);
   if (level && beside >= -OVERLAP && beside <= MAX_GAP_BESIDE) return beside;
@@ -41,7 +49,7 @@ function separation(label: Placed, field: Placed, frames: readonly Placed[]): nu
 /** Each label offers itself to its nearest field, and each field takes the nearest offer. By the field's key. */
 export function pairLabels(elements: readonly UiElement[]): Map<string, UiElement> {
   const offers = new Map<string, { label: UiElement; separation: number }>();
-  const shown = elements.filter(isPlaced).filter((element) => element.visible);
+  const shown = elements.filter(isPlaced).filter(canBeSeen);
   for (const neighbours of groupBy(shown, (element) => element.windowKey).values()) {
     const fields = neighbours.filter(isField);
     const frames = neighbours.filter(({ role }) => FRAMES.includes(role));

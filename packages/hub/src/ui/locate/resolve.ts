@@ -47,15 +47,18 @@ export async function rootsOf(look: Look, { window, root }: Locator): Promise<st
 }
 
 /** What a locator stands for: its `nth` match, or its visible matches, or with none visible the hidden ones. */
-export async function matchesOf(look: Look, locator: Locator): Promise<Matches | Pending> {
+export async function matchesOf(look: Look, locator: Locator, thorough?: boolean): Promise<Matches | Pending> {
   const roots = await rootsOf(look, locator);
   if (roots instanceof Pending) return roots;
   const { nth, visible } = locator;
-  let matches = await search(look, locator, roots, visible ?? true);
-  if (visible === undefined && matches.elements.length <= (nth ?? 0)) matches = await search(look, locator, roots);
+  let matches = await search(look, locator, roots, visible ?? true, thorough);
+  if (visible === undefined && matches.elements.length <= (nth ?? 0)) {
+    matches = await search(look, locator, roots, undefined, thorough);
+  }
   if (nth === undefined) return matches;
   const { length } = matches.elements;
-  if (length === 0 || nth < length) return { ...matches, elements: matches.elements.slice(nth, nth + 1) };
+  if (length === 0 || nth < length || matches.incomplete)
+    return { ...matches, elements: matches.elements.slice(nth, nth + 1) };
   return Pending.because(
     new HubError("WIDGET_NOT_FOUND", `nth is ${nth} and counts from 0, but only ${length} match.`),
   );

@@ -1,11 +1,12 @@
 // Which elements a locator matches.
 
-import type { Locator, Query, UiElement } from "@qt-mcp-hub/protocol";
+import { type Locator, type Query, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
+import { isCut, startContains, wholeContains } from "../long-text.ts";
 import { ancestriesOf } from "./ancestry.ts";
 import { labelledFields } from "./labels.ts";
 import { groupBy, readingOrder, windowOrder } from "./order.ts";
 import type { Look } from "./scope.ts";
-import { bestMatches, containsText, sameText, searchHint } from "./text.ts";
+import { bestMatches, sameText, searchHint } from "./text.ts";
 
 /** The locator's fields that are compared as loose text, with the element's. */
 export const TEXT_FIELDS = [
@@ -71,24 +72,39 @@ async function candidates(look: Look, locator: Locator, root?: string, visible?:
   return { elements: className ? await among(look, labelled, { ...wide, className }) : labelled, incomplete };
 }
 
-async function matching(look: Look, elements: UiElement[], locator: Locator): Promise<UiElement[]> {
+/** The rest of a long text is read only when it matters, since it may be a large document. */
+async function containing(look: Look, elements: UiElement[], wanted: string, thorough: boolean): Promise<Matches> {
+  const found = new Set(elements.filter((each) => startContains(each, wanted)));
+  const unread = elements.filter((each) => isCut(each) && !found.has(each));
+  if (unread.length > 0 && found.size > 0 && !thorough) {
+    return {
+      elements: [...found],
+      incomplete: "Only the start of long texts was searched, since there were other matches.",
+    };
+  }
+  for (const each of unread) if (await unlessGone(wholeContains(look, each, wanted))) found.add(each);
+  return { elements: elements.filter((each) => found.has(each)) };
+}
+
+async function matching(look: Look, elements: UiElement[], locator: Locator, thorough: boolean): Promise<Matches> {
   const { role, object_name, enabled, text_contains, path } = locator;
   let matches = elements.filter(
     (each) =>
       (role === undefined || each.role === role) &&
       (object_name === undefined || each.objectName === object_name) &&
-      (enabled === undefined || each.enabled === enabled) &&
-      (text_contains === undefined || containsText(each.text, text_contains)),
+      (enabled === undefined || each.enabled === enabled),
   );
   if (path !== undefined) matches = await onPath(look, matches, path);
   for (const [field, property] of TEXT_FIELDS) {
     const wanted = locator[field];
     if (wanted !== undefined) matches = bestMatches(matches, (each) => each[property], wanted);
   }
-  if (locator.text === undefined && text_contains === undefined) return matches;
+  if (locator.text === undefined && text_contains === undefined) return { elements: matches };
+  const found = text_contains === undefined ? undefined : await containing(look, matches, text_contains, thorough);
+  matches = found?.elements ?? matches;
   // A row and its cell, or a tab bar and its tab, show one text between them.
   const wholes = new Set(matches.filter(({ role }) => role === "cell" || role === "tab").map((each) => each.parentKey));
-  return matches.filter((each) => !wholes.has(each.key));
+  return { elements: matches.filter((each) => !wholes.has(each.key)), incomplete: found?.incomplete };
 }
 
 /** Window by window, each in reading order. */
@@ -102,13 +118,14 @@ export async function inReadingOrder(look: Look, elements: readonly UiElement[])
 
 /**
  * The matches under some roots, or everywhere: the visible ones in reading order, then the hidden ones. `nth` is
- * left to the caller.
+ * left to the caller. `thorough` reads long texts to their end even if something else matches.
  */
 export async function search(
   look: Look,
   locator: Locator,
   roots: readonly string[] | undefined,
   visible = locator.visible,
+  thorough = locator.nth !== undefined,
 ): Promise<Matches> {
   const results: Matches[] = [];
   for (const root of roots ?? [undefined]) results.push(await candidates(look, locator, root, visible));
@@ -116,7 +133,9 @@ export async function search(
   const groups: UiElement[][] = [];
   for (const shown of visible === undefined ? [true, false] : [visible]) {
     const group = found.filter((each) => each.visible === shown);
-    groups.push(await inReadingOrder(look, await matching(look, group, locator)));
+    const matches = await matching(look, group, locator, thorough);
+    results.push(matches);
+    groups.push(await inReadingOrder(look, matches.elements));
   }
   return { elements: groups.flat(), incomplete: results.find((result) => result.incomplete)?.incomplete };
 }

@@ -14,6 +14,7 @@ import {
 import { actedOn, mention, nameOf } from "../describe.ts";
 import { resolve } from "../locate/resolve.ts";
 import { noteRaised } from "../locate/scope.ts";
+import { isCut } from "../long-text.ts";
 import { DEFAULT_ACTION_TIMEOUT_MS, Pending, timeoutArgument, until } from "../waiting.ts";
 import type { StepCall } from "./step.ts";
 
@@ -55,6 +56,18 @@ export interface Action<T> extends Approach {
   perform(element: UiElement, sending: () => Promise<void>): Promise<T | Pending>;
 }
 
+/** An element that was found by its text is the right one only as long as it has that text. */
+export function textToKeep({ locator }: ElementTarget, element: UiElement): string | undefined {
+  return (locator?.text ?? locator?.text_contains) === undefined || isCut(element) ? undefined : element.text;
+}
+
+/** A driver checks again as it gives the input. Its refusal is worth another try, like any obstacle. */
+export function pendingIfRefused(error: unknown): Pending {
+  if (error instanceof HubError && error.code === "NOT_ACTIONABLE" && error.details.reason)
+    return Pending.because(error);
+  throw error;
+}
+
 /** Waits for the element to be actionable, then acts. The check and the input are one turn in the input's order. */
 export function act<T>(call: StepCall, target: ActionTarget, action: Action<T>): Promise<T> {
   const attempt = async (): Promise<T | Pending> => {
@@ -64,7 +77,11 @@ export function act<T>(call: StepCall, target: ActionTarget, action: Action<T>):
     action.check?.(found);
     const element = await approach(call, found, { input: action.input, position: action.position });
     if (element instanceof Pending) return element;
-    return action.perform(element, () => announce(call, element));
+    if (element.text !== found.text && textToKeep(target, found) !== undefined) {
+      const message = `${mention(call.app, found)} changed its text as it was about to be used.`;
+      return Pending.because(new HubError("NOT_ACTIONABLE", message, { reason: "changed" }));
+    }
+    return action.perform(element, () => announce(call, element)).catch(pendingIfRefused);
   };
   return until(call, target.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS, () => call.app.inOrder(attempt));
 }
@@ -84,6 +101,8 @@ export function outcome(call: StepCall, element: UiElement, result: InputResult,
 export function readBack(matched: boolean, actual: Fields, advice: string): Fields {
   return matched ? actual : { ok: false, matched, ...actual, message: advice };
 }
+
+export const SET_PROPERTY_ADVICE = "qt_set_property changes what a person cannot.";
 
 /** For an element that its own handler destroyed. */
 export const GONE: Fields = { verified: false, message: "The element was destroyed before it could be read back." };

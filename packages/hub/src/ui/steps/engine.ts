@@ -11,6 +11,7 @@ import {
   type UiDriver,
   userInterface,
 } from "@qt-mcp-hub/protocol";
+import { passwordsOf } from "../../passwords.ts";
 import { parseArguments } from "../../server/arguments.ts";
 import { locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
@@ -101,12 +102,16 @@ export async function runStep(parsed: ParsedStep, outer: OuterCall): Promise<Rep
   checkPermitted(parsed, outer);
   const { step, args } = parsed;
   const { action, effect } = step;
-  const run: StepRun = { app: outer.app, action, effect, args, within: outer.action, elements: {} };
+  const run: StepRun = { app: outer.app, action, effect, args, within: outer.action, elements: {}, passwords: [] };
   const resolved: StepCall["resolved"] = async (element, argument = "target") => {
     run.elements[argument] = element;
     for (const observer of observers) await observer.resolved?.(run, argument, call);
   };
-  const call: StepCall = { ...outer, action, waitsEnd: endOfWaits(outer), resolved };
+  const entersPassword = (password: string): void => {
+    if (password !== "") run.passwords.push(password);
+    passwordsOf(outer.hub).add(password);
+  };
+  const call: StepCall = { ...outer, action, waitsEnd: endOfWaits(outer), resolved, entersPassword };
 
   const eventful = changesApplication(step) || action === "wait_for";
   if (eventful) await noteWindows(call);
@@ -118,7 +123,10 @@ export async function runStep(parsed: ParsedStep, outer: OuterCall): Promise<Rep
     }
     throw error;
   });
-  if (reply.data.ok !== false) for (const observer of observers) observer.succeeded?.(run, reply);
+  for (const observer of observers) {
+    if (reply.data.ok === false) observer.hadNoEffect?.(run);
+    else observer.succeeded?.(run, reply);
+  }
   if (eventful) {
     if (changesApplication(step)) call.interim(reply.data);
     await catchUp(call);

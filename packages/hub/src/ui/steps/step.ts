@@ -19,6 +19,8 @@ export interface StepCall extends AppCall<UiDriver> {
   readonly waitsEnd: number;
   /** Tells the observers which element an argument came to mean. Await it before any input. */
   resolved(element: UiElement, argument?: ElementArgument): Promise<void>;
+  /** Says that this part of an argument goes into a password field. Call it before the input where that is known. */
+  entersPassword(password: string): void;
 }
 
 /** `target` stands for `widget_id` or `locator` (or `window` alone), `to` and `page` for those and their `_locator`. */
@@ -54,6 +56,8 @@ export interface StepRun {
   readonly within?: string;
   /** As they were just before the input. */
   readonly elements: Partial<Record<ElementArgument, UiElement>>;
+  /** The parts of its arguments that went into a password field. It grows while the step runs. */
+  readonly passwords: string[];
 }
 
 export interface Listing {
@@ -67,6 +71,8 @@ export interface StepObserver {
   resolved?(run: StepRun, argument: ElementArgument, call: StepCall): void | Promise<void>;
   /** After a step that neither failed nor answered `ok: false`. */
   succeeded?(run: StepRun, reply: Reply): void;
+  /** After a step that answered `ok: false`. */
+  hadNoEffect?(run: StepRun): void;
   /** After a step that threw, which it may do even after `resolved`. */
   failed?(run: StepRun, error: unknown): void;
   /** A search or an outline is about to hand out ids. */

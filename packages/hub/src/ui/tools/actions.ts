@@ -12,7 +12,7 @@ import { locatorOf, rootsOf } from "../locate/resolve.ts";
 import { frontWindow, keyOfId } from "../locate/scope.ts";
 import { bestMatches, containsText, didYouMean, sameText } from "../locate/text.ts";
 import { pageArguments, pageOf } from "../paging.ts";
-import { type ActionTarget, actionArguments, announce, approach, outcome } from "../steps/act.ts";
+import { type ActionTarget, actionArguments, announce, approach, outcome, pendingIfRefused } from "../steps/act.ts";
 import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { DEFAULT_ACTION_TIMEOUT_MS, Pending, settled, until } from "../waiting.ts";
 
@@ -160,7 +160,9 @@ async function trigger(call: StepCall, args: ActionTarget & { text?: string }): 
   if (action.submenu) throw new HubError("INVALID_ARGUMENT", `${name} only opens a menu. Use qt_open_menu.`);
   if (!action.enabled || !action.visible) {
     const reason = action.visible ? "disabled" : "hidden";
-    return Pending.because(new HubError("NOT_ACTIONABLE", `${name} is ${reason}.`, { reason }));
+    return Pending.because(
+      new HubError("NOT_ACTIONABLE", `${name} is ${reason}, or the menu or bar that offers it is.`, { reason }),
+    );
   }
   // A closed menu is a hidden window too, and no reason to refuse its actions.
   const reached = window.role === "menu" ? window : await approach(call, window, { input: "keyboard" });
@@ -182,7 +184,7 @@ const triggerAction = defineStep({
   check: (args) => checkOneOf(args, ["text", "widget_id", "locator"]),
   run: async (args, call) => ({
     data: await until(call, args.timeout_ms ?? DEFAULT_ACTION_TIMEOUT_MS, () =>
-      call.app.inOrder(() => trigger(call, args)),
+      call.app.inOrder(() => trigger(call, args).catch(pendingIfRefused)),
     ),
   }),
 });

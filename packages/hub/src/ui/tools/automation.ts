@@ -13,6 +13,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { checkCondition, checkWellFormed, conditionSchema, stateOf } from "../conditions.ts";
+import { canBeSeen } from "../describe.ts";
 import { checkPermitted, endOfWaits, type ParsedStep, parseStep, runStep } from "../steps/engine.ts";
 import { defineStep } from "../steps/step.ts";
 import { timeoutArgument, until } from "../waiting.ts";
@@ -31,7 +32,7 @@ export const waitFor = defineStep({
     const { element, seen } = await until(call, args.timeout_ms ?? DEFAULT_WAIT_MS, () => checkCondition(call, args));
     if (element) await call.resolved(element);
     // A state or property can be right on an element that nobody sees.
-    const visible = element && !element.visible && state !== "hidden" ? false : undefined;
+    const visible = element && !canBeSeen(element) && state !== "hidden" ? false : undefined;
     return { data: { ok: true, state, id: element && call.app.ids.idOf(element.key), ...seen, visible } };
   },
 });

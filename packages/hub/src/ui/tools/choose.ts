@@ -11,6 +11,7 @@ import {
   GONE,
   outcome,
   readBack,
+  SET_PROPERTY_ADVICE,
   SETTLE_MS,
   wrongKind,
 } from "../steps/act.ts";
@@ -31,7 +32,8 @@ function pick(choices: readonly Choice[], wanted: number | string): Choice | Pen
       choices[wanted] ?? missing(choices, `index is ${wanted} and counts from 0, but there are ${choices.length}.`)
     );
   }
-  const [match, ...others] = bestMatches(choices, (choice) => choice.text, wanted);
+  const named = bestMatches(choices, (choice) => choice.text, wanted);
+  const [match, ...others] = named.every(({ hidden }) => hidden) ? named : named.filter(({ hidden }) => !hidden);
   if (!match) {
     const texts = choices.map((choice) => choice.text);
     return missing(choices, `There is no choice ${JSON.stringify(wanted)}.${didYouMean(wanted, texts)}`);
@@ -55,9 +57,10 @@ function choose(
       const choice = await select(choices);
       if (choice instanceof Pending) return choice;
       const wanted = choices.indexOf(choice);
-      if (!choice.enabled) {
-        const message = `${JSON.stringify(choice.text)} is disabled in ${mention(call.app, element)}.`;
-        return Pending.because(new HubError("NOT_ACTIONABLE", message, { reason: "disabled" }));
+      if (!choice.enabled || choice.hidden) {
+        const reason = choice.hidden ? "hidden" : "disabled";
+        const message = `${JSON.stringify(choice.text)} is ${reason} in ${mention(call.app, element)}. ${SET_PROPERTY_ADVICE}`;
+        return Pending.because(new HubError("NOT_ACTIONABLE", message, { reason }));
       }
       await sending();
       const result = await facet.choose(element.key, wanted, call);

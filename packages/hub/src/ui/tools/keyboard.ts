@@ -1,10 +1,12 @@
 import { type Fields, type InputResult, type Reply, type UiElement, unlessGone } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { shownText } from "../describe.ts";
+import { mention, shownText } from "../describe.ts";
+import { focusedIn } from "../focus.ts";
 import { locatorOf, namesElement, resolveOrWindow } from "../locate/resolve.ts";
 import { type ActionTarget, act, actionArguments, GONE, outcome, readBack, SETTLE_MS } from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
+import { pressIn, receivesFor, takeFocus, typeInto } from "../steps/typing.ts";
 import { confirm, Pending } from "../waiting.ts";
 import { readOnlyRefusal } from "./set-text.ts";
 
@@ -15,28 +17,30 @@ function withKeyboard(
   call: StepCall,
   target: ActionTarget,
   typing: boolean,
-  send: (windowKey: string) => Promise<InputResult>,
+  send: (receiver: UiElement) => Promise<[InputResult, Fields?]>,
 ): Promise<Reply> {
   const ui = call.target;
   const named = namesElement(target);
   const find = async (): Promise<UiElement | Pending> => {
     const found = await resolveOrWindow(call, target, { popups: true });
     if (named || !typing || found instanceof Pending) return found;
-    // The reply shows where the text went, and a recording must know a password field.
-    const { elements } = await ui.query({ root: found.key, visible: true }, call);
-    return elements.findLast((element) => element.focused && element.enabled) ?? found;
+    // The reply shows where the text went.
+    const receiver = await focusedIn(ui, found.key, call);
+    return receiver.visible && receiver.enabled ? receiver : found;
   };
   return act(call, target, {
     input: "keyboard",
     find,
     async perform(element, sending) {
       if (typing && element.readOnly) return readOnlyRefusal(call, element);
+      const receiver = await (named ? takeFocus(call, element) : focusedIn(ui, element.windowKey, call));
+      if (typing && receiver.readOnly) return readOnlyRefusal(call, receiver);
       await sending();
-      if (named) await ui.focus(element.key, call);
-      const result = await send(element.windowKey);
-      const after = element.parentKey ? await unlessGone(ui.element(element.key, call)) : undefined;
-      const text = after && (typing || after.text !== element.text) ? (shownText(after) ?? "") : undefined;
-      return { data: outcome(call, element, result, { text, value: after?.value, checked: after?.checked }) };
+      const [result, told] = await send(receiver);
+      const shown = element.role === "generic" ? receiver : element;
+      const after = shown.parentKey ? await unlessGone(ui.element(shown.key, call)) : undefined;
+      const text = after && (typing || after.text !== shown.text) ? (shownText(after) ?? "") : undefined;
+      return { data: outcome(call, element, result, { text, value: after?.value, checked: after?.checked, ...told }) };
     },
   });
 }
@@ -53,10 +57,13 @@ const setFocus = defineStep({
       async perform(element, sending) {
         await sending();
         await call.target.focus(element.key, call);
-        const read = () => unlessGone(call.target.element(element.key, call));
-        const after = await confirm(call, SETTLE_MS, read, (now) => !now || now.focused === true);
-        const focused = after?.focused === true;
-        const verified: Fields = after ? readBack(focused, { focused }, "It does not take the focus.") : GONE;
+        const read = async (): Promise<boolean | undefined> => {
+          const now = await unlessGone(call.target.element(element.key, call));
+          if (!now || now.focused) return now?.focused;
+          return receivesFor(call, await focusedIn(call.target, element.windowKey, call), element);
+        };
+        const focused = await confirm(call, SETTLE_MS, read, (now) => now !== false);
+        const verified = focused === undefined ? GONE : readBack(focused, { focused }, "It does not take the focus.");
         return { data: outcome(call, element, {}, verified) };
       },
     }),
@@ -71,7 +78,13 @@ const typeText = defineStep({
   },
   input: z.object({ ...actionArguments, text: z.string().max(MAX_TYPED_CHARACTERS) }),
   run: (args, call) =>
-    withKeyboard(call, args, true, (window) => call.target.typeText(window, args.text.replaceAll("\r\n", "\n"), call)),
+    withKeyboard(call, args, true, async (first) => {
+      const result = await typeInto(call, first, args.text.replaceAll("\r\n", "\n"), true);
+      const { whole, typed, receiver } = result;
+      const ended_in = receiver.key === first.key ? undefined : mention(call.app, receiver);
+      const stopped = { ok: false, typed, message: "The focus moved away, so the rest was not typed." };
+      return [result, { ended_in, ...(!whole && stopped) }];
+    }),
 });
 
 const keyPress = defineStep({
@@ -85,7 +98,7 @@ const keyPress = defineStep({
   check: ({ key }) => parseKey(key),
   run(args, call) {
     const stroke = parseKey(args.key);
-    return withKeyboard(call, args, false, (window) => call.target.pressKey(window, stroke, call));
+    return withKeyboard(call, args, false, async (receiver) => [await pressIn(call, receiver, stroke)]);
   },
 });
 

@@ -15,6 +15,7 @@ import { z } from "zod";
 import { mention } from "../describe.ts";
 import { find, locatorOf } from "../locate/resolve.ts";
 import { bestMatches, didYouMean, searchHint, shorten, singleSpaced } from "../locate/text.ts";
+import { beforeCut } from "../long-text.ts";
 import { fitting } from "../paging.ts";
 import { act, actionArguments, GONE, outcome, readBack, SETTLE_MS, wrongKind } from "../steps/act.ts";
 import { checkOneOf, defineStep, type Step, type StepCall } from "../steps/step.ts";
@@ -23,6 +24,8 @@ import { confirm, Pending } from "../waiting.ts";
 
 const DEFAULT_ROWS = 50;
 const MAX_ROWS = 1_000;
+/** A model may invent rows without end. */
+const SIMILAR_ROWS_SEARCHED = 10_000;
 const CELL_CHARACTERS = 200;
 const VIEWS: readonly Role[] = ["list", "table", "tree", "combobox", "generic", "scrollarea"];
 const position = z
@@ -35,14 +38,16 @@ function checkView(call: StepCall, element: UiElement): void {
   if (!VIEWS.includes(element.role)) throw wrongKind(call, element, "a list, table or tree");
 }
 
-function describeRow({ path, cells, hasChildren, checked, selected, expanded }: ModelRow): Fields {
+function describeRow({ path, cells, values, hasChildren, checked, checks, selected, expanded }: ModelRow): Fields {
   return {
     row: path.at(-1),
     parent: path.length > 1 ? path.slice(0, -1) : undefined,
     cells: cells.map((cell) => shorten(cell, CELL_CHARACTERS)),
+    values: values?.map((value) => shorten(value, CELL_CHARACTERS)),
     has_children: hasChildren || undefined,
     expanded: hasChildren ? expanded : undefined,
     checked,
+    checks: checks && checks.filter((each) => each !== null).length > 1 ? checks : undefined,
     selected: selected || undefined,
   };
 }
@@ -122,6 +127,10 @@ async function cellWithText(call: StepCall, view: UiElement, wanted: string, ite
     const all = page.rows.flatMap((row) => row.cells.map((_, column) => ({ row, column })));
     cells.push(...bestMatches(all, ({ row, column }) => row.cells[column], wanted));
     if (page.rows.length < MAX_ROWS || cells.length > MAX_ROWS) break;
+    if (offset >= SIMILAR_ROWS_SEARCHED) {
+      page = { ...page, incomplete: `Only the first ${offset} rows with a similar text were searched.` };
+      break;
+    }
     page = await read(offset, searchHint(wanted));
   }
   const matches = bestMatches(cells, ({ row, column }) => row.cells[column], wanted);
@@ -147,6 +156,16 @@ async function cellOf(call: StepCall, view: UiElement, item: Item): Promise<Cell
   return Pending.because(new HubError("NOT_FOUND", `row is ${item.row} and counts from 0, but there are ${rowCount}.`));
 }
 
+function checkOf({ checks, checked }: ModelRow, column: number): boolean | undefined {
+  return checks ? (checks[column] ?? undefined) : checked;
+}
+
+/** What the reply says of the one cell that was set. */
+function onlyFor({ kind }: ModelAct, row: ModelRow, column: number): Fields {
+  if (kind === "check") return { checked: checkOf(row, column) };
+  return kind === "edit" && beforeCut((row.values ?? row.cells)[column]) !== undefined ? { verified: false } : {};
+}
+
 /** `took` judges the row as it is read back. Without it, the driver's own check is all that there is. */
 function actOnItem(call: StepCall, item: Item, what: ModelAct, took?: (cell: Cell) => boolean): Promise<Reply> {
   return act(call, item, {
@@ -170,7 +189,7 @@ function actOnItem(call: StepCall, item: Item, what: ModelAct, took?: (cell: Cel
       const advice = "The row does not show the change. The view may have refused it, or sorted the row away.";
       const verified = replaced
         ? { ...describeRow(row), verified: false, message: "The rows changed before it could be read back." }
-        : readBack(done(after), describeRow(after), advice);
+        : readBack(done(after), { ...describeRow(after), ...onlyFor(what, after, column) }, advice);
       return { data: outcome(call, view, result, verified) };
     },
   });
@@ -220,9 +239,11 @@ const setModelItem = defineStep({
   },
   run({ value, checked, ...item }, call) {
     if (checked !== undefined)
-      return actOnItem(call, item, { kind: "check", checked }, ({ row }) => row.checked === checked);
+      return actOnItem(call, item, { kind: "check", checked }, ({ row, column }) => checkOf(row, column) === checked);
     const shows = ({ row, column }: Cell): boolean => {
-      const text = row.cells[column] ?? "";
+      const text = (row.values ?? row.cells)[column] ?? "";
+      const start = beforeCut(text);
+      if (start !== undefined) return String(value).startsWith(start);
       return sameValue(text, value) || (text !== "" && sameValue(Number(text), value));
     };
     return actOnItem(call, item, { kind: "edit", value }, shows);

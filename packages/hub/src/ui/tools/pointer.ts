@@ -11,7 +11,7 @@ import { z } from "zod";
 import { actedOn, mention } from "../describe.ts";
 import { sizeText } from "../geometry.ts";
 import { locatorOf, resolve } from "../locate/resolve.ts";
-import { type ActionTarget, act, actionArguments, approach, outcome } from "../steps/act.ts";
+import { type ActionTarget, act, actionArguments, approach, outcome, textToKeep } from "../steps/act.ts";
 import { parseModifiers } from "../steps/keys.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
 import { Pending } from "../waiting.ts";
@@ -46,6 +46,11 @@ function checkInside(call: StepCall, element: UiElement, point: Point | undefine
   );
 }
 
+const INTERRUPTED = {
+  moved: { ok: false, message: "It was pressed, but then moved or changed, so the click was not completed." },
+  gone: { verified: false, message: "It was pressed, and was gone before the click was complete." },
+};
+
 function gesture(call: StepCall, target: ActionTarget, made: Gesture): Promise<Reply> {
   const { position } = made;
   return act(call, target, {
@@ -54,7 +59,9 @@ function gesture(call: StepCall, target: ActionTarget, made: Gesture): Promise<R
     check: (element) => checkInside(call, element, position),
     async perform(element, sending) {
       await sending();
-      const result = await call.target.pointer(element.key, made, call);
+      const sent = "button" in made ? { ...made, text: textToKeep(target, element) } : made;
+      const result = await call.target.pointer(element.key, sent, call);
+      if (result.interrupted) return { data: outcome(call, element, result, INTERRUPTED[result.interrupted]) };
       const stateful = element.checked !== undefined || (made.kind === "wheel" && element.value !== undefined);
       const after = stateful ? await unlessGone(call.target.element(element.key, call)) : undefined;
       return { data: outcome(call, element, result, { checked: after?.checked, value: after?.value }) };

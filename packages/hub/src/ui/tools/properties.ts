@@ -3,6 +3,7 @@ import {
   type ElementTarget,
   type Fields,
   HubError,
+  MASK,
   maxTokensArgument,
   type Property,
   targetArguments,
@@ -17,9 +18,10 @@ import { containsText, shorten } from "../locate/text.ts";
 import { pageArguments, pageOf } from "../paging.ts";
 import { announce, GONE, readBack } from "../steps/act.ts";
 import { defineStep, type Step, type StepCall } from "../steps/step.ts";
-import { firstProperty, propertyOf, sameValue } from "../values.ts";
+import { firstProperty, holds, propertyOf, sameValue } from "../values.ts";
 
 const LISTED_CHARACTERS = 200;
+const SECRET_PROPERTIES = ["text", "textValue"];
 
 function abridged(value: unknown): unknown {
   const text = typeof value === "string" ? value : JSON.stringify(value);
@@ -67,12 +69,17 @@ async function write(call: StepCall, element: UiElement, name: string, value: un
   }
   await call.app.inOrder(async () => {
     await announce(call, element);
+    if (element.password && SECRET_PROPERTIES.includes(name)) call.entersPassword(String(value));
     await call.target.setProperty(element.key, name, value, call);
   });
   const after = await unlessGone(firstProperty(call, element.key, [name]));
   if (!after) return { ...actedOn(call.app, element), ...GONE };
   const actual = { name, value: abridged(after.value), was: abridged(before.value) };
-  if (sameValue(after.value, value)) return { ...actedOn(call.app, element), ...actual };
+  // The driver masks a property that stands for a password field's text.
+  const aliased = !element.password && String(after.value).includes(MASK) && !String(value).includes(MASK);
+  if (aliased) call.entersPassword(String(value));
+  const same = aliased ? undefined : await holds(call, element, after, value);
+  if (same !== false) return { ...actedOn(call.app, element), ...actual, verified: same ? undefined : false };
   // Qt has its own spelling for colours and enums, and a password is masked, so only plain values can be compared.
   const comparable = !element.password && /^(bool|u?int|double|float|q?real|QString)$/.test(after.type);
   const advice = "It has another value: the element limited it, or a binding or handler set it again.";

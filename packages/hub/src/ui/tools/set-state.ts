@@ -9,7 +9,16 @@ import {
 import { z } from "zod";
 import { mention } from "../describe.ts";
 import { locatorOf } from "../locate/resolve.ts";
-import { act, actionArguments, GONE, outcome, readBack, wrongKind } from "../steps/act.ts";
+import {
+  act,
+  actionArguments,
+  GONE,
+  outcome,
+  readBack,
+  SET_PROPERTY_ADVICE,
+  textToKeep,
+  wrongKind,
+} from "../steps/act.ts";
 import { parseKey } from "../steps/keys.ts";
 import { defineStep, type StepCall } from "../steps/step.ts";
 import { firstProperty, sameValue } from "../values.ts";
@@ -48,6 +57,11 @@ export const setValue = defineStep({
   run: (args, call) =>
     act(call, args, {
       input: "keyboard",
+      check(element) {
+        if (element.role !== "progressbar" && element.role !== "label") return;
+        const message = `${mention(call.app, element)} only shows a value. ${SET_PROPERTY_ADVICE}`;
+        throw new HubError("NOT_ACTIONABLE", message, { reason: "read_only" });
+      },
       async perform(element, sending) {
         const ui = call.target;
         const property = await firstProperty(call, element.key, propertyFor(args.value));
@@ -68,9 +82,9 @@ export const setValue = defineStep({
     }),
 });
 
-async function toggle(call: StepCall, element: UiElement): Promise<InputResult> {
-  const result = await call.target.pointer(element.key, { kind: "click", button: "left", modifiers: 0 }, call);
-  if (element.role !== "row" && element.role !== "cell") return result;
+async function toggle(call: StepCall, element: UiElement, text?: string): Promise<InputResult> {
+  const result = await call.target.pointer(element.key, { kind: "click", button: "left", modifiers: 0, text }, call);
+  if (result.interrupted || (element.role !== "row" && element.role !== "cell")) return result;
   // A click selects a row, and unless it hit the box, Space checks it.
   const after = await unlessGone(call.target.element(element.key, call));
   return after?.checked === element.checked ? call.target.pressKey(element.windowKey, parseKey("Space"), call) : result;
@@ -95,7 +109,7 @@ export const setChecked = defineStep({
         // A box with three states may need two clicks.
         for (let clicks = 0; clicks < 2 && now && now.checked !== checked && !result.handlerRunning; clicks++) {
           const before: UiElement = now;
-          result = await toggle(call, before);
+          result = await toggle(call, before, clicks === 0 ? textToKeep(target, element) : undefined);
           now = await unlessGone(call.target.element(element.key, call));
           if (now?.checked === before.checked) break;
         }

@@ -134,6 +134,19 @@ const closeWindow = defineStep({
   },
 });
 
+/** From the surest sign of a main window to the weakest. Many applications have no QMainWindow. */
+const SIGNS_OF_MAIN: readonly ((window: UiWindow) => boolean)[] = [
+  ({ kind }) => kind === "main",
+  ({ kind, owned }) => kind === "window" && !owned,
+  ({ kind, owned, modal }) => kind === "dialog" && !owned && !modal,
+  ({ kind, owned }) => kind === "dialog" && !owned,
+  ({ kind }) => kind === "window",
+];
+
+function mainWindows(windows: readonly UiWindow[]): UiWindow[] {
+  return SIGNS_OF_MAIN.map((sign) => windows.filter(sign)).find((found) => found.length > 0) ?? [];
+}
+
 const closeWindows = defineStep({
   action: "close_windows",
   effect: "change",
@@ -158,13 +171,15 @@ const closeWindows = defineStep({
     const closed: Fields[] = [];
     const failed: Fields[] = [];
     const skipped: Fields[] = [];
+    const windows = await open();
+    const main = mainWindows(windows);
     // From the front, since a dialog holds up the window behind it.
-    for (const window of (await open()).reverse()) {
+    for (const window of windows.toReversed()) {
       if (named && !named.some((each) => each.key === window.key)) continue;
       if (!containsText(window.text, args.title_contains ?? "")) continue;
       if (args.class_name !== undefined && !(await unlessGone(inherits(call, window, args.class_name)))) continue;
       const entry = { id: app.ids.idOf(window.key), title: window.text, class_name: window.className };
-      if (window.kind === "main" && !args.include_main) {
+      if (main.includes(window) && !args.include_main) {
         skipped.push({ ...entry, reason: "A main window closes only with include_main=true." });
         continue;
       }

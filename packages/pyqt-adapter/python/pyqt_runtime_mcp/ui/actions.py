@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any
 
 from ..dispatcher import Steps
-from ..errors import BridgeError, Json, compact
+from ..errors import BridgeError, Json, compact, gone
 from ..methods import method
-from ..qt import QAction, QObject, QtWidgets, QWidget, parent_widget
+from ..qt import QAction, QObject, QtWidgets, QWidget, is_alive, parent_widget
 from .bar_parts import action_details
+from .offers import Offer, Offers
+from .reach import not_actionable
 from .registry import key_of
 from .resolve import element_of, qobject_of
 from .tree import top_levels, window_of
@@ -23,6 +25,7 @@ def actions(*, root: str | None = None) -> list[Json]:
     openers = [(QtWidgets.QMenu.menuAction(menu), menu) for menu in menus]
     submenus = {id(action): menu for action, menu in openers}
     found: dict[str, Json] = {}
+    offers = Offers()
 
     tops = [each for each in top_levels() if parent_widget(each) is None] if root is None else [element_of(root).widget]
     widgets = [widget for top in tops for widget in (top, *QObject.findChildren(top, QWidget))]
@@ -34,18 +37,20 @@ def actions(*, root: str | None = None) -> list[Json]:
                 if isinstance(widget, QtWidgets.QMenu)
                 else ""
             )
-            _collect(widget, [title] if title else [], _owning_window(widget), submenus, found)
+            _collect(widget, [title] if title else [], _owning_window(widget), submenus, offers, found)
     return list(found.values())
 
 
-def _collect(widget: Any, path: list[str], window: Any, submenus: dict[int, Any], found: dict[str, Json]) -> None:
+def _collect(
+    widget: Any, path: list[str], window: Any, submenus: dict[int, Any], offers: Offers, found: dict[str, Json]
+) -> None:
     for action in QWidget.actions(widget):
         if QAction.isSeparator(action) or key_of(action) in found:
             continue
         submenu = submenus.get(id(action))
-        described = found[key_of(action)] = _describe(action, path, window, submenu is not None)
+        described = found[key_of(action)] = _describe(action, path, window, submenu is not None, offers.best(action))
         if submenu is not None:
-            _collect(submenu, [*path, described.get("text", "")], window, submenus, found)
+            _collect(submenu, [*path, described.get("text", "")], window, submenus, offers, found)
 
 
 def _owning_window(widget: Any) -> Any:
@@ -55,12 +60,12 @@ def _owning_window(widget: Any) -> Any:
     return window
 
 
-def _describe(action: Any, path: list[str], window: Any, opens_menu: bool) -> Json:
+def _describe(action: Any, path: list[str], window: Any, opens_menu: bool, offer: Offer) -> Json:
     return compact(
         key=key_of(action),
         shortcut=QAction.shortcut(action).toString(),
-        enabled=QAction.isEnabled(action),
-        visible=QAction.isVisible(action),
+        enabled=offer.enabled,
+        visible=offer.visible,
         submenu=opens_menu or None,
         menu_path=path,
         window_key=key_of(window),
@@ -73,6 +78,31 @@ def trigger_action(*, key: str) -> Steps:
     action = qobject_of(key)
     if not isinstance(action, QAction):
         raise BridgeError("UNSUPPORTED", "This is not an action. Click it instead.")
-    if not QAction.isEnabled(action):
-        raise BridgeError("NOT_ACTIONABLE", "The action is disabled.")
+    offer = Offers().best(action)
+    _require_offered(offer)
+    # Many menus disable their entries, or make them anew, just before they show.
+    text, opened = QAction.text(action), list[Any]()
+    for menu in filter(is_alive, offer.menus):
+        opened.append(menu)
+        yield menu.aboutToShow.emit
+    if opened and not is_alive(action):
+        action = _successor(opened[-1], text)
+    if opened and is_alive(action):
+        offer = Offers().best(action)
+    for menu in filter(is_alive, reversed(opened)):
+        yield menu.aboutToHide.emit
+    if not is_alive(action):
+        raise gone()
+    _require_offered(offer)
     yield partial(QAction.trigger, action)
+
+
+def _successor(menu: Any, text: str) -> Any:
+    namesakes = [each for each in QWidget.actions(menu) if QAction.text(each) == text] if is_alive(menu) else []
+    return namesakes[0] if len(namesakes) == 1 else None
+
+
+def _require_offered(offer: Offer) -> None:
+    if not (offer.visible and offer.enabled):
+        reason = "disabled" if offer.visible else "hidden"
+        raise not_actionable(reason, f"The action, or the menu or bar that offers it, is {reason}.")

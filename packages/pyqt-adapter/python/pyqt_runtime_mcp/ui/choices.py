@@ -14,7 +14,7 @@ from .element import WidgetElement
 from .keyboard import RETURN, stroke
 from .model_access import View
 from .pointer import click_on
-from .reach import aim, require_available
+from .reach import aim, not_actionable, require_available
 from .resolve import widget_of
 from .text import without_mnemonic
 from .tree import Survey, window_of
@@ -43,6 +43,15 @@ def _combo_index(combo: Any, row: int) -> Any:
     return View.model(Combo.view(combo)).index(row, Combo.modelColumn(combo), Combo.rootModelIndex(combo))
 
 
+def _is_hidden(widget: Any, base: Any, index: int) -> bool:
+    if base is Combo:
+        view = Combo.view(widget)
+        if isinstance(view, QtWidgets.QTreeView):
+            return bool(view.isRowHidden(index, Combo.rootModelIndex(widget)))
+        return isinstance(view, (QtWidgets.QListView, QtWidgets.QTableView)) and view.isRowHidden(index)
+    return base in (TabBar, TabWidget) and not base.isTabVisible(widget, index)
+
+
 def _choice(widget: Any, base: Any, index: int, survey: Survey) -> Json:
     page = None if base in (Combo, TabBar) else base.widget(widget, index)
     if base is Combo:
@@ -57,7 +66,10 @@ def _choice(widget: Any, base: Any, index: int, survey: Survey) -> Json:
     return {
         "text": text,
         "enabled": enabled,
-        **compact(page=None if page is None else WidgetElement(page).describe(survey)),
+        **compact(
+            hidden=_is_hidden(widget, base, index) or None,
+            page=None if page is None else WidgetElement(page).describe(survey),
+        ),
     }
 
 
@@ -76,12 +88,15 @@ def choose(*, key: str, index: int) -> Steps:
     if index >= base.count(widget):
         raise BridgeError("NOT_FOUND", f"There is no choice {index}: it has {base.count(widget)}.")
     if not _choice(widget, base, index, Survey())["enabled"]:
-        raise BridgeError("NOT_ACTIONABLE", f"Choice {index} is disabled.")
+        raise not_actionable("disabled", f"Choice {index} is disabled.")
+    if _is_hidden(widget, base, index):
+        raise not_actionable("hidden", f"Choice {index} is hidden.")
     if base is Combo:
         yield from _choose_in_combo(widget, index)
         return
     tab = Tab(_bar_of(widget) if base is TabWidget else widget, index) if base in (TabBar, TabWidget) else None
-    if tab is not None and aim(tab, None).obstacle is None:
+    found = None if tab is None else aim(tab, None)
+    if tab is not None and found is not None and found.obstacle not in ("hidden", "empty", "offscreen"):
         yield from click_on(tab)
     else:
         # Applications hide the tab bar of a tab widget that serves as a stack.

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import Json, compact
-from ..qt import QApplication, QObject, QPoint, QRect, QtWidgets, QWidget
+from ..qt import QApplication, QObject, QPoint, QRect, Qt, QtWidgets, QWidget
+from .documents import piece_of, start_of
 from .kinds import class_name_of, kind_of, title_of
 from .registry import key_of
 from .text import bounded, without_markup
-from .tree import Survey, is_shown, lineage, parent_of, rect_json
+from .tree import Survey, is_clipped_away, is_shown, lineage, parent_of, rect_json
 
 _SELF_LABELLED = frozenset({"label", "button", "generic", "scrollbar"})
 
@@ -46,6 +47,23 @@ class Element:
     def is_enabled(self) -> bool:
         return bool(QWidget.isEnabled(self.widget))
 
+    def is_clipped_away(self, survey: Survey) -> bool:
+        place = survey.place(self.surface())
+        return place.clip.isEmpty() and is_clipped_away(self.surface(), survey)
+
+    def text(self) -> str:
+        """All of it, except in an editor."""
+        return str(self.details(Survey()).get("text") or "")
+
+    def read_text(self, start: int, count: int) -> tuple[str, int]:
+        """A piece of its whole text, and where the next one starts."""
+        piece = self.text()[start : start + count]
+        return piece, start + len(piece)
+
+    def cover_at(self, point: Any) -> Element | None:
+        """Another part of its widget that would take a click at this point of its surface."""
+        return None
+
     def hot_area(self) -> Any:
         """The part of its rectangle that answers to a click."""
         return self.rect()
@@ -72,6 +90,7 @@ class Element:
             visible=shown,
             enabled=self.is_enabled(),
             offscreen=(shown and not rect.isEmpty() and not rect.intersects(place.clip)) or None,
+            clipped_away=(shown and self.is_clipped_away(survey)) or None,
             rect=rect_json(rect),
             role=self.role,
             **self.details(survey),
@@ -105,6 +124,9 @@ class WidgetElement(Element):
         own = "" if self._kind.text is None else self._kind.text(self.widget)
         return own or (title_of(self.widget) if QWidget.isWindow(self.widget) else "")
 
+    def read_text(self, start: int, count: int) -> tuple[str, int]:
+        return piece_of(self.widget, start, count) if self._kind.text is start_of else super().read_text(start, count)
+
     def label(self, survey: Survey) -> str:
         if QWidget.isWindow(self.widget):
             return ""
@@ -116,11 +138,12 @@ class WidgetElement(Element):
         return {
             "class_name": class_name_of(widget),
             "object_name": QObject.objectName(widget),
-            "text": bounded(self.text()),
+            "text": self.text() if self._kind.text is start_of else bounded(self.text()),
             "label": self.label(survey),
             "tooltip": without_markup(QWidget.toolTip(widget)),
             "accessible_name": QWidget.accessibleName(widget),
             "focused": _has_focus(widget, survey) or None,
+            "right_to_left": (self.role == "label" and _is_mirrored(widget)) or None,
             **(self._kind.state(widget) if self._kind.state else {}),
         }
 
@@ -154,6 +177,12 @@ def _is_picture(label: Any) -> bool:
         return False
     picture = QtWidgets.QLabel.pixmap(label)
     return picture is not None and not picture.isNull()
+
+
+def _is_mirrored(label: Any) -> bool:
+    """The parent's direction, since that is the one by which the label and its field are laid out."""
+    parent = parent_of(label)
+    return parent is not None and QWidget.layoutDirection(parent) == Qt.LayoutDirection.RightToLeft
 
 
 def _has_focus(widget: Any, survey: Survey) -> bool:

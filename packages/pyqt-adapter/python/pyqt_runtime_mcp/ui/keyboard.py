@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import time
 from functools import partial
 from typing import Any
 
 from ..dispatcher import Steps
-from ..errors import BridgeError, gone
+from ..errors import BridgeError, Json, gone
 from ..methods import method
-from ..qt import QApplication, Qt, QtCore, QtGui, QtWidgets, QWidget, is_alive, modifiers_from, number_of
-from .element import WidgetElement
+from ..qt import QApplication, Qt, QtCore, QtGui, QtWidgets, QWidget, borrowed, is_alive, modifiers_from, number_of
+from .element import Element, WidgetElement
 from .pointer import release_modifiers
 from .reach import require_available
 from .resolve import element_of, window_by_key
-from .tree import lineage, window_of
-from .windows import activate
+from .scene_parts import Graphic
+from .tree import Survey, lineage, window_of
+from .turn import in_one_turn
+from .windows import activate, is_popup, owners_of
 
 RETURN = number_of(Qt.Key.Key_Return)
+# Short, so that a client can stop typing soon.
+_PIECE_SECONDS = 0.02
+_POPUPS_CLOSED = 32
 _SHIFT = number_of(Qt.KeyboardModifier.ShiftModifier)
 _CONTROL_KEYS = {"\n": (RETURN, "\r"), "\r": (RETURN, "\r"), "\t": (number_of(Qt.Key.Key_Tab), "\t")}
 
@@ -40,10 +46,44 @@ def _prepare(window: Any) -> Steps:
         raise gone()
 
 
+def _receiver(window: Any) -> Element:
+    """What a key that is sent to the window would reach."""
+    popup = QApplication.activePopupWidget()
+    # A completer's list passes keys on to its focus proxy. Asking for that by name would, on PySide6, end its wrapper.
+    widget = window if popup is None else QApplication.focusWidget() if QWidget.hasFocus(popup) else popup
+    while True:
+        inner = borrowed(QWidget.focusWidget(widget))
+        widget = widget if inner is None else inner
+        scene = QtWidgets.QGraphicsView.scene(widget) if isinstance(widget, QtWidgets.QGraphicsView) else None
+        item = None if scene is None else QtWidgets.QGraphicsScene.focusItem(scene)
+        if item is None:
+            return WidgetElement(Survey().element_widget(widget))
+        if not isinstance(item, QtWidgets.QGraphicsProxyWidget) or item.widget() is None:
+            return Graphic(widget, item)
+        widget = item.widget()
+
+
+@method
+def focused(*, window: str) -> Json:
+    return _receiver(window_by_key(window)).describe(Survey())
+
+
+def _close_other_popups(widget: Any) -> Steps:
+    """A popup gets every key. The element's own stays: its list, its completer, or the menu that it is in."""
+    for _ in range(_POPUPS_CLOSED):
+        popup = QApplication.activePopupWidget()
+        if popup is None or not is_alive(widget) or is_popup(window_of(widget)):
+            return
+        if (QWidget.hasFocus(popup) and QWidget.hasFocus(widget)) or any(each is widget for each in owners_of(popup)):
+            return
+        yield partial(QWidget.close, popup)
+
+
 @method
 def focus(*, key: str) -> Steps:
     element = element_of(key)
     require_available(element)
+    yield from _close_other_popups(element.widget)
     # First, so that activation does not give the focus to another widget on the way.
     views = [each for each in lineage(element.widget)[1:] if isinstance(each, QtWidgets.QGraphicsView)]
     for widget in (*reversed(views), element.widget):
@@ -60,10 +100,13 @@ def press_key(*, window: str, key: int, modifiers: int = 0, text: str = "") -> S
 
 
 @method
-def type_text(*, window: str, text: str) -> Steps:
+def type_text(*, window: str, text: str, into: str | None = None) -> Steps:
     widget = window_by_key(window)
     characters = text.replace("\r\n", "\n")
+    end = time.monotonic() + _PIECE_SECONDS
     for position, character in enumerate(characters):
+        if into is not None and position > 0 and time.monotonic() > end:
+            return {"typed": position}
         try:
             if not is_alive(widget):
                 raise gone()
@@ -71,10 +114,18 @@ def type_text(*, window: str, text: str) -> Steps:
         except BridgeError as error:
             if position == 0:
                 raise
+            if into is not None:
+                return {"typed": position}
             raise BridgeError(error.code, f"Typing stopped part of the way. {error}") from None
-        if character in _CONTROL_KEYS:
-            yield from stroke(widget, _CONTROL_KEYS[character][0], 0, _CONTROL_KEYS[character][1])
-        elif character.isascii():
-            yield from stroke(widget, ord(character.upper()), _SHIFT if character.isupper() else 0, character)
-        else:
-            yield from stroke(widget, 0, 0, character)
+        if into is not None and _receiver(widget).key() != into:
+            return {"typed": position}
+        yield from in_one_turn(_type(widget, character))
+    return {} if into is None else {"typed": len(characters)}
+
+
+def _type(window: Any, character: str) -> Steps:
+    if character in _CONTROL_KEYS:
+        return stroke(window, _CONTROL_KEYS[character][0], 0, _CONTROL_KEYS[character][1])
+    if character.isascii():
+        return stroke(window, ord(character.upper()), _SHIFT if character.isupper() else 0, character)
+    return stroke(window, 0, 0, character)

@@ -6,6 +6,7 @@ from typing import Any, Callable, NamedTuple
 
 from ..errors import Json
 from ..qt import QObject, Qt, QtWidgets, QWidget, borrowed, number_of
+from .documents import start_of
 from .text import MASK, from_html, without_markup, without_mnemonic
 
 W = QtWidgets
@@ -97,9 +98,9 @@ _KINDS = {
     "QLabel": Kind("label", _label_text, None, W.QLabel.text),
     "QLCDNumber": Kind("label", lambda lcd: f"{W.QLCDNumber.value(lcd):g}"),
     "QLineEdit": Kind("textbox", _line_text, _editor_state(W.QLineEdit)),
-    "QTextEdit": Kind("textbox", W.QTextEdit.toPlainText, _editor_state(W.QTextEdit)),
-    "QPlainTextEdit": Kind("textbox", W.QPlainTextEdit.toPlainText, _editor_state(W.QPlainTextEdit)),
-    "QsciScintilla": Kind("textbox", lambda edit: edit.text(), lambda edit: {"read_only": edit.isReadOnly() or None}),
+    "QTextEdit": Kind("textbox", start_of, _editor_state(W.QTextEdit)),
+    "QPlainTextEdit": Kind("textbox", start_of, _editor_state(W.QPlainTextEdit)),
+    "QsciScintilla": Kind("textbox", start_of, lambda edit: {"read_only": edit.isReadOnly() or None}),
     "QKeySequenceEdit": Kind("textbox", lambda edit: W.QKeySequenceEdit.keySequence(edit).toString()),
     "QAbstractSpinBox": Kind("spinbox", W.QAbstractSpinBox.text, _spin_state),
     "QComboBox": Kind("combobox", W.QComboBox.currentText, _combo_state),

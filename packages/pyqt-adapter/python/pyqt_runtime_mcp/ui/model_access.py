@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import BridgeError
-from ..qt import Qt, QtCore, QtWidgets, number_of
+from ..qt import Qt, QtCore, QtWidgets, QWidget, number_of
 from .kinds import CHECK_STATES
-from .text import bounded
 
 View = QtWidgets.QAbstractItemView
+Styled = QtWidgets.QStyledItemDelegate
 MAX_COLUMNS = 200
 # A model may invent children without end.
 MAX_DEPTH = 64
 
+_QT6 = not QtCore.qVersion().startswith("5.")
 _DISPLAY = number_of(Qt.ItemDataRole.DisplayRole)
 _CHECK_STATE = number_of(Qt.ItemDataRole.CheckStateRole)
 
@@ -40,7 +41,7 @@ def columns_of(view: Any, parent: Any) -> range:
 
 def display(value: Any) -> str:
     if isinstance(value, str):
-        return bounded(value)
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, (QtCore.QDate, QtCore.QTime, QtCore.QDateTime)):
@@ -48,8 +49,48 @@ def display(value: Any) -> str:
     return str(value) if isinstance(value, (int, float)) else ""
 
 
-def text_of(index: Any) -> str:
-    return display(index.data(_DISPLAY))
+def value_of(index: Any) -> Any:
+    """What the model holds, before a delegate formats it."""
+    return index.data(_DISPLAY)
+
+
+def delegate_of(view: Any, index: Any) -> Any:
+    return View.itemDelegateForIndex(view, index) if _QT6 else View.itemDelegate(view, index)
+
+
+def text_of(view: Any, index: Any) -> str:
+    return formatted(view, index, value_of(index))
+
+
+def formatted(view: Any, index: Any, value: Any) -> str:
+    """As the delegate shows it. One that paints by itself tells nothing, and the value stands for its text."""
+    delegate = delegate_of(view, index)
+    if not isinstance(delegate, Styled):
+        return display(value)
+    if hasattr(type(delegate).initStyleOption, "__code__"):
+        option = option_for(view)
+        delegate.initStyleOption(option, index)
+        text = option.text
+    elif value is None or (isinstance(value, str) and not hasattr(type(delegate).displayText, "__code__")):
+        return display(value)
+    else:
+        text = delegate.displayText(value, _locale_of(view))
+    # A delegate that clears the text draws it in some other way.
+    return str(text).replace("\u2028", "\n") if text else display(value)
+
+
+def option_for(view: Any) -> Any:
+    option = QtWidgets.QStyleOptionViewItem()
+    option.initFrom(view)
+    option.locale = _locale_of(view)
+    option.widget = view
+    return option
+
+
+def _locale_of(view: Any) -> Any:
+    locale = QWidget.locale(view)
+    locale.setNumberOptions(QtCore.QLocale.NumberOption.OmitGroupSeparator)
+    return locale
 
 
 def checked_of(index: Any) -> bool | str | None:
@@ -69,6 +110,11 @@ def index_at(view: Any, path: Sequence[int], column: int = 0) -> Any:
             raise BridgeError("NOT_FOUND", f"There is no column {column}: it has {column_count(model, index)}.")
         index = model.index(row, column if last else 0, index)
     return index
+
+
+def is_too_deep(view: Any, path: Sequence[int], parent: Any) -> bool:
+    """Whether `walk_rows` leaves out the children of this row."""
+    return len(path) >= MAX_DEPTH and has_children(view, View.model(view).index(path[-1], 0, parent))
 
 
 def walk_rows(view: Any, top: Sequence[int], first: Sequence[int] = ()) -> Iterator[tuple[list[int], Any]]:

@@ -9,7 +9,7 @@ from typing import Any, Callable
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json, compact
 from ..methods import method, one_of
-from ..qt import Qt, QtWidgets, QWidget, has_flag, number_of
+from ..qt import QObject, Qt, QtCore, QtWidgets, QWidget, has_flag, number_of
 from .model_access import (
     MAX_COLUMNS,
     MAX_DEPTH,
@@ -17,16 +17,21 @@ from .model_access import (
     checked_of,
     column_count,
     columns_of,
+    delegate_of,
     display,
+    formatted,
     has_children,
     index_at,
+    is_too_deep,
+    option_for,
     text_of,
+    value_of,
     walk_rows,
 )
 from .pointer import click_on
-from .reach import require_available
+from .reach import not_actionable, require_available
 from .resolve import widget_of
-from .text import contains
+from .text import bounded, contains
 from .values import from_json, type_name_of
 from .view_parts import Cell
 
@@ -65,7 +70,8 @@ def read_model(
     return compact(
         row_count=count,
         headers=[
-            display(model.headerData(each, Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)) for each in headers
+            bounded(display(model.headerData(each, Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole)))
+            for each in headers
         ],
         can_fetch_more=model.canFetchMore(above) or None,
         **found,
@@ -87,9 +93,10 @@ def _search(key: str, top: list[int], needle: str, offset: int, limit: int) -> S
             if position and time.monotonic() - began > _SLICE_SECONDS:
                 resume = path
                 break
-            if len(path) >= MAX_DEPTH and has_children(view, model.index(path[-1], 0, parent)):
+            if is_too_deep(view, path, parent):
                 found["incomplete"] = f"Only the first {MAX_DEPTH} levels are searched."
-            if any(contains(text_of(model.index(path[-1], each, parent)), needle) for each in columns_of(view, parent)):
+            cells = (model.index(path[-1], each, parent) for each in columns_of(view, parent))
+            if any(contains(text_of(view, cell), needle) for cell in cells):
                 if offset:
                     offset -= 1
                 else:
@@ -109,12 +116,18 @@ def _row(view: Any, path: list[int], parent: Any) -> Json:
     cells = [model.index(path[-1], column, parent) for column in columns_of(view, parent)]
     first = model.index(path[-1], 0, parent)
     opens = has_children(view, first)
-    checked = next((state for state in map(checked_of, cells) if state is not None), None)
+    checks = [None if state is None else state is True for state in map(checked_of, cells)]
+    checked = next((state for state in checks if state is not None), None)
+    held = [value_of(cell) for cell in cells]
+    texts = [bounded(formatted(view, cell, value)) for cell, value in zip(cells, held)]
+    values = [bounded(display(value)) for value in held]
     return compact(
         path=path,
-        cells=[text_of(cell) for cell in cells],
+        cells=texts,
+        values=None if values == texts else values,
         has_children=opens or None,
-        checked=None if checked is None else checked is True,
+        checked=checked,
+        checks=None if checked is None else checks,
         selected=(selection is not None and any(map(selection.isSelected, cells))) or None,
         expanded=QTreeView.isExpanded(view, first) if opens and isinstance(view, QTreeView) else None,
     )
@@ -175,7 +188,28 @@ def _edit(cell: Cell, value: Any) -> Steps:
         raise BridgeError(
             "INVALID_ARGUMENT", f"The cell holds a {type_name}, and that value cannot be made into one."
         ) from None
-    yield from _write(cell, Qt.ItemFlag.ItemIsEditable, "is read-only", converted, Qt.ItemDataRole.EditRole)
+    _require_writable(cell, Qt.ItemFlag.ItemIsEditable, "is read-only")
+    yield from _require_editor(cell)
+    yield from _write(cell, converted, Qt.ItemDataRole.EditRole)
+
+
+def _require_editor(cell: Cell) -> Steps:
+    """A view or its delegate may keep a person from editing what the model would accept."""
+    view = cell.widget
+    if View.isPersistentEditorOpen(view, cell.index):
+        return
+    if not number_of(View.editTriggers(view)):
+        raise not_actionable("read_only", "The view allows no editing. qt_set_property can change its editTriggers.")
+    delegate, editors = delegate_of(view, cell.index), list[Any]()
+    if hasattr(type(delegate).createEditor, "__code__"):
+        held = QtCore.QPersistentModelIndex(cell.index)
+        yield lambda: editors.append(delegate.createEditor(cell.surface(), option_for(view), cell.index))
+        if editors and editors[0] is None:
+            raise not_actionable("read_only", "The cell is read-only: its delegate offers no editor.")
+        if not editors or not held.isValid():
+            raise BridgeError("UNSUPPORTED", "The cell has an editor of its own. Double-click it and look.")
+        QObject.deleteLater(editors[0])
+        cell.index = held.sibling(held.row(), held.column())
 
 
 def _check(cell: Cell, checked: bool) -> Steps:
@@ -183,16 +217,35 @@ def _check(cell: Cell, checked: bool) -> Steps:
         raise BridgeError("NOT_ACTIONABLE", "The cell has no check box.")
     # As Qt's delegate does, it passes a plain number.
     state = number_of(Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked)
-    yield from _write(
-        cell, Qt.ItemFlag.ItemIsUserCheckable, "cannot be checked by hand", state, Qt.ItemDataRole.CheckStateRole
-    )
+    _require_writable(cell, Qt.ItemFlag.ItemIsUserCheckable, "cannot be checked by hand")
+    yield from _write(cell, state, Qt.ItemDataRole.CheckStateRole)
 
 
-def _write(cell: Cell, flag: Any, lack: str, value: Any, role: Any) -> Steps:
+def _is_hidden(view: Any, index: Any) -> bool:
+    """By the application. A row of a collapsed branch is not."""
+    if isinstance(view, QtWidgets.QListView):
+        return bool(view.isRowHidden(index.row()))
+    if isinstance(view, QtWidgets.QTableView):
+        return bool(view.isRowHidden(index.row()) or view.isColumnHidden(index.column()))
+    if not isinstance(view, QTreeView):
+        return False
+    if view.isColumnHidden(index.column()):
+        return True
+    while index.isValid() and not view.isRowHidden(index.row(), index.parent()):
+        index = index.parent()
+    return bool(index.isValid())
+
+
+def _require_writable(cell: Cell, flag: Any, lack: str) -> None:
+    if _is_hidden(cell.widget, cell.index):
+        raise not_actionable("hidden", "The view hides the cell's row or column.")
     if not cell.is_enabled():
-        raise BridgeError("NOT_ACTIONABLE", "The cell is disabled.")
+        raise not_actionable("disabled", "The cell is disabled.")
     if not has_flag(cell.index.flags(), flag):
-        raise BridgeError("NOT_ACTIONABLE", f"The cell {lack}.")
+        raise not_actionable("read_only", f"The cell {lack}.")
+
+
+def _write(cell: Cell, value: Any, role: Any) -> Steps:
     accepted: list[bool] = []
     yield lambda: accepted.append(View.model(cell.widget).setData(cell.index, value, number_of(role)))
     if accepted == [False]:

@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from ..dispatcher import Steps
-from ..errors import BridgeError
+from ..errors import BridgeError, compact
 from ..methods import Point, method, one_of
 from ..qt import QApplication, QPoint, Qt, QtCore, QtGui, QtWidgets, QWidget, is_alive, modifiers_from
 from .element import Element
-from .reach import Aim, aim, aim_or_refuse
+from .reach import Aim, aim, aim_or_refuse, cover_of, lies_at, not_actionable, require_available
 from .resolve import element_of, widget_at
-from .tree import window_of
+from .tree import Survey, window_of
+from .turn import in_one_turn
 from .windows import activate, is_popup
 
 Type = QtCore.QEvent.Type
@@ -20,6 +21,7 @@ NO_BUTTON, LEFT, RIGHT = Qt.MouseButton.NoButton, Qt.MouseButton.LeftButton, Qt.
 _BUTTONS = {"left": LEFT, "right": RIGHT, "middle": Qt.MouseButton.MiddleButton}
 # A menu or combo box list ignores a click unless the mouse has travelled since it opened.
 _MOVES_INTO_POPUP = 8
+_NOWHERE = QPoint(-30_000, -30_000)
 _DRAG_MOVES = 10
 _DRAG_PAUSE_SECONDS = 0.015
 
@@ -61,7 +63,9 @@ class Mouse:
         self._held = button
         yield from self._event(kind, button)
 
-    def release(self) -> Steps:
+    def release(self, *, elsewhere: bool = False) -> Steps:
+        """A release far from the press clicks nothing."""
+        self.screen = _NOWHERE if elsewhere else self.screen
         button, self._held = self._held, NO_BUTTON
         yield from self._event(Type.MouseButtonRelease, button)
 
@@ -72,9 +76,12 @@ class Mouse:
             QtGui.QWheelEvent(local, screen, QPoint(), delta, NO_BUTTON, self._modifiers, phase, False)
         )
 
+    def point(self) -> Any:
+        return QWidget.mapFromGlobal(self.window, self.screen)
+
     def under(self) -> tuple[Any, Any]:
         """The widget under it, and the point there."""
-        widget = widget_at(self.window, QWidget.mapFromGlobal(self.window, self.screen))
+        widget = widget_at(self.window, self.point())
         return widget, QWidget.mapFromGlobal(widget, self.screen)
 
 
@@ -89,15 +96,22 @@ def release_modifiers() -> None:
             )
 
 
+def _prepare(element: Element, position: Point | None, *, to_press: bool) -> Steps:
+    """Does what takes turns of the event loop, and returns the element as it is afterwards."""
+    window, key = window_of(element.widget), element.key()
+    aim_or_refuse(element, position, needs_enabled=to_press)
+    if not is_popup(window):
+        yield from _close_popups()
+        if to_press and is_alive(window):
+            yield from activate(window)
+    return element_of(key)
+
+
 def _approach(element: Element, position: Point | None, modifiers: int, *, to_press: bool) -> Steps:
     """Brings the mouse to the element, and returns it."""
     window = window_of(element.widget)
     found: Aim = aim_or_refuse(element, position, needs_enabled=to_press)
     mouse = Mouse(window, found.point, modifiers)
-    if not is_popup(window):
-        yield from _close_popups()
-        if to_press and is_alive(window):
-            yield from activate(window)
     yield from mouse.enter()
     target = mouse.screen
     if is_alive(window) and is_popup(window):
@@ -105,6 +119,16 @@ def _approach(element: Element, position: Point | None, modifiers: int, *, to_pr
         for step in range(_MOVES_INTO_POPUP, 0, -1):
             yield from mouse.move(target - QPoint(min(room, 2 * step), step % 2))
     yield from mouse.move(target)
+    return mouse
+
+
+def _approach_to_press(key: str, position: Point | None, modifiers: int) -> Steps:
+    """Hovering runs the application's code, so it then looks again at what lies under the mouse."""
+    mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=True)
+    element, survey = element_of(key), Survey()
+    require_available(element)
+    if not lies_at(element, mouse.point(), survey) or cover_of(element, mouse.point(), survey) is not None:
+        raise not_actionable("moving", f"The {element.role} moved or was covered as the mouse came to it.")
     return mouse
 
 
@@ -117,18 +141,54 @@ def _close_popups() -> Steps:
 
 
 def click_on(
-    element: Element, position: Point | None = None, button: Any = LEFT, modifiers: int = 0, twice: bool = False
+    element: Element,
+    position: Point | None = None,
+    button: Any = LEFT,
+    modifiers: int = 0,
+    twice: bool = False,
+    text: str | None = None,
 ) -> Steps:
-    mouse: Mouse = yield from _approach(element, position, modifiers, to_press=True)
+    """Returns why the click was not completed, if it was not."""
+    key = element.key()
+    yield from _prepare(element, position, to_press=True)
+    return (yield from in_one_turn(_click(key, position, button, modifiers, twice, text)))
+
+
+def _click(key: str, position: Point | None, button: Any, modifiers: int, twice: bool, text: str | None) -> Steps:
+    element = element_of(key)
+    if text is not None and element.text() != text:
+        raise not_actionable("changed", f"The {element.role} shows another text by now.")
+    mouse: Mouse = yield from _approach_to_press(key, position, modifiers)
+    # A row with another text stands for other data, while a button may well change its caption as it is pressed.
+    row_text = element_of(key).text() if element.role in ("row", "cell") else None
     with_menu = _ContextMenuWatch(mouse) if button == RIGHT else None
-    yield from mouse.press(button)
-    yield from mouse.release()
-    if twice:
-        yield from mouse.press(button, Type.MouseButtonDblClick)
-        yield from mouse.release()
+    interrupted = None
+    for kind in (Type.MouseButtonPress, Type.MouseButtonDblClick)[: 2 if twice else 1]:
+        interrupted = _interruption(key, mouse, row_text) if kind == Type.MouseButtonDblClick else None
+        if interrupted is None:
+            yield from mouse.press(button, kind)
+            # Tabs and menu entries act on the press, and so does a double click.
+            if kind == Type.MouseButtonPress and element.role not in ("tab", "menuitem"):
+                interrupted = _interruption(key, mouse, row_text)
+            yield from mouse.release(elsewhere=interrupted is not None)
+        if interrupted is not None:
+            break
     if with_menu is not None:
-        yield from with_menu.send_if_missing()
+        yield from with_menu.finish(send_if_missing=interrupted is None)
     release_modifiers()
+    return interrupted
+
+
+def _interruption(key: str, mouse: Mouse, row_text: str | None) -> str | None:
+    """What the application did to the element while it was being clicked."""
+    try:
+        element = element_of(key)
+    except BridgeError:
+        return "gone"
+    if not element.is_shown():
+        return "gone"
+    in_place = is_alive(mouse.window) and lies_at(element, mouse.point(), Survey())
+    return None if in_place and element.is_enabled() and row_text in (None, element.text()) else "moved"
 
 
 class _ContextMenuWatch(QtCore.QObject):
@@ -147,25 +207,35 @@ class _ContextMenuWatch(QtCore.QObject):
 
     event_filter = eventFilter
 
-    def send_if_missing(self) -> Steps:
+    def finish(self, *, send_if_missing: bool) -> Steps:
         if not is_alive(self._widget):
             return
         QtCore.QObject.removeEventFilter(self._widget, self)
-        if not self._seen and QApplication.activePopupWidget() is None and QWidget.isVisible(self._widget):
+        missing = send_if_missing and not self._seen
+        if missing and QApplication.activePopupWidget() is None and QWidget.isVisible(self._widget):
             event = QtGui.QContextMenuEvent(QtGui.QContextMenuEvent.Reason.Mouse, self._point, self._mouse.screen)
             yield partial(QApplication.sendEvent, self._widget, event)
 
 
 @method
 def click(
-    *, key: str, position: Point | None = None, button: str = "left", modifiers: int = 0, double: bool = False
+    *,
+    key: str,
+    position: Point | None = None,
+    button: str = "left",
+    modifiers: int = 0,
+    double: bool = False,
+    text: str | None = None,
 ) -> Steps:
-    yield from click_on(element_of(key), position, one_of("button", button, _BUTTONS), modifiers, double)
+    pressed = one_of("button", button, _BUTTONS)
+    interrupted = yield from click_on(element_of(key), position, pressed, modifiers, double, text)
+    return compact(interrupted=interrupted)
 
 
 @method
 def hover(*, key: str, position: Point | None = None, modifiers: int = 0) -> Steps:
-    mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=False)
+    element = yield from _prepare(element_of(key), position, to_press=False)
+    mouse: Mouse = yield from in_one_turn(_approach(element, position, modifiers, to_press=False))
     if is_alive(mouse.window):
         widget, point = mouse.under()
         yield partial(QApplication.sendEvent, widget, QtGui.QHelpEvent(Type.ToolTip, point, mouse.screen))
@@ -174,9 +244,20 @@ def hover(*, key: str, position: Point | None = None, modifiers: int = 0) -> Ste
 
 @method
 def wheel(*, key: str, delta: Point, position: Point | None = None, modifiers: int = 0) -> Steps:
-    mouse: Mouse = yield from _approach(element_of(key), position, modifiers, to_press=False)
-    yield from mouse.wheel(QPoint(int(delta["x"]), int(delta["y"])))
+    element = yield from _prepare(element_of(key), position, to_press=False)
+    yield from in_one_turn(_turn_wheel(element, position, modifiers, QPoint(int(delta["x"]), int(delta["y"]))))
     release_modifiers()
+
+
+def _turn_wheel(element: Element, position: Point | None, modifiers: int, delta: Any) -> Steps:
+    mouse: Mouse = yield from _approach(element, position, modifiers, to_press=False)
+    yield from mouse.wheel(delta)
+
+
+def _grab(key: str, position: Point | None, modifiers: int) -> Steps:
+    mouse: Mouse = yield from _approach_to_press(key, position, modifiers)
+    yield from mouse.press(LEFT)
+    return mouse
 
 
 @method
@@ -192,9 +273,9 @@ def drag(
     ):
         raise BridgeError("UNSUPPORTED", "The offscreen platform has no drag and drop. Install Xvfb or use a desktop.")
     _drop_point(element_of(to), to_position)
-    mouse: Mouse = yield from _approach(source, position, modifiers, to_press=True)
+    yield from _prepare(source, position, to_press=True)
+    mouse: Mouse = yield from in_one_turn(_grab(key, position, modifiers))
     start = mouse.screen
-    yield from mouse.press(LEFT)
     try:
         end = _drop_point(element_of(to), to_position)
     except BridgeError:

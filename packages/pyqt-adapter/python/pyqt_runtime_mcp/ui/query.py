@@ -15,17 +15,26 @@ from .kinds import inherits, kind_of
 from .model_access import View
 from .resolve import OWNERS_OF_PARTS, element_at_point, element_of, parts_of, window_by_key
 from .scene_parts import ITEMS_LISTED, Graphic
-from .text import contains
+from .text import contains, is_cut
 from .tree import Survey, all_top_levels, buddy_of, is_off_screen, is_within, top_levels
 from .view_parts import indexes, search_items
 
 _TEXT_FIELDS = ("text", "label", "placeholder", "tooltip", "accessible_name")
 _PART_ROLES = frozenset({"row", "cell", "header", "tab", "menuitem", "graphic"})
 
+_PIECE_CHARACTERS = 1_000_000
+
 
 @method
 def element(*, key: str) -> Json:
     return element_of(key).describe(Survey())
+
+
+@method
+def read_text(*, key: str, offset: int = 0) -> Json:
+    found = element_of(key)
+    text, end = found.read_text(offset, _PIECE_CHARACTERS)
+    return {"text": text, **compact(next=end if text and found.read_text(end, 4)[0] else None)}
 
 
 @method
@@ -174,7 +183,8 @@ def _name_of(each: Element) -> str:
 
 def _shows(each: Element, needle: str, survey: Survey) -> bool:
     details = each.details(survey)
-    return any(contains(details.get(field), needle) for field in _TEXT_FIELDS)
+    # The client reads on in a text that is cut, if it needs to.
+    return is_cut(details.get("text")) or any(contains(details.get(field), needle) for field in _TEXT_FIELDS)
 
 
 def _ancestry(start: Element, survey: Survey) -> Iterator[Element]:

@@ -76,9 +76,22 @@ def aim(element: Element, position: Point | None, needs_enabled: bool = True) ->
         return Aim(obstacle="offscreen")
     points = [area.topLeft() + QPoint(int(area.width() * x), int(area.height() * y)) for x, y in _SPOTS]
     for point in points:
-        if _accepts(element, widget_at(place.window, point)):
+        if cover_of(element, point, survey) is None:
             return Aim(point, area)
-    return Aim(obstacle="covered", by=WidgetElement(survey.element_widget(widget_at(place.window, points[0]))))
+    return Aim(obstacle="covered", by=cover_of(element, points[0], survey))
+
+
+def cover_of(element: Element, point: Any, survey: Survey) -> Element | None:
+    """What would take a click at this point of its window in the element's place."""
+    place = survey.place(element.surface())
+    hit = widget_at(place.window, point)
+    if not _accepts(element, hit):
+        return WidgetElement(survey.element_widget(hit))
+    return element.cover_at(point - place.rect.topLeft())
+
+
+def lies_at(element: Element, point: Any, survey: Survey) -> bool:
+    return bool(survey.place(element.surface()).to_window(element.rect()).contains(point))
 
 
 def aim_or_refuse(element: Element, position: Point | None, needs_enabled: bool = True) -> Aim:
@@ -96,9 +109,16 @@ def require_available(element: Element) -> None:
 
 def refusal(element: Element, found: Aim) -> BridgeError:
     details = {} if found.by is None else found.by.details(Survey())
-    cause = f" because of {details['class_name']} {details['text'] or details['object_name']!r}" if details else ""
+    cause = (
+        f" because of {details['class_name']} {details.get('text') or details.get('object_name')!r}" if details else ""
+    )
     state = "blocked by a modal window" if found.obstacle == "modal" else found.obstacle
-    return BridgeError("NOT_ACTIONABLE", f"The {element.role} is {state}{cause}. Clear that, then retry.")
+    return not_actionable(found.obstacle or "", f"The {element.role} is {state}{cause}. Clear that, then retry.")
+
+
+def not_actionable(reason: str, message: str) -> BridgeError:
+    """The reason also tells the client that the input was not given, so that it may try again."""
+    return BridgeError("NOT_ACTIONABLE", message, reason=reason)
 
 
 def _target_area(element: Element, position: Point | None) -> Any:

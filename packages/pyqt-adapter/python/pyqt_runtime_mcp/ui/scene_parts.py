@@ -71,6 +71,20 @@ class Graphic(Element):
     def is_enabled(self) -> bool:
         return super().is_enabled() and Item.isEnabled(self.item)
 
+    def is_clipped_away(self, survey: Survey) -> bool:
+        return super().is_clipped_away(survey) or not Item.sceneTransform(self.item).isInvertible()
+
+    def cover_at(self, point: Any) -> Element | None:
+        """An item that can be neither picked, moved nor focused lets a press through."""
+        flags = Item.GraphicsItemFlag
+        for item in GraphicsView.items(self.widget, point):
+            if item is self.item or Item.isAncestorOf(self.item, item):
+                break
+            takes = (flags.ItemIsSelectable, flags.ItemIsMovable, flags.ItemIsFocusable)
+            if any(has_flag(Item.flags(item), each) for each in takes) and not Item.isAncestorOf(item, self.item):
+                return Graphic(self.widget, item)
+        return None
+
     def reveal(self) -> None:
         if not QWidget.rect(self.surface()).contains(self.rect().center()):
             GraphicsView.centerOn(self.widget, Item.sceneBoundingRect(self.item).center())
@@ -81,16 +95,16 @@ class Graphic(Element):
 
     def text(self) -> str:
         if isinstance(self.item, QtWidgets.QGraphicsTextItem):
-            return bounded(QtWidgets.QGraphicsTextItem.toPlainText(self.item))
+            return str(QtWidgets.QGraphicsTextItem.toPlainText(self.item))
         if isinstance(self.item, QtWidgets.QGraphicsSimpleTextItem):
-            return bounded(QtWidgets.QGraphicsSimpleTextItem.text(self.item))
+            return str(QtWidgets.QGraphicsSimpleTextItem.text(self.item))
         return ""
 
     def details(self, survey: Survey) -> Json:
         return {
             "class_name": type(self.item).__name__,
             "object_name": QObject.objectName(self.item) if isinstance(self.item, QObject) else None,
-            "text": self.text(),
+            "text": bounded(self.text()),
             "tooltip": without_markup(Item.toolTip(self.item)),
             "selected": Item.isSelected(self.item) or None,
         }

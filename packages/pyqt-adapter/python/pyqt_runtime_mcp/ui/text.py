@@ -38,10 +38,16 @@ def without_markup(text: str) -> str:
     return from_html(text) if looks_rich(text) else text
 
 
+def cut(start: str, left_out: int) -> str:
+    return f"{start}… [{left_out} more characters]"
+
+
+def is_cut(text: object) -> bool:
+    return isinstance(text, str) and text.endswith(" more characters]")
+
+
 def bounded(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
-        return text
-    return f"{text[:MAX_CHARACTERS]}… [{len(text) - MAX_CHARACTERS} more characters]"
+    return text if len(text) <= MAX_CHARACTERS else cut(text[:MAX_CHARACTERS], len(text) - MAX_CHARACTERS)
 
 
 def contains(text: object, needle: str) -> bool:

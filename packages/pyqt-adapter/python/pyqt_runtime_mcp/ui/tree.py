@@ -149,6 +149,18 @@ def is_shown(widget: Any) -> bool:
     return not QWidget.visibleRegion(widget).isEmpty() or not any(map(is_hidden, lineage(widget)))
 
 
+def is_clipped_away(widget: Any, survey: Survey) -> bool:
+    """Whether its ancestors leave nothing of it, however they are scrolled."""
+    room = survey.place(widget).rect
+    for above in lineage(widget)[1:]:
+        if room.isEmpty():
+            break
+        rect = survey.place(above).rect
+        scrolls = _is_viewport(above, parent_of(above)) or isinstance(above, QtWidgets.QTabBar)
+        room = rect if scrolls else room.intersected(rect)
+    return bool(room.isEmpty())
+
+
 def is_off_screen(window: Any) -> bool:
     return bool(QWidget.testAttribute(window, Qt.WidgetAttribute.WA_DontShowOnScreen))
 

@@ -10,9 +10,19 @@ from typing import Any
 from ..errors import Json, gone
 from ..qt import QObject, QPoint, Qt, QtCore, QtWidgets, QWidget, has_flag, on_destroyed
 from .element import Element, WidgetElement
-from .model_access import View, checked_of, columns_of, display, has_children, text_of, walk_rows
+from .model_access import (
+    MAX_DEPTH,
+    View,
+    checked_of,
+    columns_of,
+    display,
+    has_children,
+    is_too_deep,
+    text_of,
+    walk_rows,
+)
 from .registry import key_of, next_number
-from .text import contains, without_markup
+from .text import bounded, contains, without_markup
 from .tree import Survey
 
 QTableView, QTreeView = QtWidgets.QTableView, QtWidgets.QTreeView
@@ -111,6 +121,9 @@ class Cell(Element):
         if View.currentIndex(self.widget) != self.index:
             View.setCurrentIndex(self.widget, self.index)
 
+    def text(self) -> str:
+        return text_of(self.widget, self.index)
+
     def is_selected(self) -> bool:
         selection = View.selectionModel(self.widget)
         return selection is not None and bool(selection.isSelected(self.index))
@@ -118,9 +131,9 @@ class Cell(Element):
     def details(self, survey: Survey) -> Json:
         return {
             "class_name": self.role.capitalize(),
-            "text": text_of(self.index),
-            "tooltip": without_markup(display(self.index.data(Qt.ItemDataRole.ToolTipRole))),
-            "accessible_name": display(self.index.data(Qt.ItemDataRole.AccessibleTextRole)),
+            "text": bounded(text_of(self.widget, self.index)),
+            "tooltip": without_markup(bounded(display(self.index.data(Qt.ItemDataRole.ToolTipRole)))),
+            "accessible_name": bounded(display(self.index.data(Qt.ItemDataRole.AccessibleTextRole))),
             "checked": checked_of(self.index),
             "selected": self.is_selected() or None,
         }
@@ -145,6 +158,9 @@ class Row(Cell):
         if above.isValid() and above != View.rootIndex(self.widget):
             return row_of(self.widget, above)
         return WidgetElement(survey.element_widget(self.widget))
+
+    def text(self) -> str:
+        return "" if isinstance(self.widget, QTableView) else super().text()
 
     def details(self, survey: Survey) -> Json:
         if isinstance(self.widget, QTableView):
@@ -236,19 +252,22 @@ def search_items(view: Any, needle: str, gaps: list[str]) -> Iterator[Element]:
     if model is None:
         return
     name = QObject.objectName(view) or type(view).__name__
-    budget, matches = SEARCHED_CELLS, 0
+    budget, matches, too_deep = SEARCHED_CELLS, 0, False
     for path, parent in walk_rows(view, ()):
         if budget <= 0 or matches >= MATCHES_PER_VIEW:
             gaps.append(f"Only the first rows of {name} and those on screen were searched: use qt_query_model.")
             break
+        too_deep = too_deep or is_too_deep(view, path, parent)
         columns = _shown_columns(view, parent)
         budget -= len(columns) or 1
         for column in columns:
             index = model.index(path[-1], column, parent)
-            if contains(text_of(index), needle):
+            if contains(text_of(view, index), needle):
                 matches += 1
                 yield item_of(view, index)
     else:
+        if too_deep:
+            gaps.append(f"Only the first {MAX_DEPTH} levels of {name} were searched.")
         if model.canFetchMore(View.rootIndex(view)):
             gaps.append(f"{name} has rows that it has not fetched yet: use qt_query_model.")
     # Tooltips are searched only here, and a long list may be scrolled past what was searched.

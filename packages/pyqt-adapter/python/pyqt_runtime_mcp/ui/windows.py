@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Callable
 
 from ..dispatcher import Steps
-from ..errors import BridgeError, Json
+from ..errors import BridgeError, Json, compact
 from ..methods import Point, method, one_of
 from ..qt import QApplication, QObject, Qt, QtWidgets, QWidget, is_alive, parent_widget
 from .element import WidgetElement
@@ -32,6 +32,7 @@ def _describe(window: Any, survey: Survey) -> Json:
         **WidgetElement(window).describe(survey),
         "kind": _kind_of(window),
         "modal": QWidget.isModal(window),
+        **compact(owned=parent_widget(window) is not None or None),
         "active": QApplication.activeWindow() is window,
         "position": {"x": corner.x(), "y": corner.y()},
         "state": _state_of(window),
@@ -65,7 +66,7 @@ def modal_blocker(window: Any) -> Any:
     """The modal window that keeps input from this one, by Qt's own rules."""
     if QApplication.activeModalWidget() is None or is_popup(window):
         return None
-    family = _owners(window)
+    family = owners_of(window)
     modals = [each for each in top_levels() if QWidget.isVisible(each) and QWidget.isModal(each)]
     newest = QApplication.activeModalWidget()
     if any(each is newest for each in family):
@@ -73,12 +74,12 @@ def modal_blocker(window: Any) -> Any:
     for modal in sorted(modals, key=lambda each: each is not newest):
         if any(each is modal for each in family):
             return None
-        if QWidget.windowModality(modal) == Qt.WindowModality.ApplicationModal or _owners(modal)[-1] is family[-1]:
+        if QWidget.windowModality(modal) == Qt.WindowModality.ApplicationModal or owners_of(modal)[-1] is family[-1]:
             return modal
     return None
 
 
-def _owners(window: Any) -> list[Any]:
+def owners_of(window: Any) -> list[Any]:
     chain = [window]
     while parent_widget(chain[-1]) is not None:
         chain.append(parent_widget(chain[-1]))

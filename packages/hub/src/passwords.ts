@@ -1,0 +1,58 @@
+// What went into password fields. An application may repeat it anywhere: in a label, a log or an exception.
+import { type Hub, isRecord, MASK } from "@qt-mcp-hub/protocol";
+import { anyOf, SHORTEST_HIDDEN_SECRET } from "./flows/variables.ts";
+
+const PASSWORDS_KEPT = 100;
+/** The hub's and the source's own words, which a password matches only by chance, and which callers pass back. */
+const NAMES = new Set(
+  `address app class_name code file format id kind level name object_name parent path reason role route signal source
+   stage state status time type window`.split(/\s+/),
+);
+const RUNTIME_ID_OR_NAME = String.raw`qt://\w+/\d+|(?<= )#\w+`;
+
+class Passwords {
+  #texts: string[] = [];
+  #pattern: RegExp | undefined;
+  /** A password that is being given key by key. */
+  #spelt = { field: "", text: "" };
+
+  add(text: string): void {
+    if (text.length < SHORTEST_HIDDEN_SECRET || this.#texts.includes(text)) return;
+    this.#texts = [...this.#texts, text].slice(-PASSWORDS_KEPT);
+    const forms = this.#texts.flatMap((each) => [each, JSON.stringify(each).slice(1, -1)]);
+    this.#pattern = new RegExp(`(${RUNTIME_ID_OR_NAME})|${anyOf(forms)}`, "g");
+  }
+
+  addKey(field: string, character: string): void {
+    const before = this.#spelt.field === field ? this.#spelt.text : "";
+    this.#spelt = { field, text: before + character };
+    this.#texts = this.#texts.filter((text) => text !== before);
+    this.add(this.#spelt.text);
+  }
+
+  mask(text: string): string {
+    if (!this.#pattern) return text;
+    return text.replace(this.#pattern, (found, name?: string) => (name && !this.#texts.includes(found) ? found : MASK));
+  }
+
+  /** A copy of a JSON value with no password in it. */
+  maskIn<T>(value: T): T {
+    if (!this.#pattern) return value;
+    const visit = (part: unknown, name = ""): unknown => {
+      if (typeof part === "string") return NAMES.has(name) ? part : this.mask(part);
+      if (Array.isArray(part)) return part.map((item) => visit(item, name));
+      if (!isRecord(part)) return part;
+      return Object.fromEntries(Object.entries(part).map(([field, inner]) => [field, visit(inner, field)]));
+    };
+    return visit(value) as T;
+  }
+}
+
+const known = new WeakMap<Hub, Passwords>();
+
+/** For the whole hub, since an application may still know a password after a restart. */
+export function passwordsOf(hub: Hub): Passwords {
+  const passwords = known.get(hub) ?? new Passwords();
+  known.set(hub, passwords);
+  return passwords;
+}

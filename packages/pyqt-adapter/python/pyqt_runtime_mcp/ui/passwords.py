@@ -1,0 +1,33 @@
+"""Keeps what password fields hold out of values, whichever object or signal repeats it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..qt import QObject, QtWidgets, parent_widget
+from .kinds import is_password
+from .text import MASK
+from .tree import all_top_levels
+
+# A shorter password is masked only as a whole value, since it would be found in any text.
+_SHORTEST_FOUND_INSIDE = 3
+
+
+def passwords() -> list[str]:
+    """Longest first."""
+    line = QtWidgets.QLineEdit
+    roots = [each for each in all_top_levels() if parent_widget(each) is None]
+    fields = [field for root in roots for field in (root, *QObject.findChildren(root, line)) if isinstance(field, line)]
+    return sorted({line.text(field) for field in fields if is_password(field)} - {""}, key=len, reverse=True)
+
+
+def masked(value: Any, secrets: list[str]) -> Any:
+    """For a JSON value."""
+    if isinstance(value, list):
+        return [masked(each, secrets) for each in value]
+    if isinstance(value, dict):
+        return {name: masked(each, secrets) for name, each in value.items()}
+    for secret in secrets if isinstance(value, str) else ():
+        if value == secret or len(secret) >= _SHORTEST_FOUND_INSIDE:
+            value = value.replace(secret, MASK)
+    return value

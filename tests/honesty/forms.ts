@@ -1,0 +1,58 @@
+// One application for each runtime that shows any form, and logs the input that its controls really get.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type HubClient, PROJECT } from "../../scripts/lib/client.ts";
+
+const source = (path: string) => join(PROJECT, "tests/honesty/apps", path);
+const python = (binding: string) => async (log: string) => ({
+  command: source("python/forms.py"),
+  args: [log, binding],
+});
+
+export const RUNTIMES = {
+  PyQt5: python("PyQt5"),
+  PyQt6: python("PyQt6"),
+  PySide6: python("PySide6"),
+};
+export type Runtime = keyof typeof RUNTIMES;
+
+export interface Control {
+  kind: string;
+  name: string;
+  /** From the inside out. */
+  wraps?: string[];
+}
+
+export class Forms {
+  #shown = 0;
+  #read = 0;
+
+  private constructor(
+    readonly hub: HubClient,
+    private readonly log: string,
+  ) {}
+
+  static async launch(hub: HubClient, runtime: Runtime, folder: string) {
+    const log = join(folder, "input.log");
+    writeFileSync(log, "");
+    await hub.call("hub_launch", { ...(await RUNTIMES[runtime](log)), display: "headless", timeout_ms: 50_000 });
+    return new Forms(hub, log);
+  }
+
+  /** A plain string is a control that is named after its kind. */
+  async show(controls: (Control | string)[], mirrored = false) {
+    const title = `form ${++this.#shown}`;
+    const full = controls.map((each) => (typeof each === "string" ? { kind: each, name: each } : each));
+    const value = JSON.stringify({ title, mirrored, controls: full });
+    await this.hub.call("qt_set_property", { widget_id: "spec", name: "text", value });
+    await this.hub.call("qt_wait_for", { widget_id: "title", text: title, timeout_ms: 30_000 });
+    this.input();
+  }
+
+  /** What the controls got since the last call, each as its name and its new value or "clicked". */
+  input(): [string, unknown][] {
+    const lines = readFileSync(this.log, "utf8").split("\n").slice(this.#read, -1);
+    this.#read += lines.length;
+    return lines.map((line) => JSON.parse(line));
+  }
+}

@@ -12,6 +12,7 @@
 #include "core/json.cpp"
 #include "core/library.cpp"
 #include "core/methods.cpp"
+#include "core/modality.cpp"
 #include "core/probe.cpp"
 #include "core/properties.cpp"
 #include "core/qt_capture.cpp"

@@ -17,12 +17,6 @@ constexpr int gracePollMilliseconds = 5;
 
 int loopLevel() { return QThread::currentThread()->loopLevel(); }
 
-QJsonObject success(const QJsonValue &result) {
-    QJsonObject reply = Fields().add("ok", true).json;
-    reply.insert(QLatin1String("result"), result);
-    return reply;
-}
-
 } // namespace
 
 void avoidNativeDialogs() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }

@@ -9,6 +9,12 @@ QJsonObject BridgeError::reply() const {
         .json;
 }
 
+QJsonObject success(const QJsonValue &result) {
+    QJsonObject reply = Fields().add("ok", true).json;
+    reply.insert(QLatin1String("result"), result);
+    return reply;
+}
+
 void fail(const char *code, const char *message, const QString &first, const QString &second, const QString &third) {
     const QString pattern = QString::fromUtf8(message);
     // All at once, since an argument may itself hold a %2.

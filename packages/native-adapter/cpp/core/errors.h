@@ -14,6 +14,9 @@ struct QT_MCP_API BridgeError {
     QJsonObject reply() const;
 };
 
+/// The reply of a request that did not fail.
+QT_MCP_API QJsonObject success(const QJsonValue &result);
+
 /// Throws a `BridgeError`, with the arguments in place of %1, %2 and %3.
 [[noreturn]] QT_MCP_API void fail(const char *code, const char *message, const QString &first = {},
                                   const QString &second = {}, const QString &third = {});

@@ -2,7 +2,6 @@
 
 #include <QtGui/QGuiApplication>
 #include <QtGui/QMouseEvent>
-#include <QtGui/QStyleHints>
 #include <chrono>
 
 // Exported by Qt Gui, with these very signatures since Qt 5.15, for the inline code of Qt Test.
@@ -33,7 +32,7 @@ QPointF inWindow(const QWindow *window, const QPointF &point) { return point - w
 
 } // namespace
 
-void separateClicks() { clockAdvance += qMax(1000, QGuiApplication::styleHints()->mouseDoubleClickInterval() + 1); }
+void advanceClock(int milliseconds) { clockAdvance += milliseconds; }
 
 void sendEnter(QWindow *window, const QPointF &point) {
     if (!window)

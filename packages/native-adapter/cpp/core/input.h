@@ -15,8 +15,8 @@ QT_MCP_API void sendMouse(QWindow *window, QEvent::Type type, const QPointF &poi
 QT_MCP_API void sendWheel(QWindow *window, const QPointF &point, const QPoint &delta, int modifiers);
 QT_MCP_API void sendKey(QWindow *window, QEvent::Type type, int key, int modifiers, const QString &text);
 
-/// Moves the events' clock on, so that the next press makes no double click with the last.
-QT_MCP_API void separateClicks();
+/// Moves the events' clock on, for good. Beyond the double click interval, it keeps two clicks apart.
+QT_MCP_API void advanceClock(int milliseconds);
 /// Qt reports modifiers as held until the next event, so a window of no consequence gets one.
 QT_MCP_API void releaseModifiers();
 

@@ -1,6 +1,8 @@
 #include "json.h"
 
+#include <QtCore/QJsonDocument>
 #include <QtCore/QStringList>
+#include <QtCore/QVariant>
 
 namespace qtmcp {
 
@@ -39,6 +41,14 @@ QJsonObject sizeJson(const QSize &size) {
 }
 
 QJsonObject pointJson(const QPoint &point) { return Fields().add("x", point.x()).add("y", point.y()).json; }
+
+QJsonValue parseJson(const QString &text) { return QJsonDocument::fromJson('[' + text.toUtf8() + ']').array().at(0); }
+
+QString jsonText(const QJsonValue &value) {
+    QJsonArray wrapper;
+    wrapper.append(value);
+    return QString::fromUtf8(QJsonDocument(wrapper).toJson(QJsonDocument::Compact).mid(1).chopped(1));
+}
 
 Params::Params(const QJsonObject &json) : json(json) {}
 

@@ -31,6 +31,10 @@ QT_MCP_API QJsonObject rectJson(const QRect &rect);
 QT_MCP_API QJsonObject sizeJson(const QSize &size);
 QT_MCP_API QJsonObject pointJson(const QPoint &point);
 
+/// Any JSON value, which QJsonDocument alone does not take. Undefined for text that is no JSON.
+QT_MCP_API QJsonValue parseJson(const QString &text);
+QT_MCP_API QString jsonText(const QJsonValue &value);
+
 /// A request's parameters. Their names and types have been checked against the method's signature.
 class QT_MCP_API Params {
 public:

@@ -75,6 +75,14 @@ QJsonArray readProperties(QObject *target, const Params &params) {
     return found;
 }
 
+QJsonArray signalsOf(const QObject *target) {
+    QJsonArray signatures;
+    for (int index = 0; target && index < target->metaObject()->methodCount(); ++index)
+        if (const QMetaMethod member = target->metaObject()->method(index); member.methodType() == QMetaMethod::Signal)
+            signatures.append(QString::fromUtf8(member.methodSignature()));
+    return signatures;
+}
+
 std::function<bool()> prepareWrite(QObject *target, const Params &params) {
     const QString name = params.text("name");
     const int position = target ? target->metaObject()->indexOfProperty(name.toUtf8().constData()) : -1;

@@ -41,6 +41,8 @@ qint64 nextNumber() {
     return ++last;
 }
 
+QString keyPrefix() { return registry().prefix; }
+
 QString keyOf(QObject *object) {
     Registry &known = registry();
     if (known.objects.size() >= known.sweepAt)

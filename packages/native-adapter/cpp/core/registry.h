@@ -9,6 +9,8 @@ namespace qtmcp {
 
 /// Never the same twice.
 QT_MCP_API qint64 nextNumber();
+/// What every key of this process starts with.
+QT_MCP_API QString keyPrefix();
 QT_MCP_API QString keyOf(QObject *object);
 /// The object behind a key, or the one that owns the part: a part's key is `<owner's key>/...`. Null if it is gone.
 QT_MCP_API QObject *findOwner(const QString &key);

@@ -30,8 +30,8 @@ public:
     /// Gives a widget the focus, and activates its window.
     virtual void giveFocus(QObject *widget) = 0;
     virtual bool hasFocus(QObject *widget) = 0;
-    /// Null for a window that is no widget's.
-    virtual QObject *widgetOf(QWindow *window) = 0;
+    /// The modal widget, or else QWindow, that keeps input from this window.
+    virtual QObject *modalBlocker(QWindow *window) = 0;
 };
 
 /// The Quick script in one QML engine.

@@ -4,7 +4,6 @@
 
 #include <QtCore/QAbstractItemModel>
 #include <QtCore/QDateTime>
-#include <QtCore/QJsonDocument>
 #include <QtCore/QLocale>
 #include <QtCore/QUrl>
 #include <QtGui/QColor>
@@ -48,15 +47,7 @@ QJsonValue geometryJson(const QRectF &rect, bool withPoint, bool withSize) {
 }
 
 /// A string stands for the JSON in it, since some hosts can pass nothing else.
-QJsonValue parsed(const QJsonValue &value) {
-    return value.isString() ? QJsonDocument::fromJson('[' + value.toString().toUtf8() + ']').array().at(0) : value;
-}
-
-QString jsonText(const QJsonValue &value) {
-    QJsonArray wrapper;
-    wrapper.append(value);
-    return QString::fromUtf8(QJsonDocument(wrapper).toJson(QJsonDocument::Compact).mid(1).chopped(1));
-}
+QJsonValue parsed(const QJsonValue &value) { return value.isString() ? parseJson(value.toString()) : value; }
 
 QVariant converted(QVariant value, int type) {
 #if QT_VERSION_MAJOR >= 6

@@ -3,6 +3,7 @@
 #include "../core/routing.h"
 #include "methods.h"
 #include "tree.h"
+#include "windows.h"
 
 #include <QtWidgets/QApplication>
 
@@ -57,12 +58,7 @@ public:
 
     bool hasFocus(QObject *widget) override { return static_cast<QWidget *>(widget)->hasFocus(); }
 
-    QObject *widgetOf(QWindow *window) override {
-        for (QWidget *widget : QApplication::topLevelWidgets())
-            if (widget->windowHandle() == window)
-                return widget;
-        return nullptr;
-    }
+    QObject *modalBlocker(QWindow *window) override { return qtmcp::modalBlocker(window); }
 };
 
 const Method styleSheetMethod("application_style_sheet", [](const Params &params, Task &task) {

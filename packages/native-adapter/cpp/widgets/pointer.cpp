@@ -108,7 +108,7 @@ private:
         const Aim found = aimOrRefuse(*elementOf(key), position, toPress);
         window = windowOf(elementOf(key)->widget);
         onScreen = window->mapToGlobal(found.point);
-        separateClicks();
+        advanceClock(QApplication::doubleClickInterval() + 1);
         task.callAndHurry([self = shared_from_this()] { sendEnter(self->handle(), self->onScreen); });
         // Qt drops a move to where the mouse already is.
         for (int step = isPopup(window) ? movesIntoPopup : 1; step > 0; --step)

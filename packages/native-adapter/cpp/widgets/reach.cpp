@@ -34,7 +34,7 @@ Aim blockedByModal(QObject *modal) {
 Aim availability(const Element &element, bool needsEnabled = true) {
     if (!element.isShown())
         return blocked("hidden", blame(element, isHidden));
-    if (QObject *modal = modalBlocker(windowOf(element.widget)))
+    if (QObject *modal = modalBlocker(windowOf(element.widget)->windowHandle()))
         return blockedByModal(modal);
     if (needsEnabled && !element.isEnabled())
         return blocked("disabled", blame(element, [](const QWidget *each) { return !each->isEnabled(); }));

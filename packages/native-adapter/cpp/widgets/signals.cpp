@@ -1,4 +1,5 @@
 // Watching signals.
+#include "../core/properties.h"
 #include "../core/text.h"
 #include "../core/values.h"
 #include "methods.h"
@@ -89,14 +90,6 @@ private:
     const QString signature;
     const bool wasSecret;
 };
-
-QJsonArray signalsOf(const QObject *target) {
-    QJsonArray signatures;
-    for (int index = 0; target && index < target->metaObject()->methodCount(); ++index)
-        if (const QMetaMethod member = target->metaObject()->method(index); member.methodType() == QMetaMethod::Signal)
-            signatures.append(QString::fromUtf8(member.methodSignature()));
-    return signatures;
-}
 
 const Method signalsMethod("signals", [](const Params &params, Task &task) {
     task.result = signalsOf(qobjectOf(params.text("key")));

@@ -1,6 +1,7 @@
 #include "windows.h"
 
 #include "../core/capture.h"
+#include "../core/modality.h"
 #include "methods.h"
 #include "resolve.h"
 
@@ -32,14 +33,6 @@ const char *windowState(const QWidget *window) {
            : window->isFullScreen() ? "fullscreen"
            : window->isMaximized()  ? "maximized"
                                     : "normal";
-}
-
-const QWidget *outermostOwner(const QWidget *widget) {
-    return widget->parentWidget() ? outermostOwner(widget->parentWidget()) : widget;
-}
-
-bool blocks(const QWidget *modal, const QWidget *window) {
-    return modal->windowModality() == Qt::ApplicationModal || outermostOwner(modal) == outermostOwner(window);
 }
 
 /// For a desktop that refuses to move the focus.
@@ -154,31 +147,19 @@ bool isOwnedBy(const QWidget *widget, const QWidget *owner) {
     return widget && (widget == owner || isOwnedBy(widget->parentWidget(), owner));
 }
 
-QObject *modalBlocker(QWidget *window) {
-    QWindow *newestWindow = QGuiApplication::modalWindow();
-    if (!newestWindow || isPopup(window))
-        return nullptr;
-    QWidgetList modals = topLevels();
-    if (QWidget *newest = QApplication::activeModalWidget())
-        modals.prepend(newest);
-    else if (newestWindow->modality() == Qt::ApplicationModal)
-        return newestWindow;
-    for (QWidget *modal : modals) {
-        if (!modal->isVisible() || !modal->isModal())
-            continue;
-        if (isOwnedBy(window, modal))
-            return nullptr;
-        if (blocks(modal, window))
-            return modal;
-    }
-    return nullptr;
+QObject *modalBlocker(QWindow *window) {
+    QWindow *modal = modalBlocking(window);
+    for (QWidget *widget : modal ? QApplication::topLevelWidgets() : QWidgetList())
+        if (widget->windowHandle() == modal)
+            return widget;
+    return modal;
 }
 
 void activate(Task &task, const WidgetPtr &window) {
     task.then([&task, window] {
         if (!window || isPopup(window) || window->windowType() == Qt::ToolTip ||
             QApplication::activeWindow() == window || !window->isVisible() ||
-            window->windowFlags().testFlag(Qt::WindowDoesNotAcceptFocus) || modalBlocker(window))
+            window->windowFlags().testFlag(Qt::WindowDoesNotAcceptFocus) || modalBlocking(window->windowHandle()))
             return;
         callOn(task, window, [](QWidget *each) { each->activateWindow(); });
         awaitActivation(task, window, QDeadlineTimer(activationMilliseconds));

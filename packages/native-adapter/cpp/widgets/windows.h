@@ -17,8 +17,8 @@ void callOn(Task &task, const WidgetPtr &widget, void (*action)(QWidget *));
 bool isPopup(const QWidget *window);
 /// Whether it is the widget or one of its parents, across windows.
 bool isOwnedBy(const QWidget *widget, const QWidget *owner);
-/// The modal window that keeps input from this one, by Qt's own rules. It may be a QWindow.
-QObject *modalBlocker(QWidget *window);
+/// The modal widget, or else QWindow, that keeps input from this window.
+QObject *modalBlocker(QWindow *window);
 /// Without a window manager no window is active, and shortcuts and focus events need one that is.
 void activate(Task &task, const WidgetPtr &window);
 /// Closes popups, the newest first, until `stays` holds of one.

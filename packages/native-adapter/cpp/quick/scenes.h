@@ -1,0 +1,21 @@
+// Qt Quick windows, their engines, and the widgets that show some of them.
+#pragma once
+
+#include "../core/routing.h"
+
+#include <optional>
+
+class QQmlEngine;
+class QQuickWindow;
+
+namespace qtmcp {
+
+/// Oldest first, with those of QQuickWidgets and popups.
+std::vector<QQuickWindow *> quickWindows();
+QQmlEngine *engineOf(QQuickWindow *window);
+/// Null once it is gone.
+QQuickWindow *windowAt(const QString &address);
+QString addressOf(const QObject *object);
+std::optional<SceneWidget> widgetShowing(const QWindow *window);
+
+} // namespace qtmcp

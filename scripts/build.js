@@ -25,11 +25,10 @@ const leaveOutUnused = {
   name: "leave-out-unused",
   setup(bundle) {
     bundle.onResolve({ filter: /\/locales\/index\.js$/ }, () => ({ path: "export {};", namespace: "inline" }));
-    bundle.onResolve({ filter: /\/ajv-provider\.js$/ }, ({ importer }) =>
-      /[\\/]server[\\/]index\.js$/.test(importer)
-        ? { path: "export class AjvJsonSchemaValidator {}", namespace: "inline" }
-        : undefined,
-    );
+    bundle.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
+      path: "export class DefaultJsonSchemaValidator {} export const { process } = globalThis;",
+      namespace: "inline",
+    }));
     bundle.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => ({ contents: path }));
   },
 };

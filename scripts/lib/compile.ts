@@ -45,7 +45,10 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   try {
     if (readFileSync(source, "utf8").includes(`${name}.moc`)) {
       const isQt5 = packages.some((each) => each.startsWith("Qt5"));
-      const tools = await output("pkg-config", isQt5 ? ["--variable=host_bins", "Qt5Core"] : ["--variable=libexecdir", "Qt6Core"]);
+      const tools = await output(
+        "pkg-config",
+        isQt5 ? ["--variable=host_bins", "Qt5Core"] : ["--variable=libexecdir", "Qt6Core"],
+      );
       await run(join(tools, "moc"), [source, "-o", join(scratch, `${name}.moc`)]);
     }
     const qtFlags = libraries === "" ? [] : ["-fPIC", ...libraries.split(/\s+/)];

@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
 import { Core, type Settings } from "../core.ts";
 import { openInspector } from "../inspector/index.ts";
+import { expandHome } from "../launch/command.ts";
 import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
+import { openProject } from "../project.ts";
 import { serveStdio } from "../server/stdio.ts";
 import { ownFeatures, ownOptions } from "./features.ts";
 import { loadAdapter } from "./load-adapter.ts";
@@ -94,6 +96,7 @@ async function run(program: Program, argv: readonly string[]): Promise<number> {
     return 0;
   }
 
+  if (!command) openProject(expandHome(options.get("project") ?? ""));
   core.load(all);
   try {
     if (!command) return await serve(core);

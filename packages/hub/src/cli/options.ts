@@ -3,6 +3,13 @@ import type { Command, Option } from "@qt-mcp-hub/protocol";
 
 export const HUB_OPTIONS: readonly Option[] = [
   {
+    flag: "project",
+    variable: "QT_MCP_PROJECT",
+    value: "FOLDER",
+    description:
+      "Where the server's relative paths start and flows are saved. Default: the client's root, else the current folder unless that is the home folder.",
+  },
+  {
     flag: "toolset",
     variable: "QT_MCP_TOOLSET",
     value: "PROFILE[,NAME:PROFILE...]",

@@ -1,12 +1,8 @@
-// Flows and their pictures are written only inside the working directory.
+// Flows and their pictures are written only inside the project.
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { HubError, messageOf } from "@qt-mcp-hub/protocol";
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split(sep)[0] !== "..";
-}
+import { currentProject, isInside, noProjectError } from "../project.ts";
 
 function exists(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
@@ -21,7 +17,7 @@ function unwritable(path: string, error: unknown): HubError {
   return new HubError("INVALID_ARGUMENT", `${path} cannot be written: ${messageOf(error)}. Try another path.`);
 }
 
-/** Where a file would really be written. Throws if that is outside the working directory. */
+/** Where a file would really be written. Throws if that is outside the project. */
 export function placeOf(path: string): string {
   let real: string;
   try {
@@ -29,12 +25,10 @@ export function placeOf(path: string): string {
   } catch (error) {
     throw unwritable(path, error);
   }
-  const root = realpathSync(".");
+  const root = currentProject();
+  if (root === undefined) throw noProjectError("Flows are saved inside the project");
   if (isInside(root, real)) return real;
-  throw new HubError(
-    "PERMISSION_DENIED",
-    `${path} leads outside the working directory ${root}. Give a path inside it.`,
-  );
+  throw new HubError("PERMISSION_DENIED", `${path} leads outside the project ${root}. Give a path inside it.`);
 }
 
 /** Whole or not at all. */

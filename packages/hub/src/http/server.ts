@@ -1,6 +1,9 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { resolve } from "node:path";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Core } from "../core.ts";
-import { createMcpServer } from "../server/mcp.ts";
+import { createMcpServer, openInbox } from "../server/mcp.ts";
 import { listen, sendText } from "./guard.ts";
 import { Sessions } from "./sessions.ts";
 import { defaultTokenFile, tokenFrom } from "./token-file.ts";
@@ -14,7 +17,19 @@ export async function serveHttp(core: Core, port: string): Promise<string> {
     throw new Error(`--http takes a port from 0 to ${LAST_PORT}, not "${port}". It always listens on 127.0.0.1.`);
   }
   const tokenFile = resolve(core.option("http-token-file") ?? defaultTokenFile());
-  const sessions = new Sessions(() => createMcpServer(core));
+  const sessions = new Sessions(() => {
+    const { inbox, close } = openInbox(core);
+    return Object.assign(createMcpServer(core, inbox), { onclose: close });
+  });
+  // Revision 2026-07-28 has no sessions, so its clients cannot be told apart.
+  const { inbox } = openInbox(core);
+  const onerror = (error: Error): void => core.logger.warn({ err: error }, "MCP error");
+  const sessionless = createMcpHandler(() => createMcpServer(core, inbox), { legacy: "reject", onerror });
+  const respond = (incoming: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const fetch = async (request: Request): Promise<Response> =>
+      (await isLegacyRequest(request)) ? sessions.handle(request, response) : sessionless.fetch(request);
+    return toNodeHandler({ fetch }, { onerror })(incoming, response);
+  };
   const origin = await listen(
     Number(port),
     {
@@ -23,7 +38,7 @@ export async function serveHttp(core: Core, port: string): Promise<string> {
       remedy: "Send the header Authorization: Bearer TOKEN. The server named the token's file when it started.",
       respond: (request, response, path) =>
         path.replace(/\/$/, "") === ENDPOINT
-          ? sessions.handle(request, response)
+          ? respond(request, response)
           : sendText(response, 404, `MCP is served at ${ENDPOINT}.`),
     },
     core.logger,

@@ -1,50 +1,55 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { sendText } from "./guard.ts";
+import type { ServerResponse } from "node:http";
+import {
+  type Server,
+  WebStandardStreamableHTTPServerTransport as SessionTransport,
+} from "@modelcontextprotocol/server";
 
 /** Few clients say goodbye. A limit bounds what they leave, and unlike a timer never ends a session during a lunch. */
 const SESSIONS_KEPT = 64;
 
 interface Session {
-  transport: StreamableHTTPServerTransport;
+  transport: SessionTransport;
   /** Requests and event streams that are open now. */
   connections: number;
 }
 
-/** One MCP server for each client. */
+function refusal(status: number, message: string): Response {
+  return new Response(`${message}\n`, { status });
+}
+
+/** One MCP server for each client of a revision up to 2025-11-25. */
 export class Sessions {
   /** From the least recently used. */
   readonly #sessions = new Map<string, Session>();
 
   constructor(private readonly createServer: () => Server) {}
 
-  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const id = request.headers["mcp-session-id"];
-    if (typeof id !== "string") return this.#open(request, response);
+  async handle(request: Request, response: ServerResponse): Promise<Response> {
+    const id = request.headers.get("mcp-session-id");
+    if (id === null) return this.#open(request, response);
     const session = this.#sessions.get(id);
-    if (!session) return sendText(response, 404, "There is no such session. Start a new one with initialize.");
+    if (!session) return refusal(404, "There is no such session. Start a new one with initialize.");
     this.#sessions.delete(id);
     this.#sessions.set(id, session);
     return this.#serve(session, request, response);
   }
 
-  #serve(session: Session, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  #serve(session: Session, request: Request, response: ServerResponse): Promise<Response> {
     session.connections++;
     response.once("close", () => session.connections--);
-    return session.transport.handleRequest(request, response);
+    return session.transport.handleRequest(request);
   }
 
   #unconnected(): Session[] {
     return [...this.#sessions.values()].filter(({ connections }) => connections === 0);
   }
 
-  async #open(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async #open(request: Request, response: ServerResponse): Promise<Response> {
     if (this.#sessions.size >= SESSIONS_KEPT && this.#unconnected().length === 0) {
-      return sendText(response, 503, `${SESSIONS_KEPT} clients are connected. Close one, or start another hub.`);
+      return refusal(503, `${SESSIONS_KEPT} clients are connected. Close one, or start another hub.`);
     }
-    const transport = new StreamableHTTPServerTransport({
+    const transport = new SessionTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: async (id) => {
         this.#sessions.set(id, session);
@@ -56,7 +61,7 @@ export class Sessions {
     transport.onclose = () => this.#sessions.delete(transport.sessionId ?? "");
     await this.createServer().connect(transport);
     try {
-      await this.#serve(session, request, response);
+      return await this.#serve(session, request, response);
     } finally {
       // It was not a valid `initialize`.
       if (transport.sessionId === undefined) await transport.close();

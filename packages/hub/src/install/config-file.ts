@@ -4,6 +4,9 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { systemCodeOf } from "@qt-mcp-hub/protocol";
+import type { Format, Table } from "./format.ts";
+import { jsonc } from "./jsonc.ts";
+import { toml } from "./toml.ts";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
@@ -57,4 +60,13 @@ export class ConfigFile {
       fs.rmSync(draft, { force: true });
     }
   }
+}
+
+export function formatOf(path: string): Format {
+  return path.endsWith(".toml") ? toml : jsonc;
+}
+
+/** Empty if there is no such file. */
+export function readDocument(path: string): Table {
+  return formatOf(path).parse(new ConfigFile(path).text);
 }

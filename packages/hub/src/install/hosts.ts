@@ -12,6 +12,14 @@ export interface Host {
   file: Record<Scope, () => string>;
   /** The keys that lead to the table of servers in this document. */
   servers(document: Table): string[];
+  /** Where else the host looks for servers. */
+  furtherServers?(): string[][];
+  /** It puts the open folder in the place of `${workspaceFolder}`. */
+  expandsWorkspace?: boolean;
+  /** What the user must do before the host starts an entry of this scope. */
+  consent?: Partial<Record<Scope, string>>;
+  /** The host's settings that name servers which are turned off. */
+  turnedOff?(): [file: string, path: string[]][];
   /** The fields of an entry that start this command line. */
   entry(commandLine: readonly string[]): Table;
 }
@@ -31,6 +39,9 @@ function opencodeFile(folder: string): string {
   return existsSync(commented) ? commented : join(folder, "opencode.json");
 }
 
+const claudeFile = (): string => join(folderFrom("CLAUDE_CONFIG_DIR"), ".claude.json");
+const geminiFile = (name: string): string => join(folderFrom("GEMINI_CLI_HOME"), ".gemini", name);
+
 const plain = ([command, ...args]: readonly string[]): Table => ({ command, args });
 const typed = (commandLine: readonly string[]): Table => ({ type: "stdio", ...plain(commandLine) });
 
@@ -41,6 +52,8 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
       defaultScope: "project",
       file: { project: () => resolve(".cursor", "mcp.json"), user: () => join(homedir(), ".cursor", "mcp.json") },
       servers: () => ["mcpServers"],
+      expandsWorkspace: true,
+      consent: { project: "Then turn it on in Cursor's MCP settings, if it is shown as disabled." },
       entry: plain,
     },
     vscode: {
@@ -51,13 +64,22 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
         user: () => join(editorSettings(), "Code", "User", "mcp.json"),
       },
       servers: () => ["servers"],
+      expandsWorkspace: true,
+      consent: { project: "VS Code starts it only in a trusted workspace, and asks you to trust the server." },
       entry: typed,
     },
     claude: {
       title: "Claude Code",
       defaultScope: "project",
-      file: { project: () => resolve(".mcp.json"), user: () => join(folderFrom("CLAUDE_CONFIG_DIR"), ".claude.json") },
+      file: { project: () => resolve(".mcp.json"), user: claudeFile },
       servers: () => ["mcpServers"],
+      furtherServers: () => [["projects", resolve(), "mcpServers"]],
+      consent: { project: "It stays pending until you trust this folder and approve the server there." },
+      turnedOff: () => [
+        [resolve(".claude", "settings.json"), ["disabledMcpjsonServers"]],
+        [resolve(".claude", "settings.local.json"), ["disabledMcpjsonServers"]],
+        [claudeFile(), ["projects", resolve(), "disabledMcpServers"]],
+      ],
       entry: typed,
     },
     codex: {
@@ -69,6 +91,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
         user: () => join(folderFrom("CODEX_HOME", ".codex"), "config.toml"),
       },
       servers: () => ["mcp_servers"],
+      consent: { project: "Codex reads this file only once you trust this folder." },
       entry: plain,
     },
     gemini: {
@@ -76,9 +99,18 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
       defaultScope: "project",
       file: {
         project: () => resolve(".gemini", "settings.json"),
-        user: () => join(homedir(), ".gemini", "settings.json"),
+        user: () => geminiFile("settings.json"),
       },
       servers: () => ["mcpServers"],
+      consent: {
+        project: "It shows as disabled until you trust this folder there.",
+        user: "It shows as disabled in folders that you have not trusted there.",
+      },
+      turnedOff: () => [
+        [resolve(".gemini", "settings.json"), ["mcp", "excluded"]],
+        [geminiFile("settings.json"), ["mcp", "excluded"]],
+        [geminiFile("mcp-server-enablement.json"), []],
+      ],
       entry: plain,
     },
     opencode: {

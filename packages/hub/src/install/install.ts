@@ -1,11 +1,14 @@
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { messageOf } from "@qt-mcp-hub/protocol";
-import { ConfigFile } from "./config-file.ts";
-import { type Format, isTable, type Table, valueAt } from "./format.ts";
+import { ConfigFile, formatOf, readDocument } from "./config-file.ts";
+import { flagsIn, limitsIn, readEntry, unmentioned, variablesOf } from "./entries.ts";
+import { isTable, type Table, valueAt } from "./format.ts";
 import { HOSTS, type Host, type Scope } from "./hosts.ts";
-import { jsonc } from "./jsonc.ts";
-import { checkOptions, optionsOf, programCommand, startsProgram } from "./program.ts";
-import { toml } from "./toml.ts";
+import { entriesOfOurs, refuseToWiden } from "./neighbours.ts";
+import { checkOptions, programCommand } from "./program.ts";
+
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the host expands it
+const WORKSPACE = "${workspaceFolder}";
 
 interface Request {
   host: Host;
@@ -45,7 +48,7 @@ function parseRequest({ before, args }: Installation): Request {
 /** The user may have added the program under another name, and a second entry would list every tool twice. */
 function entryName(servers: unknown, name: string): string {
   if (!isTable(servers) || name in servers) return name;
-  return Object.keys(servers).find((key) => startsProgram(servers[key], name)) ?? name;
+  return Object.keys(servers).find((key) => readEntry(servers[key]).program === name) ?? name;
 }
 
 /** The entry that is there, after checking that one could be. */
@@ -60,27 +63,70 @@ function existingEntry(document: Table, path: readonly string[]): Table | undefi
   return entry;
 }
 
-/** Changes only the fields that start the program, so that an entry's own `env` or time limits stay. */
-function addEntry(path: string, format: Format, request: Request, name: string, command: readonly string[]): string {
-  const file = new ConfigFile(path);
+/** A host that may start the server anywhere tells it the project. */
+function withProject(options: readonly string[], host: Host, existing?: Table): string[] {
+  const isNamed = flagsIn(options).some(([flag]) => flag === "--project") || "QT_MCP_PROJECT" in variablesOf(existing);
+  return host.expandsWorkspace && !isNamed ? [...options, "--project", WORKSPACE] : [...options];
+}
+
+/** The setting that keeps the host from starting the entry. */
+function switchedOffBy(host: Host, key: string, entry: Table | undefined): string | undefined {
+  if (entry?.disabled === true) return 'its field "disabled"';
+  if (entry?.enabled === false) return 'its field "enabled"';
+  const isOff = ([file, path]: [string, string[]]): boolean => {
+    try {
+      const setting = valueAt(readDocument(file), path);
+      return Array.isArray(setting)
+        ? setting.includes(key)
+        : valueAt(setting, [key.toLowerCase(), "enabled"]) === false;
+    } catch {
+      // The host cannot read it either.
+      return false;
+    }
+  };
+  return host.turnedOff?.().find(isOff)?.[0];
+}
+
+/** Changes only the fields that start the program, so that an entry's own `env` or time limits stay. Returns the report. */
+function addEntry(path: string, request: Request, name: string, command: readonly string[]): string[] {
+  const { host, options: given } = request;
+  const [file, format] = [new ConfigFile(path), formatOf(path)];
   const document = format.parse(file.text);
-  const servers = request.host.servers(document);
-  const entry = entryName(valueAt(document, servers), name);
-  const where = [...servers, entry];
+  const servers = host.servers(document);
+  const key = entryName(valueAt(document, servers), name);
+  const where = [...servers, key];
   const existing = existingEntry(document, where);
-  const options = request.options ?? optionsOf(existing, name);
-  const changes = Object.entries(request.host.entry([...command, ...options])).filter(
-    ([key, value]) => !isDeepStrictEqual(existing?.[key] ?? (existing && key === "args" ? [] : undefined), value),
+  const neighbours = entriesOfOurs(host, name).filter((other) => other.file !== path || other.key !== key || !existing);
+  const off = switchedOffBy(host, key, existing);
+  const remarks = [
+    ...(off === undefined ? [] : [`Warning: "${key}" is turned off by ${off}.`]),
+    ...neighbours.map((other) => `Warning: "${other.key}" in ${other.file} is a second entry of ours. Keep only one.`),
+  ];
+
+  const before = readEntry(existing);
+  if (existing && (before.options === undefined || before.program !== name)) {
+    // A wrapper may confine the server in ways that do not show.
+    const reason = `"${key}" has a command line of your own, which may limit the server`;
+    if (given !== undefined || before.program !== name) throw new Error(`its entry ${reason}`);
+    return [`${name} is already in ${path}. It was left as it is, since ${reason}.`, ...remarks];
+  }
+  if (!existing) refuseToWiden(neighbours, given ?? []);
+  const kept = given === undefined ? [] : unmentioned(limitsIn(before.options ?? []), given).flat();
+  if (kept.length > 0) remarks.push(`It keeps ${kept.join(" ")}. To lift a limit, edit the entry.`);
+  const options = withProject([...kept, ...(given ?? before.options ?? [])], host, existing);
+  const changes = Object.entries(host.entry([...command, ...options])).filter(
+    ([field, value]) => !isDeepStrictEqual(existing?.[field] ?? (existing && field === "args" ? [] : undefined), value),
   );
-  if (changes.length === 0) return `${name} is already in ${path}, as "${entry}".`;
+  if (changes.length === 0) return [`${name} is already in ${path}, as "${key}".`, ...remarks];
 
   const text = format.set(file.text, where, Object.fromEntries(changes));
   const result = format.parse(text);
-  if (!changes.every(([key, value]) => isDeepStrictEqual(valueAt(result, [...where, key]), value))) {
+  if (!changes.every(([field, value]) => isDeepStrictEqual(valueAt(result, [...where, field]), value))) {
     throw new Error("the entry did not read back as it was written");
   }
   file.replace(text);
-  return `${existing ? `Updated "${entry}" in` : `Added ${name} to`} ${path}. Restart ${request.host.title} to load it.`;
+  const done = `${existing ? `Updated "${key}" in` : `Added ${name} to`} ${path}. Restart ${host.title} to load it.`;
+  return [[done, host.consent?.[request.scope]].filter(Boolean).join(" "), ...remarks];
 }
 
 /** Returns the exit code. A mistake in the arguments is thrown. */
@@ -94,15 +140,18 @@ export function install(installation: Installation): number {
     process.stderr.write(`This copy is in npx's cache, which npm may empty. Install ${name}, then run this again.\n`);
   }
   const path = host.file[request.scope]();
-  const format = path.endsWith(".toml") ? toml : jsonc;
-  const alone = format.set("", [...host.servers({}), name], host.entry([...command, ...options]));
+  const alone = formatOf(path).set(
+    "",
+    [...host.servers({}), name],
+    host.entry([...command, ...withProject(options, host)]),
+  );
   if (request.print) {
     process.stderr.write(`For ${path}:\n`);
     process.stdout.write(alone);
     return 0;
   }
   try {
-    process.stdout.write(`${addEntry(path, format, request, name, command)}\n`);
+    process.stdout.write(`${addEntry(path, request, name, command).join("\n")}\n`);
     return 0;
   } catch (error) {
     const advice = "Mend that and run this again, or add the entry yourself:";

@@ -1,9 +1,11 @@
 // Turns what a caller typed into a program and its arguments.
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, extname, join, resolve } from "node:path";
-import { type Environment, findProgram, isExecutable, launchFailed } from "@qt-mcp-hub/protocol";
+import { dirname, extname, isAbsolute, join, resolve } from "node:path";
+import { type Environment, findProgram, isExecutable, type LaunchRequest, launchFailed } from "@qt-mcp-hub/protocol";
+import { currentProject, noProjectError } from "../project.ts";
 
+const SCRIPT = /\.(pyw?|qml)$/i;
 const VENV_PYTHON = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
 /** Distributions keep Qt's tools off PATH, where `qml` may be a chooser that picks Qt 5 or nothing. */
 const QT6_TOOL_FOLDERS = ["/usr/lib/qt6/bin", "/usr/lib64/qt6/bin"];
@@ -21,7 +23,21 @@ function kindOf(path: string): "file" | "folder" | undefined {
   }
 }
 
-export function resolveFolder(cwd: string | undefined): string {
+/** The first path of the request that means something only in a project. A program on PATH needs none. */
+function projectPathOf({ command, args = [], cwd }: LaunchRequest): string | undefined {
+  const isRelative = (path: string): boolean => !isAbsolute(expandHome(path));
+  if (cwd !== undefined) return isRelative(cwd) ? cwd : undefined;
+  const isOnPath = !/[\\/]/.test(command) && !SCRIPT.test(command) && findProgram(command) !== undefined;
+  return [...(isOnPath ? [] : [command]), ...args.filter((arg) => SCRIPT.test(arg))].find(isRelative);
+}
+
+export function resolveFolder(request: LaunchRequest): string {
+  const { cwd } = request;
+  const path = currentProject() === undefined ? projectPathOf(request) : undefined;
+  if (path !== undefined) {
+    const { message } = noProjectError(`${path} is a relative path`, "Pass the project's absolute path as cwd.");
+    throw launchFailed("resolve", message);
+  }
   const folder = resolve(expandHome(cwd ?? "."));
   if (kindOf(folder) !== "folder") throw launchFailed("resolve", `cwd ${folder} is not a folder.`);
   return folder;
@@ -66,7 +82,7 @@ export function resolveCommand(
   env: Environment,
 ): { executable: string; leadingArgs: string[] } {
   const path = resolve(cwd, expandHome(command));
-  const isScript = /\.(pyw?|qml)$/i.test(command);
+  const isScript = SCRIPT.test(command);
   const onPath = /[\\/]/.test(command) ? undefined : findProgram(command, env.PATH);
   if (isScript && kindOf(path) === "file") return { executable: interpreterFor(path, env), leadingArgs: [path] };
   if (onPath !== undefined) return { executable: onPath, leadingArgs: [] };

@@ -76,7 +76,7 @@ export class Launcher {
 
   async plan(request: LaunchRequest, app: Application, previous?: Application): Promise<LaunchPlan> {
     refuseUnpassable(request);
-    const cwd = resolveFolder(request.cwd);
+    const cwd = resolveFolder(request);
     const env = { ...currentEnvironment(), ...request.env };
     const { executable, leadingArgs } = resolveCommand(request.command, cwd, env);
     // Without a terminal, Qt may log to the system journal, where the hub would not see it.

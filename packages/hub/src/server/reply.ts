@@ -1,4 +1,4 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Fields, Notice, Reply } from "@qt-mcp-hub/protocol";
 
 /** Tools cut their own replies, and say how to get the rest. This much more is let through before the hub cuts. */

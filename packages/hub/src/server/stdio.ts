@@ -1,8 +1,9 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
+import { INVALID_REQUEST, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio as serveEitherRevision } from "@modelcontextprotocol/server/stdio";
 import { messageOf } from "@qt-mcp-hub/protocol";
 import type { Core } from "../core.ts";
-import { createMcpServer } from "./mcp.ts";
+import { createMcpServer, openInbox } from "./mcp.ts";
+import { rootsByRequest, rootsByRetry } from "./roots.ts";
 
 const MAX_REQUEST_BYTES = 10 * 1024 * 1024;
 const NEWLINE = 0x0a;
@@ -35,7 +36,7 @@ function lineCutter(accept: (line: Buffer) => void, refuse: (head: string, tail:
   };
 }
 
-/** Resolves when the host has gone. The SDK's transport does not watch for that, and closes at a long request. */
+/** Resolves when the host has gone. The SDK's own transport would close at a long request. */
 export async function serveStdio(core: Core): Promise<void> {
   const gone = new Promise<void>((resolve) => {
     process.stdin
@@ -57,14 +58,21 @@ export async function serveStdio(core: Core): Promise<void> {
       transport.onerror?.(new Error(messageOf(error)));
     }
   };
-  await createMcpServer(core).connect(transport);
+  const { inbox } = openInbox(core);
+  serveEitherRevision(
+    ({ era }) =>
+      createMcpServer(core, inbox, (server) =>
+        era === "modern" ? rootsByRetry() : rootsByRequest(server, core.logger),
+      ),
+    { transport, onerror: (error) => core.logger.warn({ err: error }, "MCP error") },
+  );
   const refuse = (head: string, tail: string): void => {
     const id = (ID_AT_HEAD.exec(head) ?? ID_AT_TAIL.exec(tail))?.[1];
     const message = `The request is longer than ${MAX_REQUEST_BYTES} bytes, and was not carried out. Send less.`;
     void transport.send({
       jsonrpc: "2.0",
       id: id?.startsWith('"') ? id.slice(1, -1) : id && Number(id),
-      error: { code: ErrorCode.InvalidRequest, message },
+      error: { code: INVALID_REQUEST, message },
     });
   };
   process.stdin.on("data", lineCutter(accept, refuse));

@@ -1,6 +1,6 @@
 // Tools as `tools/list` shows them, in the subset of JSON Schema that all hosts take. Some hosts validate a call before
 // they send it, and refuse fields that are not declared. So an object lists all its fields, or says that it takes more.
-import type { Tool as ListedTool, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool as ListedTool, ToolAnnotations } from "@modelcontextprotocol/server";
 import { type Effect, locatorSchema, type Tool } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { knownSteps } from "../ui/steps/engine.ts";
@@ -99,7 +99,7 @@ export function listTools(tools: readonly ToolDescription[]): ListedTool[] {
     fullSchema(z.object(Object.fromEntries(tools.map((tool) => [tool.name, tool.input])))),
     trim,
   );
-  return tools.map(({ name, description, needs, effect }) => {
+  const listed = tools.map(({ name, description, needs, effect }) => {
     const { properties, required, additionalProperties } = inputs[name] ?? {};
     const app: Properties = needs ? { app: { type: "string" } } : {};
     return {
@@ -114,4 +114,6 @@ export function listTools(tools: readonly ToolDescription[]): ListedTool[] {
       annotations: ANNOTATIONS[effect],
     };
   });
+  // Plain JSON, without the keywords that were left undefined.
+  return JSON.parse(JSON.stringify(listed));
 }

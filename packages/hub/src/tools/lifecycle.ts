@@ -15,6 +15,7 @@ import type { Core } from "../core.ts";
 import { attach, attachAt } from "../launch/attach.ts";
 import type { Waiting } from "../launch/deadline.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
+import { currentProject } from "../project.ts";
 import { discover } from "../server/choose.ts";
 
 const timeoutArgument = z.int().min(1).optional();
@@ -41,6 +42,7 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
         data: {
           version: core.version,
           adapters: adapters.map(({ name }) => name),
+          project: currentProject(),
           toolset: core.option("toolset") ?? core.settings.profile,
           tools: core.registry.listed().length,
           read_only: core.readOnly || undefined,

@@ -222,7 +222,7 @@ describe("files", () => {
     await passes({}, "project/tests/direct.flow.json", moved);
   });
 
-  test("nothing is written outside the working directory, or over a file unasked", async () => {
+  test("nothing is written outside the project, or over a file unasked", async () => {
     await launch();
     await status("ready");
     const outside = scratchFolder();

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { promisify } from "node:util";
+import * as current from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -90,6 +91,25 @@ test("several clients share the applications, each hears the news, and all ends 
   expect((await other.call("hub_status")).apps).toMatchObject([{ app, state: "running" }]);
   expect(await own.stop()).toEqual([0, null]);
   await ended(pid);
+});
+
+test("a client of revision 2026-07-28 shares the applications with an older one, and hears the news once", async () => {
+  const own = await startServer(scratchFolder());
+  onTestFinished(own.stop);
+  const client = new current.Client(
+    { name: "test", version: "1" },
+    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+  );
+  const requestInit = { headers: { authorization: own.authorization } };
+  await client.connect(new current.StreamableHTTPClientTransport(new URL(own.url), { requestInit }));
+  onTestFinished(() => client.close());
+  const status = async () => JSON.parse((await client.callTool({ name: "hub_status" })).content[0].text);
+  const older = await connect(own);
+  const { app } = await older.call("hub_launch", WATCHED);
+  await older.call("qt_click", { locator: { text: "Complain" } });
+  const exception = expect.arrayContaining([expect.objectContaining({ type: "exception" })]);
+  expect(await status()).toMatchObject({ apps: [{ app }], events: exception });
+  expect((await status()).events ?? []).not.toEqual(exception);
 });
 
 test.each(["server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"])(

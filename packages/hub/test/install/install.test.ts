@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { HubClient, programPath, scratchFolder } from "../../../../tests/support/hub.ts";
 
 const NAME = "qt-mcp-hub";
@@ -31,10 +31,13 @@ function machine() {
 
 const plain = { command: NAME, args: [] };
 const typed = { type: "stdio", ...plain };
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the host expands it
+const WORKSPACE = ["--project", "${workspaceFolder}"];
+const cursor = { ...plain, args: WORKSPACE };
 
 test.each([
-  ["cursor", "project/.cursor/mcp.json", "home/.cursor/mcp.json", "mcpServers", plain],
-  ["vscode", "project/.vscode/mcp.json", "home/.config/Code/User/mcp.json", "servers", typed],
+  ["cursor", "project/.cursor/mcp.json", "home/.cursor/mcp.json", "mcpServers", cursor],
+  ["vscode", "project/.vscode/mcp.json", "home/.config/Code/User/mcp.json", "servers", { ...typed, args: WORKSPACE }],
   ["claude", "project/.mcp.json", "home/.claude.json", "mcpServers", typed],
   ["codex", "home/.codex/config.toml", "project/.codex/config.toml", "mcp_servers", plain],
   ["gemini", "project/.gemini/settings.json", "home/.gemini/settings.json", "mcpServers", plain],
@@ -68,7 +71,7 @@ test("a JSON file keeps its comments, mark, line ends, mode and link, and a seco
     `\t\t"${NAME}": {`,
     '\t\t\t"type": "stdio",',
     `\t\t\t"command": "${NAME}",`,
-    '\t\t\t"args": []',
+    `\t\t\t"args": ["--project", "${WORKSPACE[1]}"]`,
     "\t\t}",
     ...before.slice(4),
   ]);
@@ -120,10 +123,88 @@ test("an entry under another name is the one that is updated, and a server that 
   run(["install", "cursor"]);
   expect(load("project/.cursor/mcp.json").mcpServers).toEqual({
     files,
-    qt: { ...qt, command: NAME, args: ["--read-only"] },
+    qt: { ...qt, command: NAME, args: ["--read-only", ...WORKSPACE] },
   });
-  run(["install", "cursor", "--"]);
-  expect(load("project/.cursor/mcp.json").mcpServers.qt.args).toEqual([]);
+});
+
+describe("what an entry allows is never widened", () => {
+  const FILE = "project/.mcp.json";
+  const withServers = (mcpServers) => JSON.stringify({ mcpServers });
+  const WRAPPED = [
+    { command: "cmd", args: ["/c", NAME, "--read-only"] },
+    { command: "cmd", args: ["/c", "npx", "-y", `${NAME}@latest`, "--read-only"] },
+    { command: "mise", args: ["exec", "--", NAME, "--read-only"] },
+    { command: "sh", args: ["-c", `cd /src && exec /usr/bin/${NAME} --read-only`] },
+    { command: "env", args: ["QT_MCP_READ_ONLY=1", NAME] },
+    { command: "node", args: ["--no-addons", `C:\\Program Files\\${NAME}.cjs`, "--read-only"] },
+  ];
+
+  test.each(WRAPPED)("behind a wrapper, %j stays, under any name, and gets no freer twin", (entry) => {
+    const { run, put, read } = machine();
+    for (const key of [NAME, "qt"]) {
+      put(FILE, withServers({ [key]: entry }));
+      expect(run(["install", "claude"])).toMatchObject({ status: 0, stdout: expect.stringContaining("left as it is") });
+      expect(read(FILE)).toBe(withServers({ [key]: entry }));
+    }
+    expect(run(["install", "claude", "--", "--inspector"]).status).toBe(1);
+    expect(read(FILE)).toBe(withServers({ qt: entry }));
+    const twin = run(["install", "claude", "--scope", "user"]);
+    expect(twin).toMatchObject({ status: 1, stderr: expect.stringContaining("limited by --read-only") });
+  });
+
+  test("a script of the user's own is neither replaced nor overridden", () => {
+    const { run, put, read } = machine();
+    const content = withServers({ [NAME]: { command: "./safe.sh" } });
+    put(FILE, content);
+    expect([run(["install", "claude"]).status, run(["install", "claude", "--scope", "user"]).status]).toEqual([1, 1]);
+    expect(read(FILE)).toBe(content);
+  });
+
+  test("new options leave the limits that they do not name", () => {
+    const { run, put, load } = machine();
+    put(FILE, withServers({ qt: { command: NAME, args: ["--read-only", "--toolset=core", "--inspector"] } }));
+    expect(run(["install", "claude", "--"]).stdout).toContain("keeps --read-only --toolset core");
+    run(["install", "claude", "--", "--toolset", "automation"]);
+    expect(load(FILE).mcpServers.qt.args).toEqual(["--read-only", "--toolset", "automation"]);
+  });
+
+  test.each([
+    [FILE, () => ({ mcpServers: { py: { command: "qt-mcp-pyqt", env: { QT_MCP_READ_ONLY: "1" } } } })],
+    [FILE, () => ({ mcpServers: { py: { command: "python", args: ["-m", "pyqt_runtime_mcp", "--read-only"] } } })],
+    ["home/.claude.json", () => ({ mcpServers: { [NAME]: { command: NAME, args: ["--read-only"] } } })],
+    ["home/.claude.json", (folder) => ({ projects: { [folder]: { mcpServers: { qt: WRAPPED[0] } } } })],
+  ])("a second entry needs the limits of the one in %s, and is warned of (%#)", (path, content) => {
+    const { run, put, root } = machine();
+    put(path, JSON.stringify(content(join(root, "project"))));
+    expect(run(["install", "claude"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('"-- --read-only"'),
+    });
+    const limited = run(["install", "claude", "--", "--read-only"]);
+    expect(limited).toMatchObject({ status: 0, stdout: expect.stringContaining("is a second entry of ours") });
+  });
+});
+
+test("GEMINI_CLI_HOME moves Gemini CLI's file", () => {
+  const { run, load, root } = machine();
+  run(["install", "gemini", "--scope", "user"], { GEMINI_CLI_HOME: join(root, "moved") });
+  expect(load("moved/.gemini/settings.json")).toEqual({ mcpServers: { [NAME]: plain } });
+});
+
+test.each([
+  ["opencode", "project/opencode.json", { mcp: { [NAME]: { type: "local", command: [NAME], enabled: false } } }],
+  ["gemini", "home/.gemini/settings.json", { mcp: { excluded: [NAME] } }],
+  ["gemini", "home/.gemini/mcp-server-enablement.json", { [NAME]: { enabled: false } }],
+  ["claude", "project/.claude/settings.local.json", { disabledMcpjsonServers: [NAME] }],
+])("%s: an entry that %s turns off is pointed out", (host, path, content) => {
+  const { run, put } = machine();
+  expect(run(["install", host]).stdout).not.toContain("turned off");
+  put(path, JSON.stringify(content));
+  expect(run(["install", host]).stdout).toContain("is turned off by");
+});
+
+test.each(["claude", "gemini", "codex", "vscode"])("%s must trust the folder, and install says so", (host) => {
+  expect(machine().run(["install", host, "--scope", "project"]).stdout).toMatch(/\btrust/);
 });
 
 test("off the path, the entry names Node and the script, and starts a server with the options", async () => {
@@ -138,7 +219,7 @@ test("off the path, the entry names Node and the script, and starts a server wit
 
 test("--print writes nothing", () => {
   const { run, root } = machine();
-  expect(JSON.parse(run(["install", "cursor", "--print"]).stdout)).toEqual({ mcpServers: { [NAME]: plain } });
+  expect(JSON.parse(run(["install", "cursor", "--print"]).stdout)).toEqual({ mcpServers: { [NAME]: cursor } });
   expect(fs.readdirSync(join(root, "project"))).toEqual([]);
 });
 

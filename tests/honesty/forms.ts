@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type HubClient, PROJECT } from "../../scripts/lib/client.ts";
+import { compile } from "../../scripts/lib/compile.ts";
 
 const source = (path: string) => join(PROJECT, "tests/honesty/apps", path);
 const python = (binding: string) => async (log: string) => ({
@@ -13,6 +14,12 @@ export const RUNTIMES = {
   PyQt5: python("PyQt5"),
   PyQt6: python("PyQt6"),
   PySide6: python("PySide6"),
+  "C++": async (log: string) => ({
+    command: await compile(source("cpp/forms.cpp"), { packages: ["Qt6Widgets"] }),
+    args: [log],
+    inspect: "native",
+  }),
+  QML: async (log: string) => ({ command: source("qml/forms.qml"), args: ["--", log], inspect: "native" }),
 };
 export type Runtime = keyof typeof RUNTIMES;
 
@@ -51,8 +58,10 @@ export class Forms {
 
   /** What the controls got since the last call, each as its name and its new value or "clicked". */
   input(): [string, unknown][] {
-    const lines = readFileSync(this.log, "utf8").split("\n").slice(this.#read, -1);
+    // QML keeps its log as an INI file.
+    const text = readFileSync(this.log, "utf8").replace("[General]\n", "");
+    const lines = text.split("\n").slice(this.#read, -1);
     this.#read += lines.length;
-    return lines.map((line) => JSON.parse(line));
+    return lines.map((line) => JSON.parse(line.replace(/^n\d+=(.*)/, (_, entry) => decodeURIComponent(entry))));
   }
 }

@@ -1,8 +1,37 @@
+import { readlink } from "node:fs/promises";
 import { basename } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { failureIn, followLaunch, launchFolder, pidsIn } from "@qt-mcp-hub/bridge-client";
-import type { Application, Declined, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
-import { hasLinkedBridge, hasStaticQt, identifyProgram } from "./program.ts";
+import {
+  type Application,
+  allProcesses,
+  type Declined,
+  environmentOf,
+  type Inspection,
+  type LaunchPlan,
+  loadedLibraries,
+} from "@qt-mcp-hub/protocol";
+import { hasLinkedBridge, hasStaticQt, identifyProgram, linkedQt } from "./program.ts";
 import { addBridge, declineWith, type Services } from "./start.ts";
+
+const LOOK_MS = 100;
+
+/** For a launch without the library that would ask for a bridge. Resolves to false once another bridge has come. */
+async function awaitNativeProgram(app: Application, folder: string, closed: AbortSignal): Promise<boolean> {
+  for (; !app.ui; await delay(LOOK_MS, undefined, { signal: closed })) {
+    for (const pid of allProcesses().filter((each) => environmentOf(each).QT_MCP_RECORD_DIR === folder)) {
+      if (!loadedLibraries(pid)?.some((path) => /\/libQt\dGui\./.test(path))) continue;
+      const executable = await readlink(`/proc/${pid}/exe`).catch(() => undefined);
+      if (
+        executable !== undefined &&
+        (await linkedQt(executable, environmentOf(pid))) &&
+        !(await hasLinkedBridge(executable))
+      )
+        return true;
+    }
+  }
+  return false;
+}
 
 export async function prepareLaunch(
   plan: LaunchPlan,
@@ -21,6 +50,7 @@ export async function prepareLaunch(
   }
 
   let asked = false;
+  let unready: unknown;
   let failed: (error: unknown) => void = () => undefined;
   const failure = new Promise<never>((_resolve, reject) => {
     failed = reject;
@@ -33,7 +63,10 @@ export async function prepareLaunch(
     const start = { ...plan, newFolder: () => app.directory, closed: app.closed, asked: onAsked, failed };
     if (!linked) await addBridge(program, start, services);
   } catch (error) {
-    if (!(await hasLinkedBridge(executable))) return declineWith(error);
+    const declined = declineWith(error);
+    // Behind a wrapper may be a program that needs no build.
+    if (program.kind === "wrapper" && besidePython) unready = error;
+    else if (!(await hasLinkedBridge(executable))) return declined;
   }
   const folder = launchFolder(app);
   plan.env.QT_MCP_RECORD_DIR = folder;
@@ -52,7 +85,10 @@ export async function prepareLaunch(
   });
   return {
     expected,
-    connect: () => Promise.race([followLaunch(app), failure]),
+    connect(closed) {
+      if (unready) awaitNativeProgram(app, folder, closed).then((found) => found && failed(unready), failed);
+      return Promise.race([followLaunch(app), failure]);
+    },
     stage: () => lastStage ?? stageNow(),
   };
 }

@@ -21,7 +21,7 @@ export type Program =
 const APPIMAGE_MAGIC = "AI\x02";
 const MAX_ARGUMENTS_TRIED = 8;
 
-async function linkedQt(file: string, env: Environment): Promise<SharedQt | undefined> {
+export async function linkedQt(file: string, env: Environment): Promise<SharedQt | undefined> {
   return qtAmong((await linkedLibraries(file, env)) ?? []);
 }
 

@@ -1,11 +1,10 @@
 // Time and memory at ten times the usual size: a window of 3,000 controls beside one of 300, on each kind of runtime.
 //
 //   scripts/lab tsx scripts/bench/scale.ts [RUNTIME...]
-import { join } from "node:path";
 import { MAX_REPLY_TOKENS } from "@qt-mcp-hub/protocol";
-import { HubClient, PROJECT } from "../lib/client.ts";
-import { compile } from "../lib/compile.ts";
+import type { HubClient } from "../lib/client.ts";
 import { cpuMilliseconds, figure, interleave, report, residentMegabytes } from "./measure.ts";
+import { launchRows, RUNTIMES } from "./rows.ts";
 
 const USUAL_ROWS = 100;
 const FACTOR = 10;
@@ -13,13 +12,6 @@ const FACTOR = 10;
 const MOST_GROWTH = 14;
 const ROUNDS = 3;
 const WHOLE = { max_tokens: MAX_REPLY_TOKENS };
-
-const source = (name: string): string => join(PROJECT, "scripts/bench/rows", name);
-const COMMANDS: Record<string, () => Promise<string>> = {
-  PyQt6: async () => source("rows.py"),
-  "C++ widgets": () => compile(source("rows.cpp"), { packages: ["Qt6Widgets"] }),
-  QML: async () => source("rows.qml"),
-};
 
 const CALLS: Record<string, (hub: HubClient) => Promise<unknown>> = {
   snapshot: (hub) => hub.call("qt_get_ui_snapshot", WHOLE),
@@ -32,27 +24,19 @@ const CALLS: Record<string, (hub: HubClient) => Promise<unknown>> = {
   "catalog scan": (hub) => hub.call("qt_catalog_scan"),
 };
 
-async function start(command: string, rows: number) {
-  const hub = await HubClient.start();
-  const idle = residentMegabytes(hub.pid);
-  const launch = { command, args: ["--", `${rows}`], display: "headless", timeout_ms: 50_000 };
-  const pid = Number((await hub.call("hub_launch", launch)).data.pid);
-  return { hub, idle, cpu: (): number => cpuMilliseconds(hub.pid) + cpuMilliseconds(pid) };
-}
-
 function reportGrowth(name: string, [large = 0, usual = 0]: readonly number[], unit: string): void {
   const detail = `${figure(large)} against ${figure(usual)} ${unit}`;
   report({ name, value: large / usual, unit: "×", goal: { atMost: MOST_GROWTH }, detail });
 }
 
 const asked = process.argv.slice(2);
-for (const [runtime, commandOf] of Object.entries(COMMANDS)) {
+for (const runtime of RUNTIMES) {
   if (asked.length > 0 && !asked.includes(runtime)) continue;
-  const command = await commandOf();
-  const subjects = [await start(command, USUAL_ROWS * FACTOR), await start(command, USUAL_ROWS)];
+  const subjects = [await launchRows(runtime, USUAL_ROWS * FACTOR), await launchRows(runtime, USUAL_ROWS)];
   try {
     for (const [name, call] of Object.entries(CALLS)) {
-      const costs = subjects.map(({ hub, cpu }) => async () => {
+      const costs = subjects.map(({ hub, pid }) => async () => {
+        const cpu = (): number => cpuMilliseconds(hub.pid) + cpuMilliseconds(pid);
         const before = cpu();
         await call(hub);
         return cpu() - before;

@@ -1,4 +1,4 @@
-// As many rows of a label, a field and a button as the argument says.
+// Rows of a label, a field and a button. The last two arguments: the megabytes of text in an editor, and the rows.
 #include <QtWidgets>
 
 int main(int argc, char **argv)
@@ -11,6 +11,8 @@ int main(int argc, char **argv)
         grid->addWidget(new QLineEdit, row, 1);
         grid->addWidget(new QPushButton(QString("Save %1").arg(row)), row, 2);
     }
+    if (const int megabytes = atoi(argv[argc - 2]))
+        grid->addWidget(new QPlainTextEdit((QString(999, 'x') + '\n').repeated(megabytes * 1000)), 0, 3, 5, 1);
     QScrollArea area;
     area.setWidget(page);
     area.show();

@@ -1,8 +1,8 @@
-"""As many rows of a label, a field and a button as the argument says."""
+"""Rows of a label, a field and a button. The last two arguments: the megabytes of text in an editor, and the rows."""
 
 import sys
 
-from PyQt6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QPushButton, QScrollArea, QWidget
+from PyQt6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
 app = QApplication([])
 page = QWidget()
@@ -10,6 +10,8 @@ grid = QGridLayout(page)
 for row in range(int(sys.argv[-1])):
     for column, widget in enumerate((QLabel(f"Name {row}"), QLineEdit(), QPushButton(f"Save {row}"))):
         grid.addWidget(widget, row, column)
+if megabytes := int(sys.argv[-2]):
+    grid.addWidget(QPlainTextEdit(("x" * 999 + "\n") * megabytes * 1000), 0, 3, 5, 1)
 area = QScrollArea()
 area.setWidget(page)
 area.show()

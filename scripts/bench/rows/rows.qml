@@ -1,4 +1,4 @@
-// As many rows of a label, a field and a button as the argument says.
+// Rows of a label, a field and a button. The last two arguments: the megabytes of text in an editor, and the rows.
 import QtQuick
 import QtQuick.Controls.Basic
 
@@ -6,6 +6,20 @@ Window {
     width: 500
     height: 400
     visible: true
+
+    Loader {
+        readonly property int megabytes: Number(Qt.application.arguments.slice(-2)[0])
+
+        x: 400
+        active: megabytes > 0
+        sourceComponent: TextEdit {
+            width: 100
+            height: 100
+            clip: true
+            textFormat: TextEdit.PlainText
+            text: ("x".repeat(999) + "\n").repeat(parent.megabytes * 1000)
+        }
+    }
 
     Flickable {
         anchors.fill: parent

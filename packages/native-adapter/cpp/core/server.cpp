@@ -153,6 +153,8 @@ QJsonObject Server::run(const Params &message, const Socket &peer) {
     const double budget = message.has("timeout") ? message.value("timeout").toDouble() : defaultTimeoutSeconds;
     if (!(budget > 0 && budget <= maxTimeoutSeconds))
         fail("INVALID_ARGUMENT", "timeout must be above 0 and at most %1 seconds.", QString::number(maxTimeoutSeconds));
+    if (message.text("method") == QLatin1String("stack"))
+        fail("UNSUPPORTED", "Only a debugger can read a native stack.");
 
     const auto request = std::make_shared<Request>(message.text("method"), message.value("params").toObject(), peer);
     mutex.lock();

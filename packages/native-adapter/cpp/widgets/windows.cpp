@@ -68,9 +68,14 @@ void closeWindow(Task &task, QWidget *window, bool force) {
         if (each->isVisible())
             each->close();
     });
-    // It is not deleted: a C++ window may be on the stack, or a member of another object.
-    if (force)
-        callOn(task, window, [](QWidget *each) { each->hide(); });
+    if (!force)
+        return;
+    callOn(task, window, [](QWidget *each) {
+        // Any other window may be on the stack, or a member of another object.
+        if (each->testAttribute(Qt::WA_DeleteOnClose))
+            each->deleteLater();
+        each->hide();
+    });
 }
 
 void placeWindow(Task &task, const WidgetPtr &window, const Params &params, bool resize) {

@@ -1,7 +1,8 @@
 // Bundles the four programs and the inspector page into dist/, and copies what each package lists under "assets" beside them.
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
@@ -86,8 +87,8 @@ await build({
   logLevel: "warning",
 });
 
-for (const [name, path] of Object.entries(bin)) {
-  const program = `#!/usr/bin/env node\nrequire("./loader.cjs").bundle.run("${name}");\n`;
+for (const path of new Set(Object.values(bin))) {
+  const program = `#!/usr/bin/env node\nrequire("./loader.cjs").bundle.run("${basename(path, ".cjs")}");\n`;
   writeFileSync(join(root, path), program, { mode: 0o755 });
 }
 const { bundle } = await import(pathToFileURL(loader).href);
@@ -117,8 +118,11 @@ const WARM_UP = [
 ].map(([method, params], id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
 const serveAndSave =
   'const { bundle, saveCache } = require("./loader.cjs"); process.on("exit", saveCache); bundle.run("qt-mcp-hub");';
+const scratch = mkdtempSync(join(tmpdir(), "qt-mcp-build-"));
 execFileSync(process.execPath, ["--eval", serveAndSave], {
   cwd: dist,
-  env: {},
+  // With a temp folder of its own, it meets none of the user's applications.
+  env: { TMPDIR: scratch },
   input: WARM_UP.join(""),
 });
+rmSync(scratch, { recursive: true });

@@ -1,4 +1,5 @@
 // A real MCP client of the built programs, for the demo, the benchmarks and the tests.
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -45,7 +46,8 @@ export class HubClient {
     const transport = new StdioClientTransport({
       command: process.execPath,
       args: [program, ...args],
-      env: { ...getDefaultEnvironment(), QT_MCP_BRIDGE_CACHE: BRIDGE_CACHE, ...env },
+      // A hub without TMPDIR would also find the applications in other temp folders.
+      env: { ...getDefaultEnvironment(), TMPDIR: tmpdir(), QT_MCP_BRIDGE_CACHE: BRIDGE_CACHE, ...env },
       cwd,
       stderr: "pipe",
     });

@@ -35,9 +35,10 @@ test("every entry for a host starts a server", async () => {
   const entries = pages
     .flatMap(({ text }) => blocks(text, "json"))
     .flatMap((block) => Object.values(JSON.parse(block).mcpServers ?? {}));
+  const { bin } = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
   expect(entries).not.toEqual([]);
   for (const { command, args, env } of entries) {
-    const hub = await startHub({ program: programPath(command), args, env });
+    const hub = await startHub({ program: inProject(bin[command]), args, env });
     const usual = command === "qt-mcp-hub" ? "standard" : "full";
     expect((await hub.call("hub_status")).data.toolset).toBe(Object.values(env ?? {})[0] ?? usual);
   }

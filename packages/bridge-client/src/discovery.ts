@@ -2,8 +2,17 @@ import { dirname } from "node:path";
 import { type Application, type Hub, isAlive, UnresponsiveError } from "@qt-mcp-hub/protocol";
 import { bridges } from "./bridges.ts";
 import { joinBridge } from "./join.ts";
-import { BridgeClient, type Clock } from "./wire/client.ts";
-import { type BridgeRecord, pidsIn, readRecord, sharedRecordFolder, sweep } from "./wire/records.ts";
+import { recordsInOtherTempFolders } from "./other-temp.ts";
+import { BridgeClient, type Clock, type Endpoint } from "./wire/client.ts";
+import {
+  type BridgeRecord,
+  parseRecord,
+  pidsIn,
+  readNote,
+  readRecord,
+  sharedRecordFolder,
+  sweep,
+} from "./wire/records.ts";
 
 const HANDSHAKE_TIMEOUT_MS = 1_000;
 
@@ -15,23 +24,42 @@ const wallClock: Clock = {
   },
 };
 
-/** A pid may have passed to another process, and a port to another server. Silence is a stopped or frozen bridge. */
-export async function isCurrent(record: BridgeRecord): Promise<boolean> {
-  if (!isAlive(record.pid)) return false;
-  const client = new BridgeClient(record, wallClock);
+async function greet(endpoint: Endpoint): Promise<"answered" | "silent" | "refused"> {
+  const client = new BridgeClient(endpoint, wallClock);
   try {
     await client.connect({ signal: new AbortController().signal, timeoutMs: HANDSHAKE_TIMEOUT_MS });
-    return true;
+    return "answered";
   } catch (error) {
-    return error instanceof UnresponsiveError;
+    return error instanceof UnresponsiveError ? "silent" : "refused";
   } finally {
     client.close();
   }
 }
 
+/** A pid may have passed to another process, and a port to another server. Silence is a stopped or frozen bridge. */
+export async function isCurrent(record: BridgeRecord): Promise<boolean> {
+  return isAlive(record.pid) && (await greet(record)) !== "refused";
+}
+
+/**
+ * PyPI's pyqt-runtime-mcp has the same handshake and other methods. Its `bridge.json` is not a record like ours.
+ * The file may be stale, so only a bridge that answers counts.
+ */
+async function reportOtherPackage(shared: string): Promise<void> {
+  const text = readNote(dirname(shared), "bridge.json") ?? "";
+  const ours = parseRecord(text, shared);
+  const port = Number(/"port"\s*:\s*(\d+)/.exec(text)?.[1]);
+  if (ours?.binding !== undefined || !(port > 0 && port < 2 ** 16)) return;
+  if ((await greet({ port, token: /"token"\s*:\s*"([^"]*)"/.exec(text)?.[1] ?? "" })) !== "answered") return;
+  throw new Error(
+    `The bridge on port ${port} is that of PyPI's pyqt-runtime-mcp, which this server cannot drive. Start that application with hub_launch, or replace its package: pip uninstall pyqt-runtime-mcp, then pip install the folder that \`qt-mcp-hub bridge-path\` prints.`,
+  );
+}
+
 /** Finds the bridges of one kind that this hub did not start itself. */
 export class Discovery {
   #shared: string | undefined;
+  #elsewhere: BridgeRecord[] = [];
   /** By token. Each record is considered once, so that an application which was let go stays so. */
   #considered = new Map<string, Promise<void>>();
 
@@ -45,14 +73,19 @@ export class Discovery {
       this.#shared = sharedRecordFolder();
       sweep(this.#shared);
     }
+    if (nothingFits || this.hub.applications().every((app) => app.exit)) {
+      this.#elsewhere = (await recordsInOtherTempFolders()).filter((record) => record.driver === this.driver);
+    }
     const earlier = this.#considered;
-    this.#considered = new Map(
-      [...this.#recordsIn(this.#shared), ...this.#recordsOfChildren()].map((record) => [
-        record.token,
-        earlier.get(record.token) ?? this.#consider(record),
-      ]),
-    );
+    const records = [...this.#recordsIn(this.#shared), ...this.#elsewhere, ...this.#recordsOfChildren()];
+    this.#considered = new Map();
+    for (const record of records) {
+      const { token } = record;
+      this.#considered.set(token, this.#considered.get(token) ?? earlier.get(token) ?? this.#consider(record));
+    }
     await Promise.all(this.#considered.values());
+    if (this.driver === "pyqt" && this.hub.applications().every((app) => app.exit))
+      await reportOtherPackage(this.#shared);
   }
 
   #recordsIn(folder: string, except?: number): BridgeRecord[] {

@@ -7,7 +7,17 @@ import { environmentOf, headOf, isPython, linkedLibraries, loadedLibraries, qtAm
 const RUNNERS =
   /^((ba|da|z|k|fi|c|tc)?sh|env|nice|nohup|timeout|stdbuf|setsid|taskset|make|just|uvx?|pixi|(micro)?mamba|conda|dbus-(run-session|launch)|cmd|py)(\.exe)?$/i;
 
+const LARGEST_CONSOLE_SCRIPT = 1024 * 1024;
+
+/** On Windows, pip and uv make a small .exe of a console script, with the script in a zip archive inside. */
+function isConsoleScript(executable: string): boolean {
+  return /PK.{28}__main__\.py/s.test(headOf(executable, LARGEST_CONSOLE_SCRIPT, "latin1"));
+}
+
 export function kindOfProgram(executable: string, args: readonly string[]): "python" | "wrapper" | "native" {
+  // First, since the Microsoft Store's Python cannot be read.
+  if (/\.exe$/i.test(executable) && (isPython(executable) || isConsoleScript(executable))) return "python";
+  if (/\.(cmd|bat)$/i.test(executable)) return "wrapper";
   const head = headOf(executable, 512);
   if (head.startsWith("#!")) {
     // pip starts a console script through sh when the interpreter's path is long or has a space.

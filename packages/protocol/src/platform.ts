@@ -1,4 +1,4 @@
-// What differs between operating systems. Only the Linux branches are tested.
+// What differs between operating systems. Linux is tested, Windows only under Wine, and macOS not at all.
 import {
   accessSync,
   closeSync,
@@ -13,17 +13,33 @@ import {
   statSync,
 } from "node:fs";
 import { constants as osConstants, tmpdir } from "node:os";
-import { basename, delimiter, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import which from "which";
 import type { Environment } from "./adapter.ts";
 import { HubError, systemCodeOf } from "./errors.ts";
 
-export function currentEnvironment(): Environment {
+const DATA_FOLDER = "pyqt-runtime-mcp";
+const isWindows = process.platform === "win32";
+
+/** With `added` on top. Windows ignores the case of names and usually writes `Path`, so there they are all in capitals. */
+export function currentEnvironment(added: Environment = {}): Environment {
   return Object.fromEntries(
-    Object.entries(process.env).filter((entry): entry is [string, string] => entry[1] !== undefined),
+    [...Object.entries(process.env), ...Object.entries(added)].flatMap(([name, value]) =>
+      value === undefined ? [] : [[isWindows ? name.toUpperCase() : name, value]],
+    ),
+  );
+}
+
+/** How the Microsoft Store puts a program on PATH. It can be started, but neither read nor followed (nodejs/node#36790). */
+function isStoreAlias(path: string): boolean {
+  return (
+    isWindows && /\\Microsoft\\WindowsApps\\.+\.exe$/i.test(path) && filesIn(dirname(path)).includes(basename(path))
   );
 }
 
 export function isExecutable(path: string): boolean {
+  if (isStoreAlias(path)) return true;
+  if (isWindows && !/\.(exe|com|cmd|bat)$/i.test(path)) return false;
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -32,14 +48,27 @@ export function isExecutable(path: string): boolean {
   }
 }
 
+/** The program that an absolute path means. On Windows it may lack its extension. */
+export function programAt(path: string): string | undefined {
+  const named = which.sync(path, { all: true, nothrow: true }) ?? [];
+  return named.find(isExecutable) ?? [path, `${path}.exe`].find(isStoreAlias);
+}
+
 /** The absolute path of a program on a search path. */
 export function findProgram(name: string, searchPath = process.env.PATH ?? ""): string | undefined {
-  const names = process.platform === "win32" ? [`${name}.exe`, name] : [name];
+  // One folder at a time, since the library's own search begins in the working directory on Windows.
   return searchPath
     .split(delimiter)
     .filter((folder) => folder !== "")
-    .flatMap((folder) => names.map((file) => resolve(folder, file)))
-    .find(isExecutable);
+    .map((folder) => programAt(resolve(folder.replace(/^"(.*)"$/, "$1"), name)))
+    .find((path) => path !== undefined);
+}
+
+/** The Store's alias comes last, since it is also there when it would only offer to install Python. */
+export function findPython(searchPath?: string): string | undefined {
+  const names = isWindows ? ["python", "py", "python3"] : ["python3", "python"];
+  const found = names.flatMap((name) => findProgram(name, searchPath) ?? []);
+  return found.find((path) => !isStoreAlias(path)) ?? found[0];
 }
 
 /** The names in a folder, or none if it cannot be read. */
@@ -52,12 +81,12 @@ export function filesIn(folder: string): string[] {
 }
 
 /** The first bytes of a file as text, or nothing if it cannot be read. */
-export function headOf(path: string, length: number): string {
+export function headOf(path: string, length: number, encoding: BufferEncoding = "utf8"): string {
   try {
     const file = openSync(path, "r");
     try {
       const buffer = Buffer.allocUnsafe(length);
-      return buffer.toString("utf8", 0, readSync(file, buffer));
+      return buffer.toString(encoding, 0, readSync(file, buffer));
     } finally {
       closeSync(file);
     }
@@ -151,12 +180,16 @@ export function isOwnDirectory(path: string): boolean {
   return stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
 }
 
+function privateNames(name: string, temp: string): string[] {
+  return [join(temp, name), join(temp, `${name}-${process.getuid?.()}`)];
+}
+
 /**
  * Makes `<temp>/<name>` for this user alone. The temp folder is shared, so where another user has that name, it is
  * `<temp>/<name>-<uid>`.
  */
 export function privateTempDirectory(name: string, temp = tmpdir()): string {
-  const candidates = [join(temp, name), join(temp, `${name}-${process.getuid?.()}`)];
+  const candidates = privateNames(name, temp);
   for (const path of candidates) {
     try {
       mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -173,5 +206,10 @@ export function privateTempDirectory(name: string, temp = tmpdir()): string {
 
 /** Holds discovery records, screenshots and catalogs, and is shared with the Python bridge. */
 export function dataDirectory(): string {
-  return privateTempDirectory("pyqt-runtime-mcp");
+  return privateTempDirectory(DATA_FOLDER);
+}
+
+/** The same for a program with another temp folder, if that program has made it. */
+export function dataDirectoryIn(temp: string): string | undefined {
+  return privateNames(DATA_FOLDER, temp).find((path) => existsSync(path) && isOwnDirectory(path));
 }

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import { kindOfProgram } from "@qt-mcp-hub/bridge-client";
-import { type CommandLine, type Finding, findProgram, isPython, messageOf } from "@qt-mcp-hub/protocol";
+import { type CommandLine, type Finding, findPython, isPython, messageOf } from "@qt-mcp-hub/protocol";
 
 const BINDINGS = ["PyQt5", "PyQt6", "PySide6"];
 const CHECK_TIMEOUT_MS = 20_000;
@@ -38,7 +38,7 @@ async function checkBinding(python: string, subject: string): Promise<Finding | 
 }
 
 export async function diagnose(command?: CommandLine): Promise<Finding[]> {
-  if (!command) return checkInstallation(findProgram("python3") ?? findProgram("python"));
+  if (!command) return checkInstallation(findPython());
   const { executable, args } = command;
   if (kindOfProgram(executable, args) !== "python") return [];
   const subject = basename(isPython(executable) ? (args[0] ?? executable) : executable);

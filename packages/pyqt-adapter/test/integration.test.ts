@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { inProject, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
@@ -166,28 +166,29 @@ test("the application in the manual is found by a hub", async () => {
     .toBe("my-app");
 });
 
-test("bridge-path names a package that pip installs with no dependencies", async () => {
+test("bridge-path names a package that pip installs from a read-only folder, with no dependencies", async () => {
   const path = execFileSync(process.execPath, [programPath("qt-mcp-pyqt"), "bridge-path"], { encoding: "utf8" }).trim();
   expect(path).toBe(PACKAGE);
-  // A copy, since pip builds in the source folder.
   const temp = scratchFolder();
-  cpSync(path, join(temp, "source"), { recursive: true });
-  const pip = [
-    "-m",
-    "pip",
-    "install",
-    "--no-index",
-    "--no-build-isolation",
-    "--target",
-    join(temp, "site"),
-    join(temp, "source"),
-  ];
-  execFileSync("python3", pip, { stdio: "pipe" });
-  const after = `${INSTALL}; import importlib.metadata as m; print(bridge.port > 0, [r for r in m.requires("pyqt-runtime-mcp") if "extra" not in r])`;
+  const pip = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", join(temp, "site"), path];
+  // A mount, since root could write whatever the folder's mode.
+  execFileSync("unshare", ["-rm", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec python3 "$@"', path, ...pip], {
+    stdio: "pipe",
+  });
+  const after = `${INSTALL}; import importlib.metadata as m; print(bridge.port > 0, [r for r in m.requires("qt-mcp-hub-bridge") if "extra" not in r])`;
   expect(await runPython(tinyProgram("PyQt6", { after }), { PYTHONPATH: join(temp, "site") })).toMatchObject({
     stdout: "True []\n",
   });
   expect(existsSync(join(temp, "site/pyqt_runtime_mcp/py.typed"))).toBe(true);
+
+  // The other package's entries for a host, which need the server on PATH.
+  const env = { PYTHONPATH: join(temp, "site"), PATH: `${temp}:${process.env.PATH}` };
+  const entries = [["python3", "-m", "pyqt_runtime_mcp"], [join(temp, "site/bin/pyqt-runtime-mcp")]];
+  const help = ([program, ...args], more = {}) => runProgram(program, [...args, "--help"], { ...env, ...more });
+  expect((await help(entries[0])).stderr).toContain("qt-mcp-pyqt is not on PATH");
+  expect((await help(entries[0], { PYTHONPATH: path })).stdout).toMatch(/^Usage: qt-mcp-pyqt/);
+  symlinkSync(programPath("qt-mcp-pyqt"), join(temp, "qt-mcp-pyqt"));
+  for (const entry of entries) expect((await help(entry)).stdout).toMatch(/^Usage: qt-mcp-pyqt/);
 });
 
 test("doctor reports Python and each binding, or what to install", async () => {

@@ -5,6 +5,19 @@ import type { Run } from "./run.ts";
 
 const LAST_LINES = 12;
 const LINE_CHARACTERS = 400;
+/** On Windows a crash leaves its status as the exit code, with this as the first hexadecimal digit. */
+const WINDOWS_ERROR = 0xc;
+const WINDOWS_CRASHES: Partial<Record<string, string>> = {
+  C0000005: "an access violation",
+  C000001D: "an illegal instruction",
+  C0000094: "a division by zero",
+  C00000FD: "a stack overflow",
+  C0000135: "a missing DLL",
+  C0000139: "a DLL of the wrong version",
+  C000013A: "Ctrl+C",
+  C0000374: "a corrupt heap",
+  C0000409: "an abort",
+};
 
 function place({ function: name, file, line }: StackFrame): string {
   const position = file === undefined ? "" : ` at ${file}${line === undefined ? "" : `:${line}`}`;
@@ -17,6 +30,10 @@ export function describePause({ details, ...pause }: Pause): Fields {
 
 export function describeEnd({ code, signal }: Exit): string {
   if (signal !== undefined) return `was killed by ${signal}`;
+  if (code !== undefined && code >>> 28 === WINDOWS_ERROR) {
+    const status = (code >>> 0).toString(16).toUpperCase();
+    return `crashed with ${WINDOWS_CRASHES[status] ?? "an exception"} (0x${status})`;
+  }
   return code === undefined ? "has ended" : `exited with code ${code}`;
 }
 

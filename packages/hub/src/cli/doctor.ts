@@ -35,10 +35,11 @@ function displayFindings(): Finding[] {
   ];
 }
 
-function ptraceFinding(): Finding {
+function ptraceFindings(): Finding[] {
+  if (process.platform !== "linux") return [];
   const fix = ptraceObstacle();
-  if (fix === undefined) return { subject: "ptrace", status: "ok", detail: "running programs can be attached to" };
-  return { subject: "ptrace", status: "warning", detail: "running programs cannot be attached to", fix };
+  if (fix === undefined) return [{ subject: "ptrace", status: "ok", detail: "running programs can be attached to" }];
+  return [{ subject: "ptrace", status: "warning", detail: "running programs cannot be attached to", fix }];
 }
 
 export function doctorCommand(core: Core): Command {
@@ -60,7 +61,7 @@ export function doctorCommand(core: Core): Command {
           }
         }),
       );
-      const findings = [...byAdapter.flat(), ...(command ? [] : [ptraceFinding(), ...displayFindings()])];
+      const findings = [...byAdapter.flat(), ...(command ? [] : [...ptraceFindings(), ...displayFindings()])];
       if (findings.length === 0) throw new Error("This server has no bridge for that program. Use qt-mcp-hub.");
       for (const { status, subject, detail, fix } of findings) {
         process.stdout.write(`${status.padEnd(8)}${subject}: ${detail}\n${fix ? `        fix: ${fix}\n` : ""}`);

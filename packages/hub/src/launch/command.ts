@@ -2,7 +2,15 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, extname, isAbsolute, join, resolve } from "node:path";
-import { type Environment, findProgram, isExecutable, type LaunchRequest, launchFailed } from "@qt-mcp-hub/protocol";
+import {
+  type Environment,
+  findProgram,
+  findPython,
+  isExecutable,
+  type LaunchRequest,
+  launchFailed,
+  programAt,
+} from "@qt-mcp-hub/protocol";
 import { currentProject, noProjectError } from "../project.ts";
 
 const SCRIPT = /\.(pyw?|qml)$/i;
@@ -50,7 +58,7 @@ function pythonFor(script: string, env: Environment): string | undefined {
     environments.push(...[".venv", "venv"].map((name) => join(folder, name)).filter(isTrusted));
   }
   const own = environments.map((folder) => join(folder, VENV_PYTHON)).find(isExecutable);
-  return own ?? findProgram("python3", env.PATH) ?? findProgram("python", env.PATH);
+  return own ?? findPython(env.PATH);
 
   // Anyone can plant a `venv` in a shared folder such as /tmp.
   function isTrusted(folder: string): boolean {
@@ -69,7 +77,7 @@ function interpreterFor(file: string, env: Environment): string {
   const isQml = extname(file).toLowerCase() === ".qml";
   const interpreter = isQml ? qmlRuntime(env) : pythonFor(file, env);
   if (interpreter !== undefined) return interpreter;
-  const wanted = isQml ? "Qt's qml runtime (Debian: qml-qt6)" : "python3";
+  const wanted = isQml ? "Qt's qml runtime (Debian: qml-qt6)" : "Python";
   throw launchFailed(
     "resolve",
     `${file} needs ${wanted}, which is not on PATH. Install it, or give its path as command.`,
@@ -86,9 +94,11 @@ export function resolveCommand(
   const onPath = /[\\/]/.test(command) ? undefined : findProgram(command, env.PATH);
   if (isScript && kindOf(path) === "file") return { executable: interpreterFor(path, env), leadingArgs: [path] };
   if (onPath !== undefined) return { executable: onPath, leadingArgs: [] };
-  if (isExecutable(path)) return { executable: path, leadingArgs: [] };
+  const program = programAt(path);
+  if (program !== undefined) return { executable: program, leadingArgs: [] };
 
-  if (kindOf(path) === "file") throw launchFailed("resolve", `${path} is not executable. Run chmod +x on it.`);
+  const remedy = process.platform === "win32" ? "Name an .exe, .cmd or .bat file." : "Run chmod +x on it.";
+  if (kindOf(path) === "file") throw launchFailed("resolve", `${path} is not executable. ${remedy}`);
   if (kindOf(path) === "folder") throw launchFailed("resolve", `${path} is a folder. Name the program in it.`);
   const advice = /\s/.test(command) ? "No shell is used: put the arguments in args." : "Check the path and cwd.";
   throw launchFailed("resolve", `There is no ${JSON.stringify(command)} in ${cwd} or on PATH. ${advice}`);

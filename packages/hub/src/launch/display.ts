@@ -14,8 +14,10 @@ export interface Display {
 async function goHeadless(env: Environment, app: Application, processes: Processes): Promise<Display> {
   delete env.WAYLAND_DISPLAY;
   delete env.DISPLAY;
-  const xvfb = findProgram("Xvfb");
-  let problem = "Xvfb is not installed";
+  // XQuartz brings one to macOS, but Qt there has no plugin for X11.
+  const isLinux = process.platform === "linux";
+  const xvfb = isLinux ? findProgram("Xvfb") : undefined;
+  let problem = isLinux ? "Xvfb is not installed" : "Only Linux has a virtual display";
   try {
     if (xvfb !== undefined) {
       Object.assign(env, await startXvfb(xvfb, app, processes), { QT_QPA_PLATFORM: "xcb" });

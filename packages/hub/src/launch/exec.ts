@@ -1,5 +1,4 @@
 // `exec`: runs a program in the user's terminal with a bridge inside, for any hub to find.
-import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import {
   type Command,
@@ -12,6 +11,7 @@ import {
 } from "@qt-mcp-hub/protocol";
 import type { Core } from "../core.ts";
 import { resolveCommand } from "./command.ts";
+import { spawn } from "./spawn.ts";
 
 const CANNOT_INSPECT = 1;
 const NOT_FOUND = 127;

@@ -51,7 +51,7 @@ interface Progress {
 }
 
 function nameOf({ command, args = [] }: LaunchRequest): string {
-  const isInterpreter = /^(python[\d.]*|qml\d?|(ba|da)?sh)$/.test(basename(command));
+  const isInterpreter = /^(pythonw?[\d.]*|py|qml\d?|(ba|da)?sh)(\.exe)?$/.test(basename(command));
   const subject = isInterpreter && !args.includes("-c") ? args.find((arg) => !arg.startsWith("-")) : undefined;
   return basename(subject ?? command);
 }
@@ -77,10 +77,12 @@ export class Launcher {
   async plan(request: LaunchRequest, app: Application, previous?: Application): Promise<LaunchPlan> {
     refuseUnpassable(request);
     const cwd = resolveFolder(request);
-    const env = { ...currentEnvironment(), ...request.env };
+    const env = currentEnvironment(request.env);
     const { executable, leadingArgs } = resolveCommand(request.command, cwd, env);
     // Without a terminal, Qt may log to the system journal, where the hub would not see it.
     env.QT_FORCE_STDERR_LOGGING ??= "1";
+    // The hub reads UTF-8. On Windows, Python writes a pipe in the ANSI code page, and raises for text outside that.
+    env.PYTHONIOENCODING = request.env?.PYTHONIOENCODING ?? "utf-8:backslashreplace";
     // Hosts strip the locale too, and Qt 6 warns about any that is not UTF-8.
     if (process.platform === "linux" && !env.LC_ALL && !env.LC_CTYPE) env.LANG ||= "C.UTF-8";
     launchRequests.set(app, { ...request, cwd });

@@ -1,7 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { allProcesses, HubError, isAlive, type SpawnOptions, statusOf } from "@qt-mcp-hub/protocol";
+import killTree from "tree-kill";
+import { spawn } from "./spawn.ts";
 
 /** How long a process may take to end by itself after SIGTERM. */
 const GRACE_MS = 1_500;
@@ -61,8 +63,10 @@ function groupRuns(leader: number): boolean {
 async function end(target: number, runs: () => boolean): Promise<void> {
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     if (!runs()) return;
-    sendSignal(target, signal);
-    sendSignal(target, "SIGCONT");
+    if (hasGroups) for (const each of [signal, "SIGCONT"] as const) sendSignal(target, each);
+    // Windows has no signals, and finds a process's children only while it runs.
+    else if (signal === "SIGTERM") await new Promise((resolve) => killTree(Math.abs(target), resolve));
+    else sendSignal(target, signal);
     for (const last = performance.now() + GRACE_MS; runs() && performance.now() < last; )
       await delay(ENDING_INTERVAL_MS);
   }

@@ -63,6 +63,7 @@ export const windows = z.array(
     modal: z.boolean(),
     active: z.boolean(),
     owned: flag,
+    ownerKey: text,
     position: point,
     state: z.enum(["normal", "minimized", "maximized", "fullscreen"]),
     minimumSize: size.optional(),

@@ -16,7 +16,7 @@ import { windowOrder } from "./locate/order.ts";
 import type { Look } from "./locate/scope.ts";
 
 /** Draws one image on another, at a point in logical units. */
-function paste(canvas: RgbaImage, image: RgbaImage, at: Point): void {
+export function paste(canvas: RgbaImage, image: RgbaImage, at: Point): void {
   const step = image.scale / canvas.scale;
   const [x, y] = [Math.round(at.x * canvas.scale), Math.round(at.y * canvas.scale)];
   const placed = { x, y, width: Math.floor(image.width / step), height: Math.floor(image.height / step) };
@@ -33,6 +33,12 @@ function paste(canvas: RgbaImage, image: RgbaImage, at: Point): void {
 }
 
 const isNative = (window: UiElement): boolean => window.key === window.windowKey;
+
+/** The window that a popup was opened from, through any menus between them. Undefined if the runtime does not tell. */
+export function openerOf(popup: UiWindow, windows: readonly UiWindow[]): UiWindow | undefined {
+  const owner = windows.find(({ key }) => key === popup.ownerKey);
+  return owner?.kind === "popup" ? openerOf(owner, windows) : owner;
+}
 
 /** The pictures of the windows that overlap an area of the screen, from the back to the front. */
 async function layersIn(look: Look, windows: readonly UiWindow[], area: Rect) {
@@ -58,7 +64,7 @@ export class Camera {
     const [image, windows] = await Promise.all([look.target.capture(key, look), look.target.windows(false, look)]);
     const base = windows.find((window) => window.key === key);
     if (!base?.rect || base.kind === "popup") return image;
-    const popups = windows.filter((window) => window.kind === "popup");
+    const popups = windows.filter((window) => window.kind === "popup" && (openerOf(window, windows) ?? base) === base);
     const layers = await layersIn(look, popups, { ...base.rect, ...base.position });
     const canvas = layers.length > 0 ? { ...image, data: Buffer.from(image.data) } : image;
     for (const layer of layers) paste(canvas, layer.image, layer.at);

@@ -2,6 +2,7 @@
 
 #include "../core/capture.h"
 #include "../core/modality.h"
+#include "../core/registry.h"
 #include "methods.h"
 #include "resolve.h"
 
@@ -100,6 +101,8 @@ const Method windowsMethod("windows", [](const Params &params, Task &task) {
             .add("kind", windowKind(window))
             .add("modal", window->isModal());
         fields.flag("owned", window->parentWidget()).add("active", QApplication::activeWindow() == window);
+        if (QWidget *parent = window->parentWidget())
+            fields.add("owner_key", keyOf(parent->window()));
         fields.add("position", pointJson(window->geometry().topLeft())).add("state", windowState(window));
         fields.add("minimum_size", sizeJson(window->minimumSize()))
             .add("maximum_size", sizeJson(window->maximumSize()));

@@ -108,6 +108,8 @@ export interface UiWindow extends UiElement {
   active: boolean;
   /** It belongs to another window. */
   owned?: boolean;
+  /** That window, where the runtime tells it. */
+  ownerKey?: string;
   /** Of its content's corner, on the screen. */
   position: Point;
   state: "normal" | "minimized" | "maximized" | "fullscreen";

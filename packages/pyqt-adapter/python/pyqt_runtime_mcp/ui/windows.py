@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any, Callable
 
 from ..dispatcher import Steps
-from ..errors import BridgeError, Json, compact
+from ..errors import BridgeError, Json
 from ..methods import Point, method, one_of
 from ..qt import QApplication, QObject, Qt, QtWidgets, QWidget, is_alive, parent_widget
 from .element import WidgetElement
+from .registry import key_of
 from .resolve import window_by_key
-from .tree import Survey, size_json, top_levels
+from .tree import Survey, size_json, top_levels, window_of
 
 _ACTIVATION_SECONDS = 0.2
 _POLL_SECONDS = 0.001
@@ -28,11 +29,12 @@ def windows(*, include_hidden: bool = False) -> list[Json]:
 
 def _describe(window: Any, survey: Survey) -> Json:
     corner = QWidget.geometry(window).topLeft()
+    parent = parent_widget(window)
     return {
         **WidgetElement(window).describe(survey),
         "kind": _kind_of(window),
         "modal": QWidget.isModal(window),
-        **compact(owned=parent_widget(window) is not None or None),
+        **({} if parent is None else {"owned": True, "owner_key": key_of(window_of(parent))}),
         "active": QApplication.activeWindow() is window,
         "position": {"x": corner.x(), "y": corner.y()},
         "state": _state_of(window),

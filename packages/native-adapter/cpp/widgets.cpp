@@ -1,6 +1,7 @@
 // The part of the bridge for Qt Widgets. Its files mirror those in the Python bridge's `ui` folder.
 #define QT_MCP_USES_CORE
 
+#include "widgets/accessible.cpp"
 #include "widgets/actions.cpp"
 #include "widgets/application.cpp"
 #include "widgets/bar_parts.cpp"

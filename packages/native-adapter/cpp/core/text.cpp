@@ -5,7 +5,6 @@
 #include <QtGui/QTextDocumentFragment>
 
 namespace qtmcp {
-namespace {
 
 QString cutAt(const QString &start, qint64 length) {
     if (length <= maxCharacters)
@@ -13,8 +12,6 @@ QString cutAt(const QString &start, qint64 length) {
     const int kept = maxCharacters - start.at(maxCharacters - 1).isHighSurrogate();
     return start.left(kept) + QString::fromUtf8("\xe2\x80\xa6 [%1 more characters]").arg(length - kept);
 }
-
-} // namespace
 
 QString withoutMnemonic(const QString &text) {
     const QLatin1Char ampersand('&');

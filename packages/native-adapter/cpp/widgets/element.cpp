@@ -3,7 +3,7 @@
 #include "../core/registry.h"
 #include "../core/text.h"
 #include "../core/values.h"
-#include "kinds.h"
+#include "accessible.h"
 
 #include <QtGui/QTextDocument>
 #include <QtWidgets/QApplication>
@@ -20,8 +20,7 @@ bool isPicture(QWidget *widget) {
     return label && label->text().isEmpty() && !label->pixmap(Qt::ReturnByValue).isNull();
 }
 
-const char *roleOf(QWidget *widget) {
-    const char *role = kindOf(widget).role;
+const char *roleOf(QWidget *widget, const char *role) {
     if (widget->isWindow() && qstrcmp(role, "generic") == 0 && !parentOf(widget))
         return qobject_cast<QDialog *>(widget) ? "dialog" : "window";
     return isPicture(widget) ? "image" : role;
@@ -58,7 +57,7 @@ QJsonObject Element::describe(TreeCache &cache) const {
     return fields.json;
 }
 
-WidgetElement::WidgetElement(QWidget *widget) : Element(widget, roleOf(widget)) {}
+WidgetElement::WidgetElement(QWidget *widget, const Kind &kind) : Element(widget, roleOf(widget, kind.role)), kind(kind) {}
 
 QString WidgetElement::key() const { return keyOf(widget); }
 
@@ -67,12 +66,13 @@ QString WidgetElement::className() const { return classNameOf(widget); }
 ElementPtr WidgetElement::parent(TreeCache &cache) const { return elementFor(cache.place(widget).parent); }
 
 QString WidgetElement::text() const {
+    if (isAccessibleEditor(kind))
+        return accessibleTextStart(widget);
     const QTextDocument *document = is("textbox") ? documentOf(widget) : nullptr;
     return document && !document->isEmpty() ? boundedText(document) : bounded(wholeText());
 }
 
 QString WidgetElement::wholeText() const {
-    const Kind &kind = kindOf(widget);
     const QTextDocument *document = is("textbox") ? documentOf(widget) : nullptr;
     const QString own = document ? document->toPlainText() : kind.text ? kind.text(widget) : QString();
     return own.isEmpty() && widget->isWindow() ? titleOf(widget) : own;
@@ -85,12 +85,12 @@ QString WidgetElement::label(TreeCache &cache) const {
 }
 
 void WidgetElement::details(Fields &fields, TreeCache &cache) const {
-    fields.add("label", label(cache)).add("placeholder", placeholderOf(widget));
+    fields.add("label", label(cache)).add("placeholder", placeholder());
     fields.add("tooltip", withoutMarkup(widget->toolTip())).add("accessible_name", widget->accessibleName());
     fields.flag("focused", isFocused(widget, cache));
     fields.flag("right_to_left", is("label") && widget->parentWidget() && widget->parentWidget()->isRightToLeft());
-    if (const auto state = kindOf(widget).state)
-        state(widget, fields);
+    if (kind.state)
+        kind.state(widget, fields);
 }
 
 /// A stretched check box ignores a click on its centre.
@@ -103,7 +103,7 @@ QRect WidgetElement::hotArea() const {
         option.subControls = QStyle::SC_All;
         return group->style()->subControlRect(QStyle::CC_GroupBox, &option, QStyle::SC_GroupBoxCheckBox, group);
     }
-    if (!is("checkbox") && !is("radio"))
+    if (!widget->inherits("QCheckBox") && !widget->inherits("QRadioButton"))
         return rect();
     QStyleOptionButton option;
     option.initFrom(widget);

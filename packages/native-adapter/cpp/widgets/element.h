@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/json.h"
+#include "kinds.h"
 #include "tree.h"
 
 #include <memory>
@@ -56,7 +57,7 @@ public:
 
 class WidgetElement : public Element {
 public:
-    explicit WidgetElement(QWidget *widget);
+    explicit WidgetElement(QWidget *widget) : WidgetElement(widget, kindOf(widget)) {}
 
     QString key() const override;
     QRect rect() const override { return widget->rect(); }
@@ -69,6 +70,12 @@ public:
     QObject *qobject() const override { return widget; }
 
     QString label(TreeCache &cache) const;
+    QString placeholder() const { return placeholderOf(widget, kind); }
+
+  private:
+    WidgetElement(QWidget *widget, const Kind &kind);
+
+    const Kind &kind;
 };
 
 /// Null for null.

@@ -1,9 +1,9 @@
 #include "kinds.h"
 
 #include "../core/text.h"
+#include "accessible.h"
 #include "passwords.h"
 
-#include <QtGui/QAccessible>
 #include <QtWidgets/QAbstractSlider>
 #include <QtWidgets/QAbstractSpinBox>
 #include <QtWidgets/QCheckBox>
@@ -48,13 +48,6 @@ void editorState(QWidget *edit, Fields &state) {
     state.flag("read_only", edit->property("readOnly").toBool()).flag("password", isPassword(edit));
 }
 
-/// An editor whose library the bridge does not link, such as Scintilla, tells its text to assistive technology.
-QString accessibleText(QWidget *edit) {
-    QAccessibleInterface *accessible = QAccessible::queryAccessibleInterface(edit);
-    QAccessibleTextInterface *text = accessible ? accessible->textInterface() : nullptr;
-    return text ? text->text(0, text->characterCount()) : QString();
-}
-
 void spinState(QWidget *box, Fields &state) {
     const QVariant value = box->property("value");
     if (value.userType() == QMetaType::Int || value.userType() == QMetaType::Double)
@@ -81,7 +74,6 @@ const Kind kinds[] = {
     {"QLineEdit", "textbox", lineText, editorState},
     {"QTextEdit", "textbox", nullptr, editorState},
     {"QPlainTextEdit", "textbox", nullptr, editorState},
-    {"QsciScintilla", "textbox", accessibleText, nullptr},
     {"QKeySequenceEdit", "textbox", [](QWidget *edit) { return as<QKeySequenceEdit>(edit).keySequence().toString(); },
      nullptr},
     {"QAbstractSpinBox", "spinbox", [](QWidget *box) { return as<QAbstractSpinBox>(box).text(); }, spinState},
@@ -111,9 +103,7 @@ const Kind kinds[] = {
     {"QWidget", "generic", nullptr, nullptr},
 };
 
-} // namespace
-
-const Kind &kindOf(const QWidget *widget) {
+const Kind &kindByClass(const QWidget *widget) {
     // A meta-object's address may be reused once its plugin is unloaded, so the cache goes by the name.
     static auto *const byName = new QHash<QByteArray, const Kind *>;
     const char *name = widget->metaObject()->className();
@@ -125,6 +115,17 @@ const Kind &kindOf(const QWidget *widget) {
                 return **byName->insert(name, &kind);
 }
 
+} // namespace
+
+const Kind &kindOf(QWidget *widget) {
+    const Kind &kind = kindByClass(widget);
+    const bool tellsNothing = qstrcmp(kind.role, "generic") == 0 || qstrcmp(kind.role, "scrollarea") == 0;
+    // Qt keeps an interface once it has made one, and has none of interest for a plain container.
+    const bool isPlain = widget->metaObject() == &QWidget::staticMetaObject;
+    const Kind *told = tellsNothing && !isPlain ? accessibleKind(widget) : nullptr;
+    return told ? *told : kind;
+}
+
 QJsonValue checkStateJson(int state) {
     return state == Qt::PartiallyChecked ? QJsonValue(QLatin1String("mixed")) : QJsonValue(state == Qt::Checked);
 }
@@ -133,10 +134,10 @@ QString titleOf(const QWidget *window) {
     return window->windowTitle().replace(QLatin1String("[*]"), QLatin1String(window->isWindowModified() ? "*" : ""));
 }
 
-QString placeholderOf(QWidget *widget) {
+QString placeholderOf(QWidget *widget, const Kind &kind) {
     if (const auto *combo = qobject_cast<QComboBox *>(widget))
         return combo->lineEdit() ? combo->lineEdit()->placeholderText() : combo->placeholderText();
-    return kindOf(widget).state == editorState ? widget->property("placeholderText").toString() : QString();
+    return kind.state == editorState ? widget->property("placeholderText").toString() : QString();
 }
 
 QTextDocument *documentOf(QWidget *widget) {

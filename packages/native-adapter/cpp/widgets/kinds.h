@@ -17,10 +17,10 @@ struct Kind {
     void (*state)(QWidget *, Fields &);
 };
 
-const Kind &kindOf(const QWidget *widget);
+const Kind &kindOf(QWidget *widget);
 QJsonValue checkStateJson(int state);
 QString titleOf(const QWidget *window);
-QString placeholderOf(QWidget *widget);
+QString placeholderOf(QWidget *widget, const Kind &kind);
 /// Of a text editor, else null.
 QTextDocument *documentOf(QWidget *widget);
 

@@ -112,8 +112,9 @@ private:
             return false;
         if (each.isWidget()) {
             QWidget *widget = each.widget;
-            return containsText(WidgetElement(widget).label(cache), needle) ||
-                   containsText(placeholderOf(widget), needle) ||
+            const auto &whole = static_cast<const WidgetElement &>(each);
+            return containsText(whole.label(cache), needle) ||
+                   containsText(whole.placeholder(), needle) ||
                    containsText(withoutMarkup(widget->toolTip()), needle) ||
                    containsText(widget->accessibleName(), needle);
         }

@@ -2,6 +2,7 @@ import type { Application } from "@qt-mcp-hub/protocol";
 import { bridges } from "./bridges.ts";
 import { Bridge } from "./driver/bridge.ts";
 import { createDriver } from "./driver/driver.ts";
+import { offerPythonHost } from "./python-host.ts";
 import type { BridgeRecord } from "./wire/records.ts";
 
 /** Gives the application the driver of the bridge in a record, until that bridge is lost. */
@@ -19,6 +20,7 @@ export function joinBridge(app: Application, record: BridgeRecord, onLost?: () =
     app.onClose(() => bridges.get(app)?.close());
   }
   if (!record.remote) app.pid = record.pid;
+  offerPythonHost(app, record);
   app.addDriver(driver);
   return bridge;
 }

@@ -2,6 +2,7 @@
 import type { Exit, Fields, Notice } from "@qt-mcp-hub/protocol";
 import type { EventEmitter } from "eventemitter3";
 import type { Breakpoints } from "./breakpoints.ts";
+import type { Language } from "./languages.ts";
 
 export interface Frame {
   level: number;
@@ -79,7 +80,7 @@ export interface Page {
 }
 
 export interface Stop {
-  /** breakpoint, watchpoint, signal, step, interrupt, run_to_line, attach, core or unknown. */
+  /** breakpoint, watchpoint, signal, exception, step, interrupt, run_to_line, attach, core or unknown. */
   reason: string;
   thread: string;
   signal?: string;
@@ -149,6 +150,8 @@ export interface BackendEvents {
   refused: [reason: string];
   /** Somebody else chose another thread or frame. */
   selected: [Place];
+  /** A step has left the script, so that no stop will end it. */
+  returned: [];
   notice: [Notice];
   ended: [Ending];
 }
@@ -167,6 +170,7 @@ export interface Variables {
 /** Failures are `HubError`s. What a back end cannot do is in `limitations`, and throws `UNSUPPORTED`. */
 export interface Backend {
   readonly events: EventEmitter<BackendEvents>;
+  readonly language: Language;
   readonly environment: TargetEnvironment;
   /** The process on this machine, if there is one. */
   readonly pid: number | undefined;

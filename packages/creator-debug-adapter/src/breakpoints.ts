@@ -1,5 +1,6 @@
 import type { Fields } from "@qt-mcp-hub/protocol";
 import type { Place } from "./backend.ts";
+import { isOnlyFor, type Language } from "./languages.ts";
 
 export const BREAKPOINT_TYPES = [
   "fileAndLine",
@@ -23,6 +24,8 @@ export interface BreakpointRequest {
   /** How many bytes a `watchAddress` covers. */
   size?: number;
   expression?: string;
+  /** Where the file's extension does not say it. */
+  language?: Language;
   condition?: string;
   ignore_count?: number;
   enabled: boolean;
@@ -45,8 +48,8 @@ export interface Breakpoint extends Omit<NumberedRequest, "type"> {
 }
 
 export interface Breakpoints {
-  /** `place` is the scope of a watched expression. */
-  add(request: BreakpointRequest, place?: Place): Promise<Breakpoint>;
+  /** `place` is the scope of a watched expression. Qt Creator gives the breakpoint an id of its own. */
+  add(request: NumberedRequest, place?: Place): Promise<Breakpoint>;
   list(): Promise<Breakpoint[]>;
   remove(id: number): Promise<boolean>;
 }
@@ -70,10 +73,9 @@ export class WaitingBreakpoints implements Breakpoints {
     return [...this.#requests.values()];
   }
 
-  async add(request: BreakpointRequest): Promise<Breakpoint> {
-    const entry = numbered(request);
-    this.#requests.set(entry.id, entry);
-    return waiting(entry);
+  async add(request: NumberedRequest): Promise<Breakpoint> {
+    this.#requests.set(request.id, request);
+    return waiting(request);
   }
 
   async list(): Promise<Breakpoint[]> {
@@ -86,7 +88,14 @@ export class WaitingBreakpoints implements Breakpoints {
 }
 
 function waiting(request: NumberedRequest): Breakpoint {
-  return { ...request, pending: true, hits: 0, message: "Waiting for the next debugger session." };
+  const python = isOnlyFor("python", request) && "hub_launch of a Python program";
+  const qml = isOnlyFor("qml", request) && "hub_launch with debug, or hub_restart";
+  return {
+    ...request,
+    pending: true,
+    hits: 0,
+    message: `Waiting for the next ${python || qml || "debugger session"}.`,
+  };
 }
 
 /** What a restart keeps. An address of one build means nothing in the next, and a bad one would stop the launch. */

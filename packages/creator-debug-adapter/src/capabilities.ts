@@ -48,7 +48,11 @@ export function describeCapabilities(
   defaultPolicy: MemoryPolicy,
   isExposed: (tool: string) => boolean,
 ): Fields {
-  const environment = session?.backend.environment;
+  const languages = session?.backends.flatMap((backend) => backend.environment.languages ?? []);
+  const environment = session && {
+    ...session.backend.environment,
+    languages: languages?.length ? languages : undefined,
+  };
   const capabilities = CAPABILITY_NAMES.map((name) => {
     const { requires } = CAPABILITIES[name];
     const tools = CAPABILITIES[name].tools.map((tool) => `debugger_${tool}`);

@@ -2,6 +2,7 @@ import type { Adapter } from "@qt-mcp-hub/protocol";
 import { CreatorLink } from "./creator/link.ts";
 import { diagnose } from "./diagnose.ts";
 import { explainFreeze } from "./gdb/freeze.ts";
+import { prepareScripts } from "./script/launch.ts";
 import { Sessions } from "./sessions.ts";
 import { OPTIONS } from "./settings.ts";
 import { debugLaunch } from "./start.ts";
@@ -27,8 +28,9 @@ export function createDebuggerAdapter(): Adapter {
       ...machineTools(sessions),
     ],
     configure: (hub) => sessions.configure(hub),
+    prepareDebugging: (plan, app) => prepareScripts(sessions, plan, app),
     debugLaunch: (plan, app, signal) => debugLaunch(sessions, plan, app, signal),
-    isDebugging: (app) => sessions.get(app)?.backend.pid !== undefined,
+    isDebugging: (app) => sessions.get(app)?.native?.pid !== undefined,
     discover: async (nothingFits, signal) => (nothingFits ? creator.discover(signal) : undefined),
     explainFreeze: (app, signal) => explainFreeze(sessions, app, signal),
     diagnose: async () => [...(await diagnose(sessions)), ...(await creator.diagnose())],

@@ -8,9 +8,11 @@ import {
   within,
 } from "@qt-mcp-hub/protocol";
 import type { Backend, CapabilityName, Ending, Frame, Motion, Place, Stop } from "./backend.ts";
+import type { NumberedRequest } from "./breakpoints.ts";
 import type { Kit } from "./kits.ts";
 import type { MemoryPolicy } from "./memory-policy.ts";
 import type { DebugOperation, OperationLog } from "./operations.ts";
+import { SessionBreakpoints } from "./session-breakpoints.ts";
 import { describeStop, type StopReport } from "./stop-report.ts";
 
 /** Callers know the states by Qt Creator's names. */
@@ -24,6 +26,7 @@ const STATE_NAMES = {
 
 export interface SessionSetup {
   app: Application;
+  /** The first back end. Those of other languages can join it. */
   backend: Backend;
   kit: Kit;
   policy: MemoryPolicy;
@@ -34,14 +37,20 @@ export interface SessionSetup {
 
 let sessionCount = 0;
 
-/** One debugger on one application: its state, its operations, and the promise that data is of the current stop. */
+/** The debuggers on one application: its state, its operations, and the promise that data is of the current stop. */
 export class Session {
   readonly id = `session-${++sessionCount}`;
   readonly app: Application;
-  readonly backend: Backend;
+  readonly breakpoints = new SessionBreakpoints(() => this.backends);
+  /** At most one for each language, the native one first. */
+  backends: readonly Backend[] = [];
   /** The signals that reach the program without a stop, which a restart keeps. */
-  readonly passedSignals: string[] = [];
+  readonly passedSignals = new Set<string>();
   #phase: keyof typeof STATE_NAMES = "starting";
+  /** The back end of the latest stop. */
+  #current: Backend;
+  /** Each back end's stop, until it resumes. A script's stop holds one thread, so another may come on top of it. */
+  readonly #stops = new Map<Backend, Stop>();
   #stopId = 0;
   /** Changes whenever data that is being read would be out of date. */
   #epoch = 0;
@@ -52,20 +61,51 @@ export class Session {
   #selection: DebugOperation | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(readonly setup: SessionSetup) {
+  constructor(public setup: SessionSetup) {
     this.app = setup.app;
-    this.backend = setup.backend;
-    this.backend.events
-      .on("running", () => this.#onRunning())
-      .on("stopped", (stop) => this.#onStopped(stop))
+    this.#current = setup.backend;
+    this.join(setup.backend);
+    this.app.onClose(() => this.close(false));
+  }
+
+  join(backend: Backend): void {
+    this.backends = backend.language === "native" ? [backend, ...this.backends] : [...this.backends, backend];
+    backend.events
+      .on("running", () => this.#onRunning(backend))
+      .on("stopped", (stop) => this.#onStopped(backend, stop))
       .on("refused", (reason) => this.#onRefused(reason))
+      .on("returned", () => this.#onReturned())
       .on("selected", (place) => {
         this.#place = place;
         this.#epoch += 1;
       })
       .on("notice", (notice) => this.app.notify(notice))
       .on("ended", (ending) => this.#onEnded(ending));
-    this.app.onClose(() => this.close(false));
+  }
+
+  /** For a gdb that failed to start. The script debuggers stay. */
+  async leave(backend: Backend): Promise<void> {
+    if (this.backends.length === 1) return this.close(false);
+    this.backends = this.backends.filter((other) => other !== backend);
+    backend.events.removeAllListeners();
+    for (const operation of this.#take(({ name }) => name === "start")) fail(operation, "gdb did not start.");
+    await backend.close(false);
+  }
+
+  /** Takes over what a restart keeps. */
+  inherit(earlier: Session, breakpoints: readonly NumberedRequest[]): void {
+    this.setup = { ...this.setup, kit: earlier.setup.kit };
+    for (const name of earlier.passedSignals) this.passedSignals.add(name);
+    this.breakpoints.keep(breakpoints);
+  }
+
+  get native(): Backend | undefined {
+    return this.backends.find(({ language }) => language === "native");
+  }
+
+  /** That of the stop, or else the first. */
+  get backend(): Backend {
+    return this.paused || this.#phase === "resuming" ? this.#current : (this.backends[0] ?? this.#current);
   }
 
   get paused(): boolean {
@@ -103,7 +143,9 @@ export class Session {
   /** The operation ends at the first stop or the exit. */
   async begin(): Promise<DebugOperation> {
     const operation = this.#expectStop("start");
-    await this.backend.begin();
+    await this.native?.begin();
+    if (this.paused) this.#completeAtStop();
+    else operation.proceed();
     return operation;
   }
 
@@ -117,9 +159,10 @@ export class Session {
 
   async passSignals(names: readonly string[]): Promise<void> {
     if (names.length === 0) return;
-    if (!this.backend.passSignals) throw new HubError("UNSUPPORTED", "Only a gdb session can pass signals.");
-    await this.backend.passSignals(names);
-    this.passedSignals.push(...names);
+    const { native } = this;
+    if (!native?.passSignals) throw new HubError("UNSUPPORTED", "Only a gdb session can pass signals.");
+    await native.passSignals(names);
+    for (const name of names) this.passedSignals.add(name);
   }
 
   async resume(motion: Motion): Promise<DebugOperation> {
@@ -137,14 +180,14 @@ export class Session {
     return operation;
   }
 
-  async interrupt(): Promise<DebugOperation> {
+  async interrupt(backend: Backend): Promise<DebugOperation> {
     this.require("execution_control");
     await this.backend.refresh();
     this.#requireAlive();
     if (this.paused) throw new HubError("INVALID_STATE", `The target is already paused. ${this.#stop?.message}`);
     const operation = this.#expectStop("interrupt");
     operation.proceed();
-    await this.backend.interrupt().catch((error: unknown) => fail(operation, messageOf(error)));
+    await backend.interrupt().catch((error: unknown) => fail(operation, messageOf(error)));
     return operation;
   }
 
@@ -191,8 +234,8 @@ export class Session {
     throw new HubError("TIMEOUT", `The data was not ready within ${waitMs} ms. ${cause}`, { state: this.state });
   }
 
-  require(capability: CapabilityName): void {
-    const limitation = this.backend.limitations[capability];
+  require(capability: CapabilityName, backend = this.backend): void {
+    const limitation = backend.limitations[capability];
     if (limitation?.support === "unsupported") throw new HubError("UNSUPPORTED", limitation.note);
   }
 
@@ -207,7 +250,7 @@ export class Session {
   }
 
   close(asked: boolean): Promise<void> {
-    this.#closing ??= this.backend.close(asked).then(
+    this.#closing ??= Promise.all(this.backends.map((backend) => backend.close(asked))).then(
       () => {
         const { exit = {} } = this.app;
         this.#end((exit.code ?? exit.signal) === undefined ? { lost: "The debugger session was stopped." } : { exit });
@@ -242,23 +285,47 @@ export class Session {
     return operation;
   }
 
-  #onRunning(): void {
-    if (this.ended || this.#phase === "running") return;
+  #take(wanted: (operation: DebugOperation) => boolean): DebugOperation[] {
+    const taken = this.#awaitingStop.filter(wanted);
+    this.#awaitingStop = this.#awaitingStop.filter((operation) => !taken.includes(operation));
+    return taken;
+  }
+
+  #onRunning(backend: Backend): void {
+    this.#stops.delete(backend);
+    if (this.ended || this.#phase === "running" || (this.paused && backend !== this.#current)) return;
     this.#phase = "running";
     this.#epoch += 1;
     for (const operation of this.#awaitingStop) operation.proceed();
     this.app.markResumed();
+    if (!this.#awaitingStop.some(isStep)) this.#showHiddenStop();
   }
 
-  #onStopped(stop: Stop): void {
+  #onReturned(): void {
+    const message = "The script has returned to the event loop or ended its thread, and the application runs on.";
+    for (const operation of this.#take(isStep)) operation.finish("completed", { message, reason: "returned" });
+    this.#showHiddenStop();
+  }
+
+  #showHiddenStop(): void {
+    const [hidden] = this.#stops;
+    if (hidden !== undefined && !this.paused) this.#onStopped(...hidden);
+  }
+
+  #onStopped(backend: Backend, stop: Stop): void {
     if (this.ended) return;
+    this.#stops.set(backend, stop);
+    // gdb holds the whole process, so that no script could answer. Any other stop waits for its turn.
+    if (this.paused && backend !== this.#current && backend.language !== "native") return;
+    this.#current = backend;
     this.#phase = "paused";
     this.#stopId += 1;
     this.#epoch += 1;
     this.#place = { thread: stop.thread, frame: 0 };
-    this.#stop = describeStop(stop);
+    this.#stop = describeStop(stop, backend.language);
     this.#completeAtStop();
     this.app.markPaused(this.#stop.pause);
+    this.breakpoints.onHit(stop.details.breakpoint_id).catch(() => undefined);
   }
 
   #completeAtStop(): void {
@@ -280,7 +347,7 @@ export class Session {
     this.#end(ending);
     if (this.#closing !== undefined) return;
     if ("lost" in ending) this.app.notify({ type: "debugger_lost", message: ending.lost });
-    const outlivesDebugger = this.backend.environment.start_mode === "attach";
+    const outlivesDebugger = this.native?.environment.start_mode === "attach";
     if ("exit" in ending) this.app.markExited(ending.exit);
     else if (outlivesDebugger) this.app.markResumed();
     else this.app.markExited({});
@@ -303,6 +370,10 @@ export class Session {
     this.#ending = outcome;
     for (const operation of open) operation.finish("completed", { ...outcome, reason: "exited" });
   }
+}
+
+function isStep({ name }: DebugOperation): boolean {
+  return name.startsWith("step_");
 }
 
 function fail(operation: DebugOperation, reason: string, aftermath = ""): void {

@@ -1,5 +1,7 @@
 import { type Application, type Hub, HubError, type Need } from "@qt-mcp-hub/protocol";
+import type { Backend } from "./backend.ts";
 import { WaitingBreakpoints } from "./breakpoints.ts";
+import { NO_KIT } from "./kits.ts";
 import { OperationLog } from "./operations.ts";
 import { Session, type SessionSetup } from "./session.ts";
 import { readSettings, type Settings } from "./settings.ts";
@@ -8,7 +10,7 @@ import { readSettings, type Settings } from "./settings.ts";
 export class Sessions implements Need<Session> {
   readonly what = "debugger session";
   readonly remedy =
-    "Start one with debugger_start, which adds the debugger to a running application if given its app, or with hub_launch and debug.";
+    "A Python breakpoint begins one. For native code, call debugger_start, which adds the debugger to a running application if given its app, or hub_launch with debug.";
   readonly operations = new OperationLog();
   readonly waiting = new WaitingBreakpoints();
   /** By application id, so that a restart finds the last session even after a run that failed to start. */
@@ -51,7 +53,22 @@ export class Sessions implements Need<Session> {
     return this.#latest.get(appId);
   }
 
+  addScript(app: Application, backend: Backend): void {
+    const known = this.get(app);
+    known?.join(backend);
+    if (known !== undefined) return;
+    this.add({ app, backend, kit: NO_KIT, policy: this.settings.policy, guest: true });
+    void backend.begin();
+  }
+
+  /** A native back end joins the session that the script debuggers have begun. */
   add(setup: Omit<SessionSetup, "operations">): Session {
+    const begun = this.get(setup.app);
+    if (begun !== undefined) {
+      begun.setup = { ...begun.setup, ...setup };
+      begun.join(setup.backend);
+      return begun;
+    }
     const known = new Set(this.hub.applications().map(({ id }) => id));
     for (const id of this.#latest.keys()) if (!known.has(id)) this.#latest.delete(id);
     const session = new Session({ ...setup, operations: this.operations });
@@ -65,9 +82,9 @@ export class Sessions implements Need<Session> {
   }
 
   /** For tools that also work with no session: the named application's latest one, or the only live one. */
-  choose(appId: string | undefined): Session | undefined {
+  choose(appId: string | undefined, fits: (session: Session) => boolean = () => true): Session | undefined {
     if (appId) return this.latest(this.hub.application(appId).id);
-    const { live } = this;
+    const live = this.live.filter(fits);
     if (live.length <= 1) return live[0];
     const ids = live.map(({ app }) => app.id);
     throw new HubError("AMBIGUOUS", `Several applications are being debugged: ${ids.join(", ")}. Name one with app.`);

@@ -8,6 +8,7 @@ import { openGdb, startFailure } from "./gdb/open.ts";
 import { checkSignals } from "./gdb/signals.ts";
 import { attachTarget, coreTarget, launchTarget, remoteTarget, type Target } from "./gdb/targets.ts";
 import { findKit, type Kit, localPath, NO_KIT } from "./kits.ts";
+import { isFor } from "./languages.ts";
 import type { MemoryPolicy } from "./memory-policy.ts";
 import type { DebugOperation } from "./operations.ts";
 import type { Session } from "./session.ts";
@@ -80,7 +81,7 @@ export async function startGdb(sessions: Sessions, request: StartRequest, signal
   if (request.qml_debugging) {
     throw new HubError(
       "UNSUPPORTED",
-      "gdb cannot step through QML. Leave qml_debugging out: at a native stop the call stack has the QML frames anyway.",
+      "For QML, set its breakpoints and use hub_launch with debug. Without that, a native stop has the QML frames anyway.",
     );
   }
   const signals = checkSignals(request.pass_signals ?? []);
@@ -124,13 +125,13 @@ export async function startGdb(sessions: Sessions, request: StartRequest, signal
 async function join(sessions: Sessions, opening: Omit<Opening, "target">, signal: AbortSignal): Promise<Started> {
   const { app } = opening;
   if (app.state === "exited") throw new HubError("APPLICATION_EXITED", `${app.id} has ended. Start it again first.`);
-  if (sessions.get(app) !== undefined) {
+  if (sessions.get(app)?.native !== undefined) {
     throw new HubError("INVALID_STATE", `${app.id} is already being debugged. debugger_stop ends that session.`);
   }
   if (app.pid === undefined) {
     throw new HubError("UNSUPPORTED", `${app.id} has no process on this machine. Use remote_channel with a gdbserver.`);
   }
-  const breakpoints = await sessions.latest(app.id)?.backend.breakpoints.list();
+  const breakpoints = await sessions.latest(app.id)?.breakpoints.list();
   const target = attachTarget(app.pid);
   return open(sessions, { ...opening, target, guest: true, breakpoints: breakpoints?.flatMap(forNextRun) }, signal);
 }
@@ -142,11 +143,17 @@ export async function debugLaunch(
   signal: AbortSignal,
 ): Promise<void> {
   const earlier = plan.previous && sessions.latest(plan.previous.id);
-  const breakpoints = (await earlier?.backend.breakpoints.list())?.flatMap(forNextRun);
+  const breakpoints = (await earlier?.breakpoints.list())?.flatMap(forNextRun);
   const kit = earlier?.setup.kit ?? NO_KIT;
-  const opening = { app, target: launchTarget(plan, app), kit, breakpoints, signals: earlier?.passedSignals };
+  const opening = {
+    app,
+    target: launchTarget(plan, app),
+    kit,
+    breakpoints,
+    signals: [...(earlier?.passedSignals ?? [])],
+  };
   const { session } = await open(sessions, opening, signal);
-  for (const breakpoint of await session.backend.breakpoints.list()) {
+  for (const breakpoint of (await session.native?.breakpoints.list()) ?? []) {
     if (breakpoint.message?.startsWith(NOT_SET))
       app.notify({ type: "breakpoint_not_set", ...briefBreakpoint(breakpoint) });
   }
@@ -163,9 +170,11 @@ async function open(sessions: Sessions, opening: Opening, signal: AbortSignal): 
     app.captureOutput(output, "stdout");
     app.onClose(() => void output.end());
   }
-  const taken = target.firstCommand === undefined ? [] : waiting.requests;
+  const taken = target.firstCommand === undefined ? [] : waiting.requests.filter(isFor("native"));
+  const byId = new Map([...breakpoints.filter(isFor("native")), ...taken].map((each) => [each.id, each]));
   try {
-    await backend.breakpoints.adopt([...breakpoints, ...taken]);
+    session.breakpoints.keep(breakpoints.filter((request) => !byId.has(request.id)));
+    await backend.breakpoints.adopt([...byId.values()]);
     await session.passSignals(opening.signals ?? []);
     const operation = await session.begin();
     signal.throwIfAborted();
@@ -174,7 +183,7 @@ async function open(sessions: Sessions, opening: Opening, signal: AbortSignal): 
     return { session, operation, note: backend.remark };
   } catch (error) {
     // What waited still waits, so this run must not hand it on as well.
-    await session.close(false);
+    await session.leave(backend);
     for (const { id } of taken) await backend.breakpoints.remove(id);
     throw startFailure(error, target, backend.log(), app);
   }

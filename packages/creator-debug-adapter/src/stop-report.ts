@@ -1,5 +1,6 @@
 import type { Fields, Pause } from "@qt-mcp-hub/protocol";
 import type { Frame, Stop } from "./backend.ts";
+import type { Language } from "./languages.ts";
 import { sourceAround } from "./source-lines.ts";
 
 const TOP_FRAMES = 5;
@@ -43,7 +44,10 @@ function firstWithSource(frames: readonly Frame[]): { level: number; source: str
   return undefined;
 }
 
-export function describeStop({ reason, thread, signal, crashed, frames, details }: Stop): StopReport {
+export function describeStop(
+  { reason, thread, signal, crashed, frames, details }: Stop,
+  language: Language,
+): StopReport {
   const telling = withoutPlumbing(frames);
   // A signal in a library or in one of its headers is understood from the program's own call.
   const own = signal === undefined ? [] : telling.filter(({ file = "" }) => !LIBRARY_HEADER.test(file));
@@ -51,8 +55,12 @@ export function describeStop({ reason, thread, signal, crashed, frames, details 
   const throughItsCallers = telling.findIndex((frame) => frame.level === level) + 3;
   const top = telling.slice(0, Math.max(TOP_FRAMES, throughItsCallers)).map(briefFrame);
   const { function: name, file, line } = top[0] ?? {};
-  const head = { reason, signal, crashed, function: name, file, line };
-  const more = { ...details, source, source_frame_level: level || undefined };
+  const head = { language, reason, signal, crashed, function: name, file, line };
+  const more = {
+    ...details,
+    source: details.source_changed ? undefined : source,
+    source_frame_level: level || undefined,
+  };
   const cause = crashed ? `Crashed with ${signal} and held for inspection` : `Stopped (${signal ?? reason})`;
   return {
     message: `${cause}${name ? ` in ${name}` : ""}${file ? ` at ${file}:${line}` : ""}.`,

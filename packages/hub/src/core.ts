@@ -20,6 +20,7 @@ import { Workspace } from "./apps/workspace.ts";
 import { Launcher } from "./launch/launcher.ts";
 import { Processes } from "./launch/processes.ts";
 import { ScreenshotSandbox } from "./screenshots.ts";
+import { discover } from "./server/choose.ts";
 import { Pipeline } from "./server/pipeline.ts";
 import { Registry } from "./server/registry.ts";
 import { findElement } from "./ui/index.ts";
@@ -85,6 +86,10 @@ export class Core implements Hub {
 
   asset(...segments: string[]): string {
     return join(this.settings.assets, ...segments);
+  }
+
+  async discover(signal: AbortSignal): Promise<void> {
+    await discover(this.registry.adapters, false, signal);
   }
 
   applications(): readonly Run[] {

@@ -135,6 +135,8 @@ export interface Adapter {
   prepareLaunch?(plan: LaunchPlan, app: Application, required: boolean): Promise<Inspection | Declined | undefined>;
   /** Before `exec` starts a program. The function that it may give is awaited after a clean exit. */
   prepareExec?(plan: ExecPlan): Promise<(() => Promise<void>) | undefined>;
+  /** Before every launch, once `inspectors` is complete. A script debugger adds to `env` here. */
+  prepareDebugging?(plan: LaunchPlan, app: Application): Promise<void>;
   /**
    * Starts the program under a debugger in place of the hub, for `debug: true`. It sets `app.pid`, captures the
    * output and marks the exit, and resolves once the program runs.
@@ -188,6 +190,8 @@ export interface Hub {
 
   /** Every known application, the latest ended ones included. */
   applications(): readonly Application[];
+  /** Has the adapters look for applications that were started elsewhere, as before a tool that `needs` one. */
+  discover(signal: AbortSignal): Promise<void>;
   /** By id, with the usual error when there is none. */
   application(id: string): Application;
   /** Adds an application. For an attached one with a pid, the hub notices the exit by itself. */

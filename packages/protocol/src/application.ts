@@ -13,6 +13,8 @@ export interface StackFrame {
 
 /** Why and where a debugger holds the application. */
 export interface Pause extends StackFrame {
+  /** Of the code that stopped. */
+  language?: "native" | "python" | "qml";
   /** breakpoint, signal, watchpoint, step, interrupt, ... */
   reason: string;
   signal?: string;

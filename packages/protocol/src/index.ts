@@ -9,5 +9,6 @@ export * from "./limits.ts";
 export * from "./operation.ts";
 export * from "./platform.ts";
 export * from "./ring.ts";
+export * from "./script-debugging.ts";
 export * from "./tool.ts";
 export * from "./ui/index.ts";

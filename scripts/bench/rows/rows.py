@@ -2,7 +2,16 @@
 
 import sys
 
-from PyQt6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
+from PyQt6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
 app = QApplication([])
 page = QWidget()

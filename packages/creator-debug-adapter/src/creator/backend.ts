@@ -39,6 +39,7 @@ const FRESHNESS = "Qt Creator 20 does not say which stop its values are of. They
 export class CreatorBackend implements Backend {
   readonly events = new EventEmitter<BackendEvents>();
   readonly pid = undefined;
+  readonly language = "native";
   readonly limitations: Backend["limitations"];
   readonly valueCaveat: string | undefined;
   readonly breakpoints: CreatorBreakpoints;

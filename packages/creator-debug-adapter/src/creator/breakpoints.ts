@@ -13,7 +13,7 @@ export class CreatorBreakpoints implements Breakpoints {
     private readonly guard: CreatorGuard,
   ) {}
 
-  async add(request: BreakpointRequest): Promise<Breakpoint> {
+  async add({ id: _ours, language: _language, ...request }: BreakpointRequest & { id?: number }): Promise<Breakpoint> {
     if (request.type === "watchExpression") throw new HubError("UNSUPPORTED", NO_WATCH_EXPRESSION);
     const address = request.address === undefined ? undefined : Number(request.address);
     if (request.size !== undefined || !Number.isSafeInteger(address ?? 0)) {

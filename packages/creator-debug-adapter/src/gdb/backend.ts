@@ -52,6 +52,7 @@ const NO_PYTHON = "This gdb has no Python or is older than 12";
 
 export class GdbBackend implements Backend {
   readonly events = new EventEmitter<BackendEvents>();
+  readonly language = "native";
   readonly limitations: Backend["limitations"];
   readonly valueCaveat: string | undefined;
   readonly breakpoints: GdbBreakpoints;

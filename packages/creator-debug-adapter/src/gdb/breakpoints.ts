@@ -6,8 +6,8 @@ import {
   type Breakpoints,
   NOT_SET,
   type NumberedRequest,
-  numbered,
 } from "../breakpoints.ts";
+import { languageOfFile } from "../languages.ts";
 import type { Execution } from "./execution.ts";
 import { checkExpansion, guarded, refuseWhereMacrosAre } from "./macros.ts";
 import { at, GdbError, ignoreRefusal, type MiClient } from "./mi-client.ts";
@@ -52,8 +52,8 @@ export class GdbBreakpoints implements Breakpoints {
     return this.#find(number)?.breakpoint.id ?? this.#spent.get(number ?? "");
   }
 
-  async add(request: BreakpointRequest, place?: Place): Promise<Breakpoint> {
-    const entry: Entry = { breakpoint: { ...numbered(request), pending: true, hits: 0 } };
+  async add(request: NumberedRequest, place?: Place): Promise<Breakpoint> {
+    const entry: Entry = { breakpoint: { ...request, pending: true, hits: 0 } };
     this.#entries.set(entry.breakpoint.id, entry);
     try {
       if (!this.closed) await this.#change(request, () => this.#insert(entry, place));
@@ -151,10 +151,10 @@ export class GdbBreakpoints implements Breakpoints {
 }
 
 function lineLocation(file: string, line: number | undefined): string {
-  if (/\.(py|qml|m?js)$/i.test(file)) {
+  if (languageOfFile(file) !== "native") {
     throw new HubError(
       "UNSUPPORTED",
-      `gdb stops in native code only, and ${file} is a script. Break in a C++ function that it calls: the stop shows the script's frames.`,
+      `${file} is a script, and gdb stops in native code only. hub_launch puts the script debuggers into a program.`,
     );
   }
   return `--source ${quote(file.replace(/^(\.\.?\/)+/, ""))} --line ${line}`;

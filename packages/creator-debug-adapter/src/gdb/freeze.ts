@@ -25,7 +25,7 @@ export function explainFreeze(sessions: Sessions, app: Application, signal: Abor
 }
 
 async function lookAt(sessions: Sessions, app: Application, pid: number, signal: AbortSignal): Promise<Fields> {
-  const own = sessions.get(app)?.backend;
+  const own = sessions.get(app)?.native;
   if (own instanceof GdbBackend && own.pid === pid) return own.execution.whileHeld(() => mainStack(own, pid), signal);
   const { hub, settings } = sessions;
   const visitor = await openGdb(

@@ -1,15 +1,20 @@
 import { HubError, messageOf } from "@qt-mcp-hub/protocol";
 import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
+import { WatchList } from "../watches.ts";
 import { checkExpansion } from "./macros.ts";
-import { at, GdbError, ignoreRefusal } from "./mi-client.ts";
+import { at, GdbError, ignoreRefusal, type MiClient } from "./mi-client.ts";
 import { type MiTuple, numberOf, quote, textOf, tuplesOf } from "./mi-parser.ts";
-import { explainRefusal, WatchList } from "./variables.ts";
+import { explainRefusal } from "./variables.ts";
 
 const FORMATS: Record<number, string> = { 22: "decimal", 23: "hexadecimal", 24: "binary", 25: "octal" };
 const ACCESS_LEVELS = ["public", "protected", "private"];
 
 /** Values through MI's variable objects, for a gdb without Python: every type shows its own fields. */
 export class RawVariables extends WatchList implements Variables {
+  constructor(private readonly mi: MiClient) {
+    super();
+  }
+
   async list(place: Place, includeWatchers: boolean): Promise<Variable[]> {
     const locals = tuplesOf(await this.mi.send(`-stack-list-variables ${at(place)} 0`), "variables");
     const inames = [...new Set(locals.map((local) => `local.${textOf(local, "name")}`))];

@@ -1,36 +1,10 @@
 import { HubError } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Evaluation, Page, Place, Variable, Variables } from "../backend.ts";
+import { Branch, Leaf, Value } from "../variable-shapes.ts";
+import { WatchList } from "../watches.ts";
 import { callHelper } from "./helpers.ts";
 import { at, GdbError, type MiClient } from "./mi-client.ts";
-
-export interface Watch {
-  expression: string;
-  name: string;
-}
-
-/** The watches and display formats of a session, by iname. They outlast stops. */
-export abstract class WatchList implements Pick<Variables, "watch" | "unwatch" | "setFormat"> {
-  protected readonly watches = new Map<string, Watch>();
-  protected readonly formats = new Map<string, number>();
-  #watchCount = 0;
-
-  constructor(protected readonly mi: MiClient) {}
-
-  async watch(expression: string, name = expression): Promise<string> {
-    const iname = `watch.${this.#watchCount++}`;
-    this.watches.set(iname, { expression, name });
-    return iname;
-  }
-
-  async unwatch(iname: string): Promise<boolean> {
-    return this.watches.delete(iname);
-  }
-
-  async setFormat(iname: string, format: number): Promise<void> {
-    this.formats.set(iname, format);
-  }
-}
 
 /** For `catch`: names the server's rule where that is why gdb refused. */
 export function explainRefusal(error: unknown): never {
@@ -46,28 +20,17 @@ export function explainRefusal(error: unknown): never {
   throw error;
 }
 
-const Value = z.object({
-  value: z.string(),
-  display_value: z.string(),
-  type: z.string(),
-  address: z.string().optional(),
-  note: z.string().optional(),
-});
-const Leaf = z.object({
-  iname: z.string(),
-  name: z.string(),
-  ...Value.shape,
-  value_editable: z.boolean(),
-  has_children: z.boolean(),
-});
 /** Null stands for what the listing before had in that place. */
 const Listing = z.array(Leaf.nullable());
-const Branch = Leaf.extend({ child_count: z.number(), children: z.array(Leaf) });
 
 /** Values as our Python in gdb decodes them, in one exchange for each call. */
 export class DecodedVariables extends WatchList implements Variables {
   #listed: Variable[] = [];
   #ahead: { place: Place; listing: Promise<Variable[]> } | undefined;
+
+  constructor(private readonly mi: MiClient) {
+    super();
+  }
 
   /**
    * Starts the listing with watches that is about to be asked for, so that gdb decodes while the stop is described.

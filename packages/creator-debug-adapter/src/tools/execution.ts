@@ -5,16 +5,26 @@ import {
   defineTool,
   HubError,
   type Profile,
+  pythonHosts,
   type Reply,
   type Tool,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Motion } from "../backend.ts";
 import { checkSignals } from "../gdb/signals.ts";
+import { pythonOf } from "../python/open.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkLine } from "../untrusted.ts";
-import { appArgument, reportOn, signalsArgument, timeoutArgument, type Waiting, waitArguments } from "./shared.ts";
+import {
+  appArgument,
+  languageArgument,
+  reportOn,
+  signalsArgument,
+  timeoutArgument,
+  type Waiting,
+  waitArguments,
+} from "./shared.ts";
 import { listVariables } from "./variables.ts";
 
 const motionArguments = {
@@ -88,11 +98,23 @@ export function executionTools(sessions: Sessions): Tool[] {
 
   const interrupt = defineAppTool({
     name: "debugger_interrupt",
-    description: "Pause the running target.",
+    description: "Pause the running target. Python pauses at the next line of its own code.",
     profile: "automation",
     ...control,
-    input: z.object(waitArguments),
-    run: async (waiting, call) => reportOn(await call.target.interrupt(), waiting, call),
+    // A Python application needs no session before.
+    needs: { what: sessions.what, remedy: sessions.remedy, get: (app) => sessions.get(app) ?? pythonHosts.get(app) },
+    input: z.object({ language: languageArgument, ...waitArguments }),
+    async run({ language, ...waiting }, call) {
+      const { app } = call;
+      const wantsPython = language === "python" || (language === undefined && !sessions.get(app)?.native);
+      const python = wantsPython && !app.exit && pythonHosts.get(app) ? pythonOf(sessions, app) : undefined;
+      const session = sessions.get(app);
+      const backend = python ?? session?.backends.find((each) => each.language === (language ?? each.language));
+      if (session === undefined || backend === undefined) {
+        throw new HubError("INVALID_STATE", `${app.id} has no ${language ?? "running"} debugger. ${sessions.remedy}`);
+      }
+      return reportOn(await session.interrupt(backend), waiting, call);
+    },
   });
 
   const wait = defineTool({

@@ -53,9 +53,7 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
         : startGdb(sessions, request, call.signal));
       const more = { pid: session.app.pid, note };
       const reply = await reportOn(operation, { wait_for_completion, timeout_ms }, call, more);
-      const known = inCreator
-        ? []
-        : [...(await session.backend.breakpoints.list()), ...(await sessions.waiting.list())];
+      const known = inCreator ? [] : [...(await session.breakpoints.list()), ...(await sessions.waiting.list())];
       const unset = known.filter(({ pending, enabled }) => pending && enabled).map(briefBreakpoint);
       return { ...reply, data: { ...reply.data, pending_breakpoints: unset.length > 0 ? unset : undefined } };
     },
@@ -71,10 +69,10 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
       await creator.discover(signal);
       const session = sessions.choose(appId);
       if (session === undefined || session.ended) return { data: { message: "There is no debugger session to stop." } };
-      const { app, backend } = session;
+      const { app, native } = session;
       await session.close(true);
       sessions.forget(session);
-      const detached = backend.environment.start_mode === "attach";
+      const detached = native === undefined || native.environment.start_mode === "attach";
       if (!detached || !(session.setup.guest || app.ui)) await hub.remove(app);
       const message = detached ? `Detached from ${app.id}, which runs on.` : `The session of ${app.id} has ended.`;
       return { data: { app: app.id, message }, covers: ["exited", "paused"] };
@@ -144,10 +142,10 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
     needs: sessions,
     when: "any",
     input: z.object({ offset: offsetArgument, max_tokens: maxTokensArgument }),
-    async run({ offset, max_tokens }, { app, target: { backend } }) {
-      const { start_mode, remote_channel, engine } = backend.environment;
+    async run({ offset, max_tokens }, { app, target: session }) {
+      const { start_mode, remote_channel, engine } = (session.native ?? session.backend).environment;
       if (app.origin === "attached" && (start_mode === "attach" || remote_channel === undefined)) {
-        const holder = engine === "GDB/MI" ? "It was not started here" : "It is in Qt Creator's Application Output";
+        const holder = engine === "Qt Creator" ? "It is in Qt Creator's Application Output" : "It was not started here";
         throw new HubError("UNSUPPORTED", `The program's output does not pass through this server. ${holder}.`);
       }
       const { total, dropped } = app.output;

@@ -1,5 +1,6 @@
 import { type Call, type Fields, type Reply, replyCharacters } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import { LANGUAGES } from "../languages.ts";
 import type { DebugOperation } from "../operations.ts";
 
 const LONGEST_TIMEOUT_MS = 120_000;
@@ -17,6 +18,7 @@ export const offsetArgument = z
   .optional();
 /** For tools that also work with no session, which the hub therefore does not give this argument. */
 export const appArgument = z.string().optional();
+export const languageArgument = z.enum(LANGUAGES).optional();
 export const signalsArgument = z.array(z.string()).optional();
 export const waitArguments = { wait_for_completion: z.boolean().optional(), timeout_ms: timeoutArgument };
 

@@ -27,19 +27,25 @@ const DISPLAY_FORMATS = [0, 5, 7, 12, 22, 23, 24, 25];
 const UNREADABLE = /Cannot access memory|cannot be read/;
 const NO_CHILDREN = { offset: 0, limit: 0 };
 
+/** A script's back end parses the text itself. */
+function checked({ target: session }: AppCall<Session>, what: string, text: string): string {
+  return session.backend.language === "native" ? checkExpression(what, text) : checkLine(what, text);
+}
+
 async function atStop(
   { target: session, signal }: AppCall<Session>,
   timeoutMs: number,
   load: (variables: Variables, place: Place) => Promise<Fields>,
 ): Promise<Reply> {
-  const { variables, valueCaveat, environment } = session.backend;
+  const { environment } = session.backend;
   const { policy } = session.setup;
   // To gdb, memory outside the policy's ranges is simply unreadable.
   const rule = confines(policy, environment.target_kind)
     ? permissionFor(policy, environment.target_kind).permission_reason
     : undefined;
   try {
-    const data = await session.read(timeoutMs, signal, (place) => load(variables, place));
+    const data = await session.read(timeoutMs, signal, (place) => load(session.backend.variables, place));
+    const { valueCaveat } = session.backend;
     return {
       data: { ...data, caveat: valueCaveat ?? (rule && UNREADABLE.test(JSON.stringify(data)) ? rule : undefined) },
     };
@@ -111,15 +117,14 @@ export function variableTools(sessions: Sessions): Tool[] {
     run: ({ iname, value }, call) =>
       atStop(call, OPERATION_TIMEOUT_MS, async (variables, place) => {
         call.target.require("execution_control");
-        await variables.set(place, checkLine("iname", iname), checkExpression("value", value));
+        await variables.set(place, checkLine("iname", iname), checked(call, "value", value));
         return { success: true, value: (await variables.get(place, iname, NO_CHILDREN)).value };
       }),
   });
 
   const evaluate = defineAppTool({
     name: "debugger_evaluate_expression",
-    description:
-      "Evaluate a C++ expression in the selected frame. No assignments; calls only if the server allows them.",
+    description: "Evaluate an expression in the selected frame. No assignments; calls only if the server allows them.",
     profile: "automation",
     get effect() {
       return sessions.allowsCalls ? "change" : "read";
@@ -129,7 +134,7 @@ export function variableTools(sessions: Sessions): Tool[] {
     run: ({ expression }, call) =>
       atStop(call, OPERATION_TIMEOUT_MS, async (variables, place) => ({
         expression,
-        ...(await variables.evaluate(place, checkExpression("expression", expression))),
+        ...(await variables.evaluate(place, checked(call, "expression", expression))),
       })),
   });
 
@@ -143,7 +148,7 @@ export function variableTools(sessions: Sessions): Tool[] {
     run: ({ expression, name }, call) =>
       atStop(call, DATA_TIMEOUT_MS, async (variables) => ({
         iname: await variables.watch(
-          checkExpression("expression", expression),
+          checked(call, "expression", expression),
           name ? checkLine("name", name) : undefined,
         ),
       })),

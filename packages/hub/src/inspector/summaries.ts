@@ -9,13 +9,14 @@ const frames = z
   .array(z.object({ function: z.string().optional(), file: z.string().optional(), line: z.number().optional() }))
   .catch([]);
 const stopDetails = z.object({ source: z.array(z.string()).catch([]), python_frames: frames, qml_frames: frames });
+const LANGUAGE_NAMES = { native: "Native", python: "Python", qml: "QML" };
 
 function describeStop(pause: Pause): Stop {
   const { source, python_frames, qml_frames } = stopDetails.parse(pause.details ?? {});
   const stacks = [
     { language: "Python", frames: python_frames },
     { language: "QML", frames: qml_frames },
-    { language: "Native", frames: frames.parse(pause.frames ?? [pause]) },
+    { language: LANGUAGE_NAMES[pause.language ?? "native"], frames: frames.parse(pause.frames ?? [pause]) },
   ];
   const cause = pause.crashed ? `Crashed with ${pause.signal}` : `Stopped (${pause.signal ?? pause.reason})`;
   return {

@@ -192,6 +192,8 @@ export class Launcher {
         inside.push(adapter);
       }
     }
+    const inspectors = inside.map(({ name }) => name);
+    for (const adapter of this.adapters()) await adapter.prepareDebugging?.({ ...plan, inspectors }, app);
     const drivable = inside.some(({ role }) => role !== "probe");
     const optional = inspect === "auto" && plan.debug;
     const error = refusalError(refusals, drivable, optional ? "" : 'With inspect "none" it runs without inspection.');

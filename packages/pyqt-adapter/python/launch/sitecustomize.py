@@ -78,7 +78,25 @@ def run_shadowed_sitecustomize() -> None:
         sys.modules.setdefault(__name__, this)
 
 
+def stop_in_debugger(*_args: object, **_kwargs: object) -> None:
+    from pyqt_runtime_mcp.debugger import stop_at_call
+
+    stop_at_call(sys._getframe(1))
+
+
+def offer_debugger() -> None:
+    if "QT_MCP_PYTHON_DEBUGGER" not in os.environ or sys.version_info < OLDEST_PYTHON:
+        return
+    if "PYTHONBREAKPOINT" not in os.environ:
+        sys.breakpointhook = stop_in_debugger
+    if "QT_MCP_PYTHON_DEBUGGER_WAIT" in os.environ:
+        from pyqt_runtime_mcp.debugger import debug_from_start
+
+        debug_from_start()
+
+
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
 sys.meta_path.insert(0, Finder())
 leave_note("hook-ran")
 run_shadowed_sitecustomize()
+offer_debugger()

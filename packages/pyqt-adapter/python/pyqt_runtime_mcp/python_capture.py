@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
-from typing import Any
+from typing import Any, Callable
 
 from . import journal
 from .errors import compact
@@ -21,6 +21,9 @@ _LEVELS = (
     (logging.WARNING, "warning"),
     (logging.INFO, "info"),
 )
+
+uncaught_observers: list[Callable[[BaseException, Any], None]] = []
+"""Called with the exception and its traceback in the thread that raised it, before PyQt aborts."""
 
 
 @functools.cache
@@ -75,6 +78,8 @@ def _record_exception(error: BaseException | None, frames: Any = None) -> None:
         except Exception:
             message = "<str() failed>"
         journal.exceptions.add({"type": type(error).__name__[:200], "message": message, "traceback": text})
+    for observer in list(uncaught_observers):
+        observer(error, frames or error.__traceback__)
 
 
 def _record_log(record: logging.LogRecord) -> None:

@@ -6,6 +6,7 @@ import threading
 import time
 from typing import Callable
 
+from . import debugger
 from .errors import Json
 
 _TICK_SECONDS = 0.05
@@ -40,11 +41,12 @@ class Request:
         self._unanswered.release()
 
     def wait(self, seconds: float) -> Json | None:
-        """Waits in ticks, so that the time for which a debugger holds the whole process does not count."""
+        """Waits in ticks, so that the time for which a debugger holds the application does not count."""
         while seconds > 0:
             before = time.monotonic()
             if self._unanswered.acquire(timeout=min(seconds, _TICK_SECONDS)):
                 break
             elapsed = time.monotonic() - before
-            seconds -= elapsed if elapsed < 3 * _TICK_SECONDS else min(seconds / 2, _TICK_SECONDS)
+            if not debugger.is_holding():
+                seconds -= elapsed if elapsed < 3 * _TICK_SECONDS else min(seconds / 2, _TICK_SECONDS)
         return self.reply

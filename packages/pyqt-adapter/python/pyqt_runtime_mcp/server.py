@@ -14,6 +14,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Callable
 
+from . import debugger
 from .errors import BridgeError, Json
 from .framing import encode_frame, read_frame
 from .request import Request
@@ -125,6 +126,9 @@ class Server:
             )
         if method == "stack":
             return {"ok": True, "result": self._gui_stack()}
+        if method == "connect_debugger":
+            _connect_debugger(params.get("port"), params.get("token"))
+            return {"ok": True, "result": {}}
 
         request = Request(method, params, lambda: _has_left(peer))
         self.pending.append(request)
@@ -148,6 +152,15 @@ class Server:
             if not each.f_code.co_filename.startswith(own)
         ]
         return frames[:_STACK_FRAMES]
+
+
+def _connect_debugger(port: object, token: object) -> None:
+    if type(port) is not int or not 0 < port < 2**16 or not isinstance(token, str):
+        raise BridgeError("INVALID_ARGUMENT", "connect_debugger needs a port and a token.")
+    try:
+        debugger.connect(port, token)
+    except (OSError, ImportError) as error:
+        raise BridgeError("UNSUPPORTED", f"The Python debugger cannot start: {error}") from None
 
 
 def _start_thread(target: Callable[..., None], *args: object) -> None:

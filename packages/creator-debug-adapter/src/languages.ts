@@ -1,0 +1,27 @@
+import type { BreakpointRequest } from "./breakpoints.ts";
+
+export const LANGUAGES = ["native", "python", "qml"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+const PYTHON_NAME = /^[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}_][\p{L}\p{N}_]*)*$/u;
+
+export function languageOfFile(file: string): Language {
+  if (/\.pyw?$/i.test(file)) return "python";
+  return /\.(qml|m?js)$/i.test(file) ? "qml" : "native";
+}
+
+/** Those that a breakpoint may be meant for. A function's name or a `throw` is set in each that is being debugged. */
+export function languagesOf(request: Pick<BreakpointRequest, "type" | "file" | "function" | "language">): Language[] {
+  if (request.language !== undefined) return [request.language];
+  if (request.type === "fileAndLine") return [languageOfFile(request.file ?? "")];
+  if (request.type === "throw") return [...LANGUAGES];
+  return request.type === "function" && PYTHON_NAME.test(request.function ?? "") ? ["native", "python"] : ["native"];
+}
+
+export function isFor(language: Language): (request: BreakpointRequest) => boolean {
+  return (request) => languagesOf(request).includes(language);
+}
+
+export function isOnlyFor(language: Language, request: BreakpointRequest): boolean {
+  return languagesOf(request).every((each) => each === language);
+}

@@ -84,16 +84,24 @@ async function paging(binding: string): Promise<void> {
   );
 }
 
-async function building(binding: string): Promise<void> {
-  const build = (hook: string) => async () => {
+/** Runs a scene that times itself, with the bridge and without, and compares one of the figures that it prints. */
+async function idleCost(binding: string, scene: string, figure: number, what: string, goal: number): Promise<void> {
+  const run = (hook: string) => async () => {
     const env = { ...process.env, TMPDIR: temp, QT_QPA_PLATFORM: "offscreen", PYTHONPATH: hook };
-    return Number((await promisify(execFile)("python3", [SUBJECT, binding, "build"], { env })).stdout);
+    const { stdout } = await promisify(execFile)("python3", [SUBJECT, binding, scene], { env });
+    return Number(stdout.split(" ")[figure]);
   };
-  compare(
-    `${binding}: build 1,000 widgets, idle bridge / none`,
-    await interleave(9, [build(join(PROJECT, "dist/python/launch")), build("")]),
-    1.05,
-  );
+  const times = await interleave(9, [run(join(PROJECT, "dist/python/launch")), run("")]);
+  compare(`${binding}: ${what}, idle bridge / none`, times, goal);
+}
+
+async function idling(binding: string): Promise<void> {
+  await idleCost(binding, "build", 0, "build 1,000 widgets", 1.05);
+  // These do not depend on the binding.
+  if (binding !== "PyQt6") return;
+  for (const [figure, what] of ["`id()`", "`deepcopy`", "filtered logging"].entries()) {
+    await idleCost(binding, "python", figure, what, 1.1);
+  }
 }
 
 /** Each round also replaces a widget and a row, so that ids come and go. */
@@ -134,7 +142,7 @@ try {
     await withScene(binding, "crowd", () => finding(binding));
     await withScene(binding, "form", () => clicking(binding));
     await withScene(binding, "models", () => paging(binding));
-    await building(binding);
+    await idling(binding);
   }
 } finally {
   await hub.close();

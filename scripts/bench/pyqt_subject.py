@@ -1,9 +1,12 @@
-"""The application that pyqt.ts measures. Usage: pyqt_subject.py BINDING crowd|form|models|churn|build"""
+"""The application that pyqt.ts measures. Usage: pyqt_subject.py BINDING crowd|form|models|churn|build|python"""
 
+import copy
 import importlib
+import io
 import logging
 import sys
 import time
+import timeit
 
 binding, scene = sys.argv[1:]
 QtCore, QtWidgets = (importlib.import_module(f"{binding}.{name}") for name in ("QtCore", "QtWidgets"))
@@ -110,9 +113,25 @@ def build_time():
     return (time.process_time() - start) * 1000
 
 
+def python_times():
+    """Of code that has nothing to do with Qt: id(), deepcopy, and a record that a handler's level holds back."""
+    data = {"rows": [{"number": number, "cells": [number, str(number)]} for number in range(50)]}
+    handler = logging.StreamHandler(io.StringIO())
+    handler.setLevel(logging.WARNING)
+    logging.basicConfig(level=logging.DEBUG, handlers=[handler])
+    names = {"data": data, "copy": copy, "logger": logging.getLogger("chatty")}
+    work = {"id(data)": 100_000, "copy.deepcopy(data)": 30, "logger.debug('row %d', 1)": 1_000}
+    return [
+        min(timeit.repeat(code, timer=time.process_time, repeat=15, number=count, globals=names)) * 1000
+        for code, count in work.items()
+    ]
+
+
 app = QtWidgets.QApplication([])
 if scene == "build":
     print(min(build_time() for _ in range(5)))
+elif scene == "python":
+    print(*python_times())
 else:
     shown = {"crowd": crowd, "form": lambda: panels(1_000, 1), "models": models, "churn": churn}[scene]()
     shown.show()

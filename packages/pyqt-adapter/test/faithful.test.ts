@@ -68,6 +68,37 @@ describe.each(BINDINGS)("on %s", (binding) => {
       expect((await logs({ contains: "kept", source: "qt" })).match(/kept \w+/g)).toEqual(["kept 2"]);
     });
 
+    test("what a handler's level, filter or formatter keeps out of the application's log stays out", async () => {
+      await build(`
+        import io, logging, logging.handlers, queue
+        def logger(name, *handlers):
+            made = logging.getLogger(name)
+            made.propagate, made.handlers = False, list(handlers)
+            return made
+        def stream(filter=None, formatter=None, level=0):
+            made = logging.StreamHandler(io.StringIO())
+            made.setLevel(level)
+            made.setFormatter(formatter)
+            made.addFilter(filter or (lambda record: True))
+            return made
+        def redact(record):
+            record.msg, record.args = record.getMessage().replace("hunter2", "***"), ()
+            return True
+        class Redacting(logging.Formatter):
+            def format(self, record):
+                return super().format(record).replace("hunter2", "***")
+        logger("a", logging.StreamHandler(io.StringIO()), stream(redact)).error("guarded 1 %s", "hunter2")
+        logger("b", stream(formatter=Redacting())).error("guarded 2", exc_info=ValueError("hunter2"))
+        logger("c", logging.NullHandler(), stream(lambda record: False)).error("guarded hunter2")
+        logger("d", stream(level=logging.CRITICAL)).error("guarded hunter2")
+        relay = queue.Queue()
+        logger("e", logging.handlers.QueueHandler(relay)).error("guarded 3 hunter2")
+        logging.handlers.QueueListener(relay, stream(redact)).handle(relay.get())`);
+      const told = await logs({ contains: "guarded" });
+      expect(told.match(/guarded \w+/g)).toEqual(["guarded 1", "guarded 2", "guarded 3"]);
+      expect(told).not.toContain("hunter2");
+    });
+
     test("a message handler that the application installs later gets each message once, and so does the log", async () => {
       await build(`
         def handler(kind, context, message):
@@ -114,6 +145,20 @@ describe.each(BINDINGS)("on %s", (binding) => {
         ).toEqual([EXCEPTION]);
       }
       expect(await get("seen")).toEqual(["ValueError", "ValueError", "ValueError"]);
+    });
+  });
+
+  describe("an idle bridge", () => {
+    const { build, call } = sharedStage(binding, { env: OFFSCREEN });
+
+    test("tells an exception that only a hook which was set since its last call has seen", async () => {
+      await build(`
+        def replace_and_raise():
+            sys.excepthook = lambda *_: None
+            raise KeyError("unseen")
+        show(button("Swap", lambda: QTimer.singleShot(0, replace_and_raise)))`);
+      await call("qt_click", { widget_id: "swap" });
+      expect(await call("qt_get_exceptions")).toMatchObject({ exceptions: [{ type: "KeyError" }] });
     });
   });
 

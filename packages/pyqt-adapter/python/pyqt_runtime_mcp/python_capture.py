@@ -12,6 +12,7 @@ from typing import Any, Callable
 
 from . import journal
 from .errors import compact
+from .logging_capture import watch_logging
 
 MESSAGE_CHARACTERS = 4000
 _TRACEBACK_CHARACTERS = 8000
@@ -26,21 +27,54 @@ uncaught_observers: list[Callable[[BaseException, Any], None]] = []
 """Called with the exception and its traceback in the thread that raised it, before PyQt aborts."""
 
 
+class _Hook:
+    """Stands in for a `sys.excepthook`. An audit hook would see every exception, but slows all Python code."""
+
+    def __init__(self, hook: Any) -> None:
+        self.__wrapped__ = hook
+
+    def __call__(self, *arguments: Any) -> Any:
+        _record_latest()
+        return self.__wrapped__(*arguments)
+
+
+class _Latest:
+    """Which of the exceptions that the interpreter has reported was the last one recorded."""
+
+    identity = (0, 0)
+
+
+def _latest() -> tuple[Any, Any]:
+    return getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
+
+
+def _record_latest() -> None:
+    """The interpreter sets these before it calls the hook, and an application that calls the hook itself does not."""
+    error, frames = _latest()
+    if (id(error), id(frames)) != _Latest.identity:
+        _Latest.identity = (id(error), id(frames))
+        _record_exception(error, frames)
+
+
+def watch_exceptions() -> None:
+    """Called again and again, since the application may set a hook of its own at any time."""
+    default = sys.__excepthook__
+    if not isinstance(default, _Hook):
+        # PyQt aborts after an exception as long as the two are the same object, and that has to stay so.
+        default = sys.__excepthook__ = _Hook(default)
+        error, frames = _latest()
+        _Latest.identity = (id(error), id(frames))
+    hook = getattr(sys, "excepthook", None)
+    if hook is not None and not isinstance(hook, _Hook):
+        sys.excepthook = default if hook is default.__wrapped__ else _Hook(hook)
+    _record_latest()
+
+
 @functools.cache
 def install() -> None:
-    """Only the first call counts: an audit hook cannot be removed."""
-    # Replacing sys.excepthook would hide PyQt's abort, and applications replace it themselves.
-    sys.addaudithook(_audit)
-
-    # A handler on the root logger would turn logging.basicConfig() into a no-op and miss propagate=False loggers.
-    call_handlers = logging.Logger.callHandlers
-
-    def copy_and_call_handlers(self: logging.Logger, record: logging.LogRecord) -> None:
-        with suppress(Exception):
-            _record_log(record)
-        call_handlers(self, record)
-
-    logging.Logger.callHandlers = copy_and_call_handlers  # type: ignore[method-assign]
+    """Only the first call counts."""
+    watch_exceptions()
+    watch_logging(_record_log)
 
     thread_hook = threading.excepthook
 
@@ -60,11 +94,6 @@ def report_as_uncaught(error: Exception) -> None:
     sys.excepthook(type(error), error, frames)
 
 
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "sys.excepthook":
-        _record_exception(arguments[2], arguments[3])
-
-
 def _record_exception(error: BaseException | None, frames: Any = None) -> None:
     if error is None or isinstance(error, SystemExit):
         return
@@ -82,10 +111,7 @@ def _record_exception(error: BaseException | None, frames: Any = None) -> None:
         observer(error, frames or error.__traceback__)
 
 
-def _record_log(record: logging.LogRecord) -> None:
-    message = record.getMessage()
-    if record.exc_info and record.exc_info[0]:
-        message += "\n" + "".join(traceback.format_exception(*record.exc_info)).rstrip()
+def _record_log(record: logging.LogRecord, message: str) -> None:
     level = next((name for least, name in _LEVELS if record.levelno >= least), "debug")
     record_message("python", level, message, record.name, record.pathname, record.lineno)
 

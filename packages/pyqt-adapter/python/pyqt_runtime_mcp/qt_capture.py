@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from .python_capture import record_message
+from .python_capture import record_message, watch_exceptions
 from .qt import QtCore, number_of
 
 _LEVELS = {0: "debug", 1: "warning", 2: "error", 3: "critical", 4: "info"}
@@ -47,6 +47,7 @@ def _is_ours(handler: Any) -> bool:
 
 def ensure_installed() -> None:
     """Called again and again, since the application may install a handler of its own at any time."""
+    watch_exceptions()
     handler = _make_handler()
     current = QtCore.qInstallMessageHandler(handler)
     if _is_ours(current):
@@ -56,5 +57,7 @@ def ensure_installed() -> None:
 
 
 def uninstall() -> None:
+    # For an exception that is ending the program, and that only the application's own hook has seen.
+    watch_exceptions()
     current = QtCore.qInstallMessageHandler(None)
     QtCore.qInstallMessageHandler(current.displaced[0] if _is_ours(current) else current)

@@ -56,3 +56,12 @@ export function redact(tool: string, args: Fields): Redacted {
   const summary = shorten(members(own, SEARCHES.has(tool), 0), LONGEST_SUMMARY);
   return { summary, withheld };
 }
+
+/** An error may quote what an earlier call typed, so it keeps only the quotations that its own call shows. */
+export function redactMessage(message: string, { summary }: Redacted): string {
+  const quotation = /"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'(?!\w)|(?<=\bvalue=)\S+/g;
+  return message.replace(quotation, (quoted) => {
+    const isFieldName = /^"\w+"$/.test(quoted) && summary.includes(`${quoted.slice(1, -1)}: `);
+    return isFieldName || (quoted.startsWith('"') && summary.includes(quoted)) ? quoted : HIDDEN;
+  });
+}

@@ -3,7 +3,7 @@ import { EventEmitter } from "eventemitter3";
 import type { CallRecord, Pipeline } from "../server/pipeline.ts";
 import { shorten } from "../ui/locate/text.ts";
 import { CALLS_SHOWN, type CallSummary } from "./messages.ts";
-import { redact } from "./redact.ts";
+import { redact, redactMessage } from "./redact.ts";
 
 const LONGEST_TOOL_NAME = 80;
 const LONGEST_MESSAGE = 500;
@@ -42,7 +42,8 @@ export class Timeline {
   }
 
   #record({ id, tool, args, app, startedAt, durationMs, error }: CallRecord): void {
-    const { summary, withheld } = redact(tool, args);
+    const redacted = redact(tool, args);
+    const { summary, withheld } = redacted;
     const call: CallSummary = {
       id,
       tool: shorten(tool, LONGEST_TOOL_NAME),
@@ -50,7 +51,10 @@ export class Timeline {
       args: summary,
       startedAt,
       durationMs,
-      error: error && { code: error.code, message: withheld ? undefined : shorten(error.message, LONGEST_MESSAGE) },
+      error: error && {
+        code: error.code,
+        message: withheld ? undefined : shorten(redactMessage(error.message, redacted), LONGEST_MESSAGE),
+      },
     };
     this.#calls.set(id, call);
     const [oldest = id] = this.#calls.keys();

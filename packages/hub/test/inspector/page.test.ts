@@ -112,7 +112,7 @@ describe("with a PyQt application", () => {
     const locator = { label: "Password" };
     await hub().call("qt_set_text", { locator, text: "hunter2" });
     await hub().call("qt_batch", { steps: [{ action: "type_text", locator, text: "hunter2" }] });
-    expect(JSON.stringify(await hub().fail("qt_key_press", { locator, key: "hunter2" }))).toContain("hunter2");
+    expect(JSON.stringify(await hub().fail("qt_key_press", { locator, key: "hunter3" }))).toContain("hunter3");
     const waiting = hub().call("qt_wait_for", { locator: { role: "textbox", text: "done" }, timeout_ms: 50_000 });
     await shows(page, "#calls .running", "qt_wait_for");
     await hub().call("qt_set_text", { locator: { label: "User" }, text: "done" });
@@ -124,7 +124,7 @@ describe("with a PyQt application", () => {
     await shows(page, "#tree", "done");
     await shows(page, "#properties", "********");
     expect(await page.locator("#picture").getAttribute("src")).not.toBe(before);
-    expect(page.received.join()).not.toContain("hunter2");
+    expect(page.received.join()).not.toContain("hunter");
   });
 
   test("a menu can be pointed at over its window, and a dialog comes to the front", async () => {

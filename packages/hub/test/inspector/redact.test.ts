@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redact } from "../../src/inspector/redact.ts";
+import { redact, redactMessage } from "../../src/inspector/redact.ts";
 
 test.each([
   ["qt_type_text", { app: "a-1", widget_id: "pin", text: "4711" }, 'widget_id: "pin", text: •••'],
@@ -25,4 +25,16 @@ test.each([
   ["qt_key_press", { key: "Enter" }, 'key: "Enter"'],
 ])("%s shows what only names something in %j", (tool, args, summary) => {
   expect(redact(tool, args)).toEqual({ summary, withheld: false });
+});
+
+test.each([
+  ['It is now: textbox "47\\"11" #pin', "It is now: textbox ••• #pin"],
+  ["It is now: spinbox #pin value=4711 focused", "It is now: spinbox #pin value=••• focused"],
+  [
+    "The button is covered because of QLabel '4711'. It's in the way.",
+    "The button is covered because of QLabel •••. It's in the way.",
+  ],
+  ['No element matches {"text":"Save"}.', 'No element matches {"text":"Save"}.'],
+])("an error quotes only what its own call shows: %s", (message, shown) => {
+  expect(redactMessage(message, redact("qt_click", { locator: { text: "Save" } }))).toBe(shown);
 });

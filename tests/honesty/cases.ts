@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MASK } from "@qt-mcp-hub/protocol";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Forms, type Runtime } from "../../scripts/lib/forms.ts";
 import { sharedHub } from "../support/hub.ts";
-import { Forms, type Runtime } from "./forms.ts";
 
 const AT_ONCE = { timeout_ms: 0 };
 const PATIENT = { timeout_ms: 30_000 };

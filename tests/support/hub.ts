@@ -20,7 +20,7 @@ export function scratchFolder() {
 async function open(options: ServerOptions) {
   const own = mkdtempSync(join(tmpdir(), "qt-test-"));
   const temp = options.env?.TMPDIR ?? own;
-  const env = { LANG: "C.UTF-8", ...options.env, TMPDIR: temp };
+  const env = { LANG: "C.UTF-8", XDG_DATA_HOME: join(temp, "data"), ...options.env, TMPDIR: temp };
   const hub = Object.assign(await HubClient.start({ ...options, env }), { temp });
   const close = async () => {
     await hub.close();

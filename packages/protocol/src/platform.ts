@@ -204,7 +204,7 @@ export function privateTempDirectory(name: string, temp = tmpdir()): string {
   );
 }
 
-/** Holds discovery records, screenshots and catalogs, and is shared with the Python bridge. */
+/** Holds discovery records and screenshots, and is shared with the Python bridge. */
 export function dataDirectory(): string {
   return privateTempDirectory(DATA_FOLDER);
 }

@@ -1,12 +1,16 @@
 // What is known about one application: its routes, effects and destinations.
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type AppCall, dataDirectory, HubError, locatorSchema, type UiDriver } from "@qt-mcp-hub/protocol";
+import { type AppCall, dataDirectory, type Fields, HubError, locatorSchema, type UiDriver } from "@qt-mcp-hub/protocol";
+import envPaths from "env-paths";
 import { z } from "zod";
 import { expandHome } from "../launch/command.ts";
+import { groupBy } from "../ui/locate/order.ts";
 import { didYouMean } from "../ui/locate/text.ts";
 import { corrupt, type Sql, transaction } from "./database.ts";
 import { hashOf } from "./hash.ts";
 import { openerSchema, popupSchema, recipeSchema } from "./recipes.ts";
+import { allSetAside, setAsideFor, storedVersion, storeVersion, switchVersion } from "./versions.ts";
 
 const outcomeSchema = z.object({ class_name: z.string(), title: z.string(), kind: z.string() });
 export type Outcome = z.output<typeof outcomeSchema>;
@@ -87,49 +91,91 @@ export class Entries {
     return this.sql("DELETE FROM entries WHERE kind = ? AND name = ? RETURNING name", kind, name).length > 0;
   }
 
+  /** The names of other versions' routes and effects, by version. */
+  setAside(): Record<string, string[]> | undefined {
+    const groups = groupBy(allSetAside(this.sql), ({ version }) => version);
+    const names = [...groups].map(([version, entries]) => [version, entries.map(({ name }) => name)] as const);
+    return names.length > 0 ? Object.fromEntries(names) : undefined;
+  }
+
+  /** Copies another version's entries. One of this version with the same name stays. */
+  takeOver(version: string, only: string | undefined): { taken: string[]; kept: string[] } {
+    const [taken, kept]: [string[], string[]] = [[], []];
+    for (const { kind, name, body } of setAsideFor(this.sql, version, only)) {
+      const present = this.get(kind, name) !== undefined;
+      if (!present) this.put(kind, name, this.#parse(kind, name, body));
+      (present ? kept : taken).push(name);
+    }
+    return { taken, kept };
+  }
+
   notFound(kinds: readonly Kind[], name: string, advice: string): HubError {
     const names = kinds.flatMap((kind) => this.names(kind));
-    const message = `The catalog has no ${kinds.join(" or ")} ${JSON.stringify(name)}.${didYouMean(name, names)}`;
-    return new HubError("NOT_FOUND", `${message} ${advice}`);
+    const message = `The catalog has no ${kinds.join(" or ")} ${JSON.stringify(name)}.`;
+    const other = allSetAside(this.sql).findLast((each) => each.name === name && kinds.includes(each.kind));
+    if (!other) return new HubError("NOT_FOUND", `${message}${didYouMean(name, names)} ${advice}`);
+    const version = JSON.stringify(other.version);
+    const offer = `Version ${version} of the application has one: qt_catalog_put with from_version=${version} takes it over.`;
+    return new HubError("NOT_FOUND", `${message} ${offer}`);
   }
 }
+
+const QT_VERSION = /^[56]\.\d+\.\d+$/;
 
 export class Catalog {
   private constructor(
     readonly path: string,
     readonly schemaVersion: string,
+    /** It is a `.qml` file. Its runtime gives Qt's version as the application's, which says nothing of its UI. */
+    private readonly versionless: boolean,
     private readonly call: AppCall<UiDriver>,
   ) {}
 
   static async of(call: AppCall<UiDriver>): Promise<Catalog> {
     const info = await call.target.info(call);
-    const { name = "", organization = "", executable = "", binding } = info;
-    const identity = info.applicationId ? { id: info.applicationId } : { entrypoint: info.entrypoint ?? "" };
+    const { name = "", organization = "", executable = "", entrypoint = "", binding } = info;
+    const identity = info.applicationId ? { id: info.applicationId } : { entrypoint };
     const namespace = hashOf({ ...identity, name, organization, executable, binding });
-    const folder = resolve(expandHome(call.hub.option("catalog-dir") ?? join(dataDirectory(), "catalogs")));
-    return new Catalog(join(folder, `${namespace}.sqlite3`), info.schemaVersion || info.version || "", call);
+    const chosen = call.hub.option("catalog-dir");
+    const folder = resolve(expandHome(chosen ?? join(envPaths("qt-mcp-hub", { suffix: "" }).data, "catalogs")));
+    const version = info.schemaVersion || info.version || "";
+    const versionless = /\.qml$/i.test(entrypoint) && version === info.qtVersion;
+    const catalog = new Catalog(join(folder, `${namespace}.sqlite3`), versionless ? "" : version, versionless, call);
+    if (chosen === undefined) await catalog.#takeOverFile(join(dataDirectory(), "catalogs", `${namespace}.sqlite3`));
+    return catalog;
+  }
+
+  /** Earlier releases kept catalogs in the temp folder. */
+  async #takeOverFile(old: string): Promise<void> {
+    const { signal } = this.call;
+    if (!existsSync(old) || (await transaction(this.path, signal, storedVersion)) !== undefined) return;
+    const read = (sql: Sql) => ({ version: storedVersion(sql), rows: sql("SELECT kind, name, body FROM entries") });
+    const { version = "", rows } = await transaction(old, signal, read);
+    await transaction(this.path, signal, (sql) => {
+      if (storedVersion(sql) !== undefined) return;
+      for (const row of rows) sql("INSERT INTO entries (kind, name, body) VALUES (?, ?, ?)", ...row.map(String));
+      storeVersion(sql, version);
+    });
   }
 
   /** Runs `work` as one transaction. */
   async use<T>(work: (entries: Entries) => T): Promise<T> {
-    const { path, call } = this;
-    const run = (sql: Sql) => (this.#storedVersion(sql) === this.schemaVersion ? [work(new Entries(sql, path))] : []);
+    const { path, call, schemaVersion } = this;
+    const run = (sql: Sql) => (storedVersion(sql) === schemaVersion ? [work(new Entries(sql, path))] : []);
     for (;;) {
       for (const result of await transaction(path, call.signal, run)) return result;
       // In a transaction of its own, which holds even if the work then fails.
-      const { from, removed } = await transaction(path, call.signal, (sql) => this.#adoptVersion(sql));
-      if (removed > 0) call.app.notify({ type: "catalog_reset", from, to: this.schemaVersion, removed });
+      const change = await transaction(path, call.signal, (sql) => this.#adoptVersion(sql));
+      if (change) call.app.notify({ type: "catalog_reset", ...change });
     }
   }
 
-  #storedVersion(sql: Sql): unknown {
-    return sql("SELECT value FROM meta WHERE key = 'schema_version'")[0]?.[0];
-  }
-
-  #adoptVersion(sql: Sql): { from: unknown; removed: number } {
-    const from = this.#storedVersion(sql);
-    if (from === this.schemaVersion) return { from, removed: 0 };
-    sql("INSERT OR REPLACE INTO meta (key, value) VALUES ('schema_version', ?)", this.schemaVersion);
-    return { from, removed: sql("DELETE FROM entries WHERE kind <> 'destination' RETURNING name").length };
+  #adoptVersion(sql: Sql): Fields | undefined {
+    const [from, to] = [storedVersion(sql), this.schemaVersion];
+    if (from === undefined || from === to || (this.versionless && QT_VERSION.test(from))) {
+      return void storeVersion(sql, to);
+    }
+    const moved = switchVersion(sql, from, to);
+    return moved.set_aside + moved.restored > 0 ? { from, to, ...moved } : undefined;
   }
 }

@@ -51,7 +51,7 @@ function forget(path: string): void {
   connections.delete(path);
 }
 
-/** A cleaner of the temp folder may remove the file at any time, and a person may replace it. */
+/** A person may remove or replace the file at any time. */
 function connect(Database: typeof Libsql, path: string): Connection {
   const known = connections.get(path);
   if (known && known.inode === statOf(path)?.ino) return known;

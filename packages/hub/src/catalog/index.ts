@@ -13,7 +13,7 @@ export const CATALOG_OPTIONS: readonly Option[] = [
     flag: "catalog-dir",
     variable: "QT_MCP_CATALOG_DIR",
     value: "FOLDER",
-    description: "Where routes and effects are kept. Default: pyqt-runtime-mcp/catalogs in the temp folder.",
+    description: "Where routes and effects are kept. Default: qt-mcp-hub/catalogs in the user's data folder.",
   },
 ];
 

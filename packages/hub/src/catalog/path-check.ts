@@ -96,6 +96,7 @@ function contents(entries: Entries): Fields {
     needs_repair: broken.length > 0 ? broken : undefined,
     effects: entries.names("effect"),
     destinations: entries.names("destination").length,
+    set_aside: entries.setAside(),
   };
 }
 

@@ -32,10 +32,11 @@ export const catalogPut = defineStep({
   effect: "session",
   tool: {
     profile: "automation",
-    description: "Save a route for qt_goto. repair_from=N keeps its first N steps and appends entry's.",
+    description:
+      "Save a route for qt_goto. repair_from=N keeps its first N steps and appends entry's. from_version takes over another version's.",
   },
   input: z.object({
-    name: nameArgument,
+    name: nameArgument.optional(),
     entry: recipeSchema.optional().meta({
       brief: true,
       description:
@@ -43,8 +44,17 @@ export const catalogPut = defineStep({
     }),
     repair_from: z.int().min(0).optional(),
     remove: z.boolean().optional(),
+    from_version: z.string().optional(),
   }),
-  async run({ name, entry, repair_from, remove = false }, call) {
+  async run({ name, entry, repair_from, remove = false, from_version }, call) {
+    if (from_version !== undefined) {
+      if (entry || remove || repair_from !== undefined) {
+        throw new HubError("INVALID_ARGUMENT", "Pass from_version alone, or with the name of one route or effect.");
+      }
+      const catalog = await Catalog.of(call);
+      return { data: { ok: true, ...(await catalog.use((entries) => entries.takeOver(from_version, name))) } };
+    }
+    if (name === undefined) throw new HubError("INVALID_ARGUMENT", "Pass the route's name.");
     if (remove === (entry !== undefined) || (remove && repair_from !== undefined)) {
       throw new HubError("INVALID_ARGUMENT", "Pass entry to save a route, or only remove=true to forget one.");
     }

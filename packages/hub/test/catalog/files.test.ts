@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   readdirSync,
   readFileSync,
@@ -11,7 +12,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { findProgram } from "@qt-mcp-hub/protocol";
 import Database from "libsql";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
@@ -57,7 +58,7 @@ describe("namespaces", () => {
       await pathOf({ BINDING: "PyQt5" }),
     ];
     expect(new Set(paths).size).toBe(paths.length);
-    expect(dirname(paths[0])).toBe(join(hub().temp, "pyqt-runtime-mcp/catalogs"));
+    expect(dirname(paths[0])).toBe(join(hub().temp, "data/qt-mcp-hub/catalogs"));
     expect(paths[0]).toMatch(/\/[0-9a-f]+\.sqlite3$/);
   });
 
@@ -68,7 +69,7 @@ describe("namespaces", () => {
     expect(listing).toMatchObject({ schema_version: "2", routes: ["settings"] });
   });
 
-  test("a new schema removes routes and effects, and keeps destinations", async () => {
+  test("another version's routes and effects are set aside, can be taken over, and come back with it", async () => {
     await inRun({ UI_SCHEMA: "a" }, async () => {
       await call("qt_catalog_scan");
       await put("settings", ROUTE);
@@ -82,10 +83,53 @@ describe("namespaces", () => {
         routes: [],
         effects: [],
         destinations: kept.destinations,
-        events: [{ type: "catalog_reset", from: "a", to: "2", removed: 2 }],
+        set_aside: { a: ["help", "settings"] },
+        events: [{ type: "catalog_reset", from: "a", to: "2", set_aside: 2, restored: 0 }],
       });
       expect(await go("homeButton")).toMatchObject({ ok: true });
+      expect(await hub().fail("qt_goto", { name: "settings" })).toMatchObject({
+        message: expect.stringContaining('from_version="a"'),
+      });
+      expect(await call("qt_catalog_put", { from_version: "a", name: "settings" })).toMatchObject({
+        taken: ["settings"],
+      });
+      expect(await go("settings")).toMatchObject({ ok: true });
+      expect(await call("qt_catalog_put", { from_version: "a" })).toMatchObject({
+        taken: ["help"],
+        kept: ["settings"],
+      });
+      expect(await hub().fail("qt_catalog_put", { from_version: "b" })).toMatchObject({ versions: ["a"] });
+      await call("qt_catalog_put", { name: "help", remove: true });
     });
+    expect(await inRun({ UI_SCHEMA: "a" }, () => call("qt_path_check"))).toMatchObject({
+      routes: ["settings"],
+      effects: ["help"],
+      set_aside: { 2: ["settings"] },
+    });
+  });
+
+  test("a catalog that an earlier release left in the temp folder is taken over", async () => {
+    await inRun({ NAME: "moved" }, async () => {
+      const { path } = await call("qt_path_check");
+      rmSync(path);
+      const old = join(hub().temp, "pyqt-runtime-mcp/catalogs");
+      cpSync(inProject("packages/hub/test/catalog/fixtures/version-1.sqlite3"), join(old, basename(path)));
+      expect(await call("qt_path_check")).toMatchObject({ path, routes: ["settings"], effects: ["settings/help"] });
+      rmSync(old, { recursive: true });
+      expect(await go("settings")).toMatchObject({ ok: true, fingerprint: "matched" });
+    });
+  });
+
+  test("a .qml file keeps its routes when Qt is upgraded", async () => {
+    const command = join(scratchFolder(), "plain.qml");
+    writeFileSync(command, "import QtQuick\nWindow { visible: true }");
+    const work = async () => {
+      await put("settings", ROUTE);
+      const { path } = await call("qt_path_check");
+      execute(path, "UPDATE meta SET value = '6.2.4'");
+      expect(await call("qt_path_check")).toMatchObject({ schema_version: "", routes: ["settings"] });
+    };
+    await inRun({ QT_QPA_PLATFORM: "xcb" }, work, { command, inspect: "auto", display: "headless" });
   });
 });
 
@@ -121,7 +165,7 @@ describe("one file", () => {
     return writer;
   }
 
-  test("after a cleaning of the temp folder, routes can be taught again", async () => {
+  test("after its folder was removed, routes can be taught again", async () => {
     rmSync(dirname(path), { recursive: true });
     expect(await hub().fail("qt_goto", { name: "settings" })).toMatchObject({ code: "NOT_FOUND" });
     await put("settings", ROUTE);

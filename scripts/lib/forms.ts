@@ -1,14 +1,19 @@
 // One application for each runtime that shows any form, and logs the input that its controls really get.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type HubClient, PROJECT } from "../../scripts/lib/client.ts";
-import { compile } from "../../scripts/lib/compile.ts";
+import type { LaunchRequest } from "@qt-mcp-hub/protocol";
+import { type HubClient, PROJECT } from "./client.ts";
+import { compile } from "./compile.ts";
 
-const source = (path: string) => join(PROJECT, "tests/honesty/apps", path);
-const python = (binding: string) => async (log: string) => ({
-  command: source("python/forms.py"),
-  args: [log, binding],
-});
+type Launch = (log: string) => Promise<LaunchRequest>;
+
+const source = (path: string): string => join(PROJECT, "tests/honesty/apps", path);
+const python =
+  (binding: string): Launch =>
+  async (log: string) => ({
+    command: source("python/forms.py"),
+    args: [log, binding],
+  });
 
 export const RUNTIMES = {
   PyQt5: python("PyQt5"),
@@ -20,7 +25,7 @@ export const RUNTIMES = {
     inspect: "native",
   }),
   QML: async (log: string) => ({ command: source("qml/forms.qml"), args: ["--", log], inspect: "native" }),
-};
+} satisfies Record<string, Launch>;
 export type Runtime = keyof typeof RUNTIMES;
 
 export interface Control {
@@ -39,7 +44,7 @@ export class Forms {
     private readonly log: string,
   ) {}
 
-  static async launch(hub: HubClient, runtime: Runtime, folder: string) {
+  static async launch(hub: HubClient, runtime: Runtime, folder: string): Promise<Forms> {
     const log = join(folder, "input.log");
     writeFileSync(log, "");
     await hub.call("hub_launch", { ...(await RUNTIMES[runtime](log)), display: "headless", timeout_ms: 50_000 });
@@ -47,7 +52,7 @@ export class Forms {
   }
 
   /** A plain string is a control that is named after its kind. */
-  async show(controls: (Control | string)[], mirrored = false) {
+  async show(controls: (Control | string)[], mirrored = false): Promise<void> {
     const title = `form ${++this.#shown}`;
     const full = controls.map((each) => (typeof each === "string" ? { kind: each, name: each } : each));
     const value = JSON.stringify({ title, mirrored, controls: full });
@@ -62,6 +67,6 @@ export class Forms {
     const text = readFileSync(this.log, "utf8").replace("[General]\n", "");
     const lines = text.split("\n").slice(this.#read, -1);
     this.#read += lines.length;
-    return lines.map((line) => JSON.parse(line.replace(/^n\d+=(.*)/, (_, entry) => decodeURIComponent(entry))));
+    return lines.map((line) => JSON.parse(line.replace(/^n\d+=(.*)/, (_, entry: string) => decodeURIComponent(entry))));
   }
 }

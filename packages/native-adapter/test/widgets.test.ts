@@ -60,6 +60,11 @@ describe.each(MAJORS)("C++ widgets on Qt %i", (major) => {
       expect(await call("qt_locate", { locator: { label: "Town" } })).toMatchObject({ object_name: "city" });
     });
 
+    test("a custom-drawn editor shows what it tells assistive technology", async () => {
+      const { widgets } = await call("qt_find_widgets", { role: "textbox", text: "drawn by hand" });
+      expect(widgets).toMatchObject([{ object_name: "sketch", accessible_name: "Sketch" }]);
+    });
+
     test("an entry of a completer's popup is chosen", async () => {
       await call("qt_set_text", { widget_id: "city", text: "Li" });
       await click("Lisbon");
@@ -142,6 +147,11 @@ describe.each(MAJORS)("C++ widgets on Qt %i", (major) => {
       await status("cell 333,11");
       await inTable("r4c0");
       await status("cell 4,0");
+    });
+
+    test("a cell that holds bytes takes text", async () => {
+      await call("qt_set_model_item", { widget_id: "blobs", row: 0, value: "Zoë" });
+      expect(await cells("blobs")).toEqual(["Zoë"]);
     });
 
     test("a lazy model fetches more", async () => {

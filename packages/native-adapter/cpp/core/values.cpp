@@ -168,7 +168,8 @@ QJsonValue toJson(const QVariant &value, int depth) {
 QVariant fromJson(const QJsonValue &value, int type) {
     switch (type) {
     case QMetaType::QString:
-        return value.isString() ? value.toString() : jsonText(value);
+    case QMetaType::QByteArray:
+        return converted(value.isString() ? value.toString() : jsonText(value), type);
     case QMetaType::Bool: {
         const QString word = value.toVariant().toString().toLower();
         const bool yes = word == QLatin1String("true") || word == QLatin1String("1");

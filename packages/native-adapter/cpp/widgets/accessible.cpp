@@ -14,7 +14,8 @@ QString accessibleName(QWidget *widget) { return interfaceOf(widget)->text(QAcce
 QString editorText(QWidget *editor, int most) {
     QAccessibleInterface *accessible = interfaceOf(editor);
     QAccessibleTextInterface *text = accessible->textInterface();
-    const QString start = text ? text->text(0, qMin(text->characterCount(), most)) : accessible->text(QAccessible::Value);
+    const QString start =
+        text ? text->text(0, qMin(text->characterCount(), most)) : accessible->text(QAccessible::Value);
     return accessible->state().passwordEdit && !start.isEmpty() ? mask() : start;
 }
 
@@ -25,7 +26,9 @@ void accessibleState(QWidget *widget, Fields &fields) {
     const QAccessible::State state = accessible->state();
     fields.flag("read_only", state.readOnly).flag("password", state.passwordEdit);
     if (state.checkable || state.checked)
-        fields.add("checked", checkStateJson(state.checkStateMixed ? Qt::PartiallyChecked : state.checked ? Qt::Checked : Qt::Unchecked));
+        fields.add("checked", checkStateJson(state.checkStateMixed ? Qt::PartiallyChecked
+                                             : state.checked       ? Qt::Checked
+                                                                   : Qt::Unchecked));
     if (const QAccessibleValueInterface *value = accessible->valueInterface())
         fields.add("value", value->currentValue().toDouble());
     if (accessible->role() == QAccessible::EditableText || accessible->valueInterface())

@@ -57,7 +57,8 @@ QJsonObject Element::describe(TreeCache &cache) const {
     return fields.json;
 }
 
-WidgetElement::WidgetElement(QWidget *widget, const Kind &kind) : Element(widget, roleOf(widget, kind.role)), kind(kind) {}
+WidgetElement::WidgetElement(QWidget *widget, const Kind &kind)
+    : Element(widget, roleOf(widget, kind.role)), kind(kind) {}
 
 QString WidgetElement::key() const { return keyOf(widget); }
 

@@ -72,7 +72,7 @@ public:
     QString label(TreeCache &cache) const;
     QString placeholder() const { return placeholderOf(widget, kind); }
 
-  private:
+private:
     WidgetElement(QWidget *widget, const Kind &kind);
 
     const Kind &kind;

@@ -89,18 +89,15 @@ QStyleOptionViewItem itemOption(const View *view) {
     return option;
 }
 
-QString display(const QVariant &value) {
-    return value.userType() == QMetaType::QByteArray ? QString() : value.toString();
-}
-
 QString textOf(const View *view, const QModelIndex &index) {
     const auto *delegate = qobject_cast<QStyledItemDelegate *>(delegateOf(view, index));
     if (!delegate || !index.isValid())
-        return display(index.data());
+        return index.data().toString();
     QStyleOptionViewItem option = itemOption(view);
     (delegate->*&StyledDelegate::initStyleOption)(&option, index);
     // A delegate that paints the text by itself takes it out of the option.
-    return option.text.isEmpty() ? display(index.data()) : option.text.replace(QChar::LineSeparator, QLatin1Char('\n'));
+    return option.text.isEmpty() ? index.data().toString()
+                                 : option.text.replace(QChar::LineSeparator, QLatin1Char('\n'));
 }
 
 QJsonValue checkedOf(const QModelIndex &index) {

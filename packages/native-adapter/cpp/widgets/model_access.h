@@ -24,8 +24,6 @@ bool isRowHidden(const View *view, const QModelIndex &index);
 QAbstractItemDelegate *delegateOf(const View *view, const QModelIndex &index);
 QStyleOptionViewItem itemOption(const View *view);
 
-/// A model's value as text.
-QString display(const QVariant &value);
 /// As the view's delegate shows it.
 QString textOf(const View *view, const QModelIndex &index);
 /// Null without a check box.

@@ -27,7 +27,7 @@ QJsonObject rowJson(const View *view, const Path &path, const QModelIndex &paren
     for (const int column : columnsOf(view, parent)) {
         const QModelIndex cell = view->model()->index(path.back(), column, parent);
         texts.append(bounded(textOf(view, cell)));
-        values.append(bounded(display(cell.data())));
+        values.append(bounded(cell.data().toString()));
         const QJsonValue state = checkedOf(cell);
         checks.append(state.isNull() ? state : QJsonValue(state.toBool()));
         checked = checked.isNull() ? checks.last() : checked;
@@ -105,7 +105,7 @@ private:
     bool matches(const View *view, int row, const QModelIndex &parent) const {
         for (const int column : columnsOf(view, parent)) {
             const QModelIndex cell = view->model()->index(row, column, parent);
-            if (containsText(textOf(view, cell), needle) || containsText(display(cell.data()), needle))
+            if (containsText(textOf(view, cell), needle) || containsText(cell.data().toString(), needle))
                 return true;
         }
         return false;
@@ -121,7 +121,7 @@ private:
         QJsonArray headers;
         if (!qobject_cast<const QListView *>(view) && !(tree && tree->isHeaderHidden()))
             for (const int column : columns)
-                headers.append(bounded(display(view->model()->headerData(column, Qt::Horizontal))));
+                headers.append(bounded(view->model()->headerData(column, Qt::Horizontal).toString()));
         Fields result;
         result.add("row_count", rowCountUnder(view, top)).add("headers", headers).add("rows", rows);
         task.result =

@@ -113,8 +113,7 @@ private:
         if (each.isWidget()) {
             QWidget *widget = each.widget;
             const auto &whole = static_cast<const WidgetElement &>(each);
-            return containsText(whole.label(cache), needle) ||
-                   containsText(whole.placeholder(), needle) ||
+            return containsText(whole.label(cache), needle) || containsText(whole.placeholder(), needle) ||
                    containsText(withoutMarkup(widget->toolTip()), needle) ||
                    containsText(widget->accessibleName(), needle);
         }

@@ -56,8 +56,8 @@ public:
     }
 
     void details(Fields &fields, TreeCache &) const override {
-        fields.add("tooltip", withoutMarkup(bounded(display(index.data(Qt::ToolTipRole)))));
-        fields.add("accessible_name", bounded(display(index.data(Qt::AccessibleTextRole))));
+        fields.add("tooltip", withoutMarkup(bounded(index.data(Qt::ToolTipRole).toString())));
+        fields.add("accessible_name", bounded(index.data(Qt::AccessibleTextRole).toString()));
         fields.add("checked", checkedOf(index)).flag("selected", isSelected());
     }
 

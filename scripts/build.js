@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { bundleQuickScript } from "./lib/quick-script.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -107,6 +108,11 @@ for (const name of readdirSync(join(root, "packages"))) {
     });
   }
 }
+
+// Both bridges host the Quick script.
+const script = Buffer.from(await bundleQuickScript());
+writeFileSync(join(dist, "python/pyqt_runtime_mcp/quick/script.js"), script);
+writeFileSync(join(dist, "native/quick-script.inc"), script.join(",").replace(/(.{200}\d*,)/g, "$1\n"));
 
 // V8 compiles a function when it is first called, so the cache is taken from a hub that has served a few requests.
 const WARM_UP = [

@@ -22,7 +22,19 @@ export const BUILDS = {
     command: await compile(source("cpp/conformance.cpp"), { packages: ["Qt6Widgets"] }),
     inspect: "native",
   }),
-  QML: async () => ({ command: source("qml/conformance.qml") }),
+  "QML in PySide6": async () => ({
+    command: source("qml/run.py"),
+    args: ["PySide6", source("qml/conformance.qml")],
+    inspect: "pyqt",
+  }),
+  QML: async () => ({ command: source("qml/conformance.qml"), inspect: "native" }),
+  "QML on Qt 5": async () => ({
+    command: "/usr/lib/qt5/bin/qml",
+    args: [source("qml/conformance.qml")],
+    // As Qt 6 has by default.
+    env: { QT_QUICK_CONTROLS_STYLE: "Fusion" },
+    inspect: "native",
+  }),
 } satisfies Record<string, Launch>;
 
 export type Build = keyof typeof BUILDS;

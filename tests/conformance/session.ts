@@ -19,12 +19,11 @@ export class Session {
   ) {}
 
   get qml() {
-    return this.build === "QML";
+    return this.build.startsWith("QML");
   }
 
-  /** Driven through GammaRay. */
-  get probed() {
-    return this.qml || this.build === "C++ widgets";
+  get binding() {
+    return /Py\w+/.exec(this.build)?.[0] ?? "Qt";
   }
 
   /** A call that must succeed and verify its effect. */

@@ -31,13 +31,7 @@ export function conformance(build: Build) {
       await hub().call("hub_restart");
     });
 
-    for (const [index, [name, topic]] of Object.entries(TOPICS).entries()) {
-      describe(name, () => {
-        // A probe grows slower with every read.
-        if (session.probed && index > 0) beforeAll(async () => void (await hub().call("hub_restart")));
-        topic(session);
-      });
-    }
+    for (const [name, topic] of Object.entries(TOPICS)) describe(name, () => topic(session));
 
     test("docs/runtimes.md has these results (UPDATE_RUNTIMES=1 writes them)", () => {
       expect(failures).toBe(0);

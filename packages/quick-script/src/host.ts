@@ -10,11 +10,12 @@
 // below it that has one, else its transient parent's, else one that the host makes.
 //
 // Routing. The host checks a request's parameters as for widgets. Then:
-// - If `key`, `window` or `root` starts with a script's prefix, that script alone answers.
+// - If `key`, `into`, `window` or `root` starts with a script's prefix, that script alone answers.
 // - `windows`, `query`, `actions`, `sizing`, `keys_at`, `drain_signals` and `hide_overlay` otherwise go to the widgets
 //   and then to every script, which passes over what is not its own. Lists are joined and counts added; `keys_at`
-//   takes the first key for each address.
-// - Where the widgets answer `element_at` with a QQuickWidget, its script is asked, with that widget's key as `window`.
+//   takes the first key for each address. A script answers these, and the next two, with its first step.
+// - Where the widgets answer `element_at` or `focused` with a QQuickWidget, its script is asked, with that widget's
+//   key as `window`.
 // - Anything else belongs to the widgets, also the keys and pictures of a window that holds a QQuickWidget.
 
 /** Any QObject, as the engine wraps it. */
@@ -22,9 +23,6 @@ export type QObject = { [member: string | symbol]: unknown };
 
 /** Of a QObject: lower-case hexadecimal, without `0x`. */
 export type Address = string;
-
-/** What evaluating the script gives. */
-export type Start = (host: Host, prefix: string) => Run;
 
 /**
  * The one function that a host keeps. `task` is a number that the host picks for each request.
@@ -52,8 +50,9 @@ export type Step =
   /** The host answers the request with the `grabWindow()` of this window, and drops the task. */
   | { capture: Address };
 
-/** After a step that entered the application, the host replaces the result with its own `handler_running` account. */
-export type Reply = { ok: true; result: unknown } | { ok: false; error: { code: string; message: string } };
+/** After a step that entered the application, the host adds `handler_running` to the result if that applies. */
+export type Reply =
+  { ok: true; result: unknown } | { ok: false; error: { code: string; message: string; reason?: string } };
 
 interface Input {
   /** A QQuickWindow. For that of a QQuickWidget, the host sends to the widget's top-level window, and maps the point. */
@@ -127,6 +126,8 @@ export interface Questions {
   line(): number;
   /** `qmlContext(subject)->contextProperty(name)` if that is a number or a string, else null. */
   context(given: { name: string }): number | string | null;
+  /** `acceptedMouseButtons()` of an item. */
+  buttons(): number;
   /** `roleNames()` of a QAbstractItemModel: each name's role. */
   roles(): Record<string, number>;
   /** Converts and fails as `set_property` does. Unlike an assignment in the script, it leaves a binding in place. */

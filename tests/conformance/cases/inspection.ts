@@ -5,8 +5,8 @@ export function inspection(ui: Session) {
   test("tells what the application is", async () => {
     const info = await ui.data("qt_get_application_info");
     expect(info).toMatchObject({ name: "conformance", organization: "qt-mcp-hub", version: "1.0" });
-    expect(info.binding).toBe(ui.probed ? "Qt" : ui.build);
-    expect(info.qt_version).toMatch(ui.build === "PyQt5" ? /^5\.15/ : /^6\./);
+    expect(info.binding).toBe(ui.binding);
+    expect(info.qt_version).toMatch(ui.build.endsWith("5") ? /^5\.15/ : /^6\./);
   });
 
   test("lists the window", async () => {

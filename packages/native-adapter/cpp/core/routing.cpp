@@ -140,7 +140,7 @@ void route(const QString &method, const Params &params, Task &task) {
     const std::vector<Script *> all = scripts();
     const QString key = params.text(params.has("window") ? "window" : params.has("root") ? "root" : "key");
     for (Script *script : all)
-        if (script->owns(key))
+        if (script->owns(key) || script->owns(params.text("into")))
             return script->run(method, params, task);
 
     Widgets *const forWidgets = widgets();

@@ -94,6 +94,11 @@ QJsonValue contextProperty(QObject *subject, const Params &given) {
                : QJsonValue();
 }
 
+QJsonValue buttons(QObject *subject, const Params &) {
+    const auto *item = qobject_cast<QQuickItem *>(subject);
+    return item ? int(item->acceptedMouseButtons()) : 0;
+}
+
 QJsonValue roles(QObject *subject, const Params &) {
     const auto *model = qobject_cast<QAbstractItemModel *>(subject);
     const auto names = model ? model->roleNames() : QHash<int, QByteArray>();
@@ -149,6 +154,7 @@ const struct {
     {"id", qmlId},
     {"line", line},
     {"context", contextProperty},
+    {"buttons", buttons},
     {"roles", roles},
     {"write", write},
     {"widget", widgetKey},

@@ -9,11 +9,12 @@ import weakref
 from contextlib import suppress
 from typing import Any
 
-from . import journal, python_capture, qt_capture
+from . import journal, probe, python_capture, qt_capture, ui  # noqa: F401  (`probe` registers its method)
 from .binding import choose_binding
 from .discovery import Record
 from .dispatcher import Dispatcher
-from .qt import BINDING, QObject, QtCore, QtGui, is_alive, keep_camel_case
+from .qt import BINDING, QObject, QtCore, QtGui, has_widgets, is_alive, keep_camel_case
+from .routing import route
 from .server import HOST, PROTOCOL, Server
 from .ui import application
 
@@ -49,8 +50,10 @@ class _Service:
     def serve(self, app: Any) -> None:
         if self._app() is app and is_alive(self._dispatcher):
             return
+        if has_widgets():
+            ui.load()
         self._app = weakref.ref(app)
-        self._dispatcher = Dispatcher(self.server.pending)
+        self._dispatcher = Dispatcher(self.server.pending, route)
         qt_capture.ensure_installed()
         self._wake()
 

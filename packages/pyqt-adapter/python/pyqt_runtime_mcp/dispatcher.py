@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Generator
 from typing import Any, Callable, Union
 
-from . import methods, qt_capture
+from . import qt_capture
 from .errors import BridgeError, Json, gone
 from .python_capture import report_as_uncaught
 from .qt import QObject, Qt, QtCore, Signal, Slot, avoid_native_dialogs
@@ -40,8 +40,9 @@ class _Task:
 class Dispatcher(QObject):
     wake = Signal()
 
-    def __init__(self, pending: deque[Request]) -> None:
+    def __init__(self, pending: deque[Request], route: Callable[[str, Json], Any]) -> None:
         super().__init__()
+        self._route = route
         self._pending = pending
         self._scheduled: dict[int, Callable[[], None]] = {}
         self.wake.connect(self._drain, Qt.ConnectionType.QueuedConnection)
@@ -69,9 +70,9 @@ class Dispatcher(QObject):
 
     def _start(self, request: Request) -> None:
         try:
-            result = methods.call(request.method, request.params)
+            result = self._route(request.method, request.params)
         except Exception as error:
-            request.finish(_failure(error))
+            request.finish(failure_of(error))
             return
         if isinstance(result, Generator):
             self._advance(_Task(request, result))
@@ -92,7 +93,7 @@ class Dispatcher(QObject):
                 task.request.finish({"ok": True, "result": {} if result is None else result})
             return
         except Exception as error:
-            task.request.finish(_failure(error))
+            task.request.finish(failure_of(error))
             return
         self._later(0 if callable(step) else step, lambda: self._advance(task))
         if callable(step):
@@ -123,7 +124,7 @@ def _loop_level() -> int:
     return int(QtCore.QThread.currentThread().loopLevel())
 
 
-def _failure(error: Exception) -> Json:
+def failure_of(error: Exception) -> Json:
     if isinstance(error, BridgeError):
         return error.reply()
     if isinstance(error, RuntimeError) and "deleted" in str(error):

@@ -1,4 +1,4 @@
-"""The table of wire methods. A method's signature is its schema."""
+"""The wire methods with their parameters, and the Python functions that answer them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,52 @@ Point = dict[str, float]
 
 _LARGEST_INTEGER = 2**31 - 1
 _LARGEST_COORDINATE = 2**24
-_methods: dict[str, Callable[..., Any]] = {}
+# Each is `name:type`, or `name?:type` if it may be left out.
+_SIGNATURES = {
+    "act_on_model": "key:str path:ints kind:str column?:int value?:any",
+    "actions": "root?:str",
+    "address_of": "key:str",
+    "ancestors": "key:str",
+    "application_style_sheet": "replacement?:str",
+    "capture": "window:str",
+    "change_window": "key:str kind:str to?:point force?:bool",
+    "choices": "key:str",
+    "choose": "key:str index:int",
+    "click": "key:str position?:point button?:str modifiers?:int double?:bool text?:str",
+    "drag": "key:str to:str position?:point to_position?:point modifiers?:int",
+    "drain_signals": "",
+    "element": "key:str",
+    "element_at": "window:str point:point",
+    "finish_edit": "key:str",
+    "focus": "key:str",
+    "focused": "window:str",
+    "hide_overlay": "",
+    "hover": "key:str position?:point modifiers?:int",
+    "info": "",
+    "keys_at": "addresses:strs",
+    "layout": "key:str",
+    "load_probe": "library:str environment:strs",
+    "ping": "",
+    "press_key": "window:str key:int modifiers?:int text?:str",
+    "properties": "key:str names?:strs",
+    "query": (
+        "root?:str depth?:int visible?:bool class_name?:str object_name?:str roles?:strs text?:str text_only?:bool"
+    ),
+    "reach": "key:str input?:str position?:point",
+    "read_model": "key:str parent:ints offset?:int limit?:int text?:str fetch_more?:bool",
+    "read_text": "key:str offset?:int",
+    "set_property": "key:str name:str value:any",
+    "show_overlay": "window:str keys:strs captions:strs",
+    "signals": "key:str",
+    "sizing": "keys:strs",
+    "trigger_action": "key:str",
+    "type_text": "window:str text:str into?:str",
+    "watch_signal": "key:str signature:str on?:bool",
+    "wheel": "key:str delta:point position?:point modifiers?:int",
+    "windows": "include_hidden?:bool",
+}
+# Those for widgets are there only in an application that has widgets.
+handlers: dict[str, Callable[..., Any]] = {}
 
 
 def _is_integer(value: Any) -> bool:
@@ -29,38 +74,37 @@ def _is_list_of(check: Callable[[Any], bool]) -> Callable[[Any], bool]:
 
 
 _TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "Any": ("any value", lambda _: True),
+    "any": ("any value", lambda _: True),
     "str": ("a string", lambda value: isinstance(value, str)),
     "bool": ("true or false", lambda value: isinstance(value, bool)),
     "int": (f"an integer from 0 to {_LARGEST_INTEGER}", _is_integer),
-    "Point": (f"an object with the numbers x and y, each within {_LARGEST_COORDINATE} of 0", _is_point),
-    "list[str]": ("a list of strings", _is_list_of(lambda value: isinstance(value, str))),
-    "list[int]": ("a list of integers from 0 up", _is_list_of(_is_integer)),
+    "point": (f"an object with the numbers x and y, each within {_LARGEST_COORDINATE} of 0", _is_point),
+    "strs": ("a list of strings", _is_list_of(lambda value: isinstance(value, str))),
+    "ints": ("a list of integers from 0 up", _is_list_of(_is_integer)),
 }
 
 
 def method(handler: Handler) -> Handler:
     """Offers a function, whose parameters are keyword-only, under its own name."""
-    _methods[handler.__name__] = handler
+    handlers[handler.__name__] = handler
     return handler
 
 
-def call(name: str, params: Json) -> Any:
-    handler = _methods.get(name)
-    if handler is None:
-        raise BridgeError("NOT_FOUND", f"There is no method {name[:100]!r}. Use one of {', '.join(sorted(_methods))}.")
-    declared = {key: kind for key, kind in handler.__annotations__.items() if key != "return"}
+def check_parameters(name: str, params: Json) -> None:
+    if name not in _SIGNATURES:
+        raise BridgeError("NOT_FOUND", f"There is no method {name[:100]!r}. Use one of {', '.join(_SIGNATURES)}.")
+    written = dict(each.split(":") for each in _SIGNATURES[name].split())
+    declared = {key.removesuffix("?"): kind for key, kind in written.items()}
     for key, value in params.items():
         if key not in declared:
             accepted = ", ".join(declared) or "none"
             raise BridgeError("INVALID_ARGUMENT", f"{name} has no parameter {key[:100]!r}. It takes: {accepted}.")
-        expected, check = _TYPES[declared[key].removesuffix(" | None")]
+        expected, check = _TYPES[declared[key]]
         if not check(value):
             raise BridgeError("INVALID_ARGUMENT", f"{key} of {name} must be {expected}.")
-    missing = [key for key in declared if key not in params and key not in (handler.__kwdefaults__ or ())]
+    missing = [key for key in written if not key.endswith("?") and key not in params]
     if missing:
         raise BridgeError("INVALID_ARGUMENT", f"{name} needs {', '.join(missing)}.")
-    return handler(**params)
 
 
 def one_of(name: str, value: str, choices: dict[str, Any]) -> Any:

@@ -23,7 +23,6 @@ _MODIFIER_BITS = 0x7E000000
 
 QtCore: Any = import_module(f"{BINDING}.QtCore")
 QtGui: Any = import_module(f"{BINDING}.QtGui")
-QtWidgets: Any = import_module(f"{BINDING}.QtWidgets")
 _wrappers: Any = import_module("shiboken6" if PYSIDE else f"{BINDING}.sip")
 
 
@@ -40,15 +39,13 @@ Qt: Any = QtCore.Qt
 QObject: Any = QtCore.QObject
 QPoint: Any = QtCore.QPoint
 QRect: Any = QtCore.QRect
-QApplication: Any = QtWidgets.QApplication
-QWidget: Any = QtWidgets.QWidget
-QAction: Any = (QtWidgets if BINDING == "PyQt5" else QtGui).QAction
 Signal: Any = QtCore.Signal if PYSIDE else QtCore.pyqtSignal
 Slot: Any = QtCore.Slot if PYSIDE else QtCore.pyqtSlot
 
 address_of: Callable[[Any], int] = (
     (lambda wrapper: _wrappers.getCppPointer(wrapper)[0]) if PYSIDE else _wrappers.unwrapinstance
 )
+wrapper_at: Callable[[int, Any], Any] = _wrappers.wrapInstance if PYSIDE else _wrappers.wrapinstance
 
 
 def is_alive(wrapper: Any) -> bool:
@@ -63,7 +60,7 @@ def on_destroyed(target: Any, slot: Callable[..., None]) -> None:
 
 
 class _Pins:
-    """Wrappers of widgets that C++ made. They own nothing, so holding them keeps no widget alive."""
+    """Wrappers of objects that C++ made. They own nothing, so holding them keeps no object alive."""
 
     def __init__(self) -> None:
         self._wrappers: dict[int, Any] = {}
@@ -79,23 +76,11 @@ class _Pins:
 _pins = _Pins()
 
 
-def _pyside_parent_widget(widget: Any) -> Any:
-    """Asking ties the widget's wrapper to the parent's, and the end of that one invalidates it for its holder too."""
-    parent = QWidget.parentWidget(widget)
-    if parent is not None and not _wrappers.createdByPython(parent) and not _wrappers.ownedByPython(parent):
+def pinned(parent: Any) -> Any:
+    """PySide6 ties a wrapper to its parent's when asked for either, and the end of that one invalidates both."""
+    if PYSIDE and parent is not None and not _wrappers.createdByPython(parent) and not _wrappers.ownedByPython(parent):
         _pins.add(parent)
     return parent
-
-
-parent_widget: Callable[[Any], Any] = _pyside_parent_widget if PYSIDE else QWidget.parentWidget
-
-
-def borrowed(widget: Any) -> Any:
-    """For the result of `childAt` or `buddy`, which PySide6 ties to the life of the widget that was asked."""
-    if PYSIDE and widget is not None:
-        # This ties it back to its real parent.
-        parent_widget(widget)
-    return widget
 
 
 def number_of(enum: Any) -> int:
@@ -112,9 +97,18 @@ def modifiers_from(bits: int) -> Any:
 
 def has_widgets() -> bool:
     """False for a QGuiApplication, where QApplication's static functions must not be called."""
-    return isinstance(QtCore.QCoreApplication.instance(), QApplication)
+    app = QtCore.QCoreApplication.instance()
+    return app is not None and bool(QObject.inherits(app, "QApplication"))
 
 
 def avoid_native_dialogs() -> None:
     """A native file dialog has no widgets to find or fill."""
     QtCore.QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+
+def __getattr__(name: str) -> Any:
+    """What needs Qt Widgets, which an application with Qt Quick alone has not loaded."""
+    if name not in ("QtWidgets", "QApplication", "QWidget", "QAction", "parent_widget", "borrowed"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(".qt_widgets", __package__), name)
+    return globals()[name]

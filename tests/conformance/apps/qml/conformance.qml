@@ -1,8 +1,10 @@
 // The conformance application in QML: the twin of ../python/conformance.py. QML has no tree model, so no `foodTree`.
-import Qt.labs.qmlmodels
-import QtQuick
-import QtQuick.Controls.Fusion
-import QtQuick.Layouts
+// The imports have versions, so that it also loads on Qt 5.15.
+import Qt.labs.qmlmodels 1.0
+import QtQuick 2.15
+import QtQuick.Controls 2.15
+import QtQuick.Layouts 1.15
+import QtQuick.Window 2.15
 
 ApplicationWindow {
     id: main
@@ -218,6 +220,13 @@ ApplicationWindow {
                             implicitWidth: 100
                             text: model.display
                             onClicked: say(`cell ${row},${column}`)
+                            onDoubleClicked: editor.visible = true
+                            TextField {
+                                id: editor
+                                anchors.fill: parent
+                                visible: false
+                                onAccepted: { model.display = text; visible = false }
+                            }
                         }
                     }
                 }

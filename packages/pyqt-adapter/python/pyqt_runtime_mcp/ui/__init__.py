@@ -1,10 +1,10 @@
-"""The wire methods, which run on the GUI thread. Importing a module registers its methods."""
+"""The wire methods for widgets, which run on the GUI thread. Importing a module registers its methods."""
 
 from ..qt import keep_camel_case
 
-__all__ = [
+_WITH_METHODS = (
     "actions",
-    "application",
+    "addresses",
     "capture",
     "choices",
     "keyboard",
@@ -17,8 +17,10 @@ __all__ = [
     "reach",
     "signals",
     "windows",
-]
+)
 
-for _name in __all__:
-    __import__(f"{__name__}.{_name}")
-keep_camel_case()
+
+def load() -> None:
+    for name in _WITH_METHODS:
+        __import__(f"{__name__}.{name}")
+    keep_camel_case()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import Any
 
+from .. import qt
 from ..errors import BridgeError, Json, compact
 from ..methods import method
-from ..qt import BINDING, QApplication, QObject, QtCore, QtGui, has_widgets
-from .tree import rect_json
+from ..qt import BINDING, QObject, QtCore, QtGui, has_widgets
 
 identity: dict[str, str] = {}
 
@@ -49,8 +50,12 @@ def info() -> Json:
         entrypoint=_entrypoint(),
         application_id=identity.get("application_id"),
         schema_version=identity.get("schema_version", gui.applicationVersion() if declared is None else str(declared)),
-        screens=[{**rect_json(screen.geometry()), "scale": screen.devicePixelRatio()} for screen in gui.screens()],
+        screens=[_describe_screen(screen) for screen in gui.screens()],
     )
+
+
+def _describe_screen(screen: Any) -> Json:
+    return {**dict(zip(("x", "y", "width", "height"), screen.geometry().getRect())), "scale": screen.devicePixelRatio()}
 
 
 @method
@@ -58,5 +63,5 @@ def application_style_sheet(*, replacement: str | None = None) -> str:
     if not has_widgets():
         raise BridgeError("UNSUPPORTED", "Only a QApplication has a style sheet, and this is a QGuiApplication.")
     if replacement is not None:
-        QApplication.setStyleSheet(QApplication.instance(), replacement)
-    return str(QApplication.styleSheet(QApplication.instance()))
+        qt.QApplication.setStyleSheet(qt.QApplication.instance(), replacement)
+    return str(qt.QApplication.styleSheet(qt.QApplication.instance()))

@@ -6,6 +6,7 @@ import time
 from functools import partial
 from typing import Any, Callable
 
+from ..conversion import from_json
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json, compact
 from ..methods import method, one_of
@@ -32,7 +33,7 @@ from .pointer import click_on
 from .reach import not_actionable, require_available
 from .resolve import widget_of
 from .text import bounded, contains
-from .values import from_json, type_name_of
+from .values import type_name_of
 from .view_parts import Cell
 
 QTreeView = QtWidgets.QTreeView

@@ -1,4 +1,4 @@
-"""Qt properties. Only what the meta-object declares writable is ever written."""
+"""Qt properties."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ..conversion import writer
 from ..dispatcher import Steps
 from ..errors import BridgeError, Json
 from ..methods import method
@@ -15,7 +16,7 @@ from .passwords import masked, passwords
 from .resolve import element_of, qobject_of
 from .text import MASK
 from .tree import Survey
-from .values import from_json, to_json, type_name_of
+from .values import to_json, type_name_of
 
 _SECRET = frozenset({"text", "selectedText", "displayText", "textValue"})
 
@@ -81,38 +82,11 @@ def _read(target: Any, declaration: Any) -> Any:
 
 @method
 def set_property(*, key: str, name: str, value: Any) -> Steps:
-    target = qobject_of(key)
-    meta = None if target is None else target.metaObject()
-    position = -1 if meta is None or not name.isidentifier() or not name.isascii() else meta.indexOfProperty(name)
-    if meta is None or position < 0:
-        raise BridgeError("NOT_FOUND", f"It declares no property {name[:100]!r}. List its properties for the names.")
-    declaration = meta.property(position)
-    if not declaration.isWritable():
-        raise BridgeError("INVALID_ARGUMENT", f"The property {name} is read-only.")
-    converted = _convert(declaration, value)
-    accepted: list[bool] = []
-    yield lambda: accepted.append(QObject.setProperty(target, name, converted))
-    if accepted == [False]:
-        raise BridgeError("INVALID_ARGUMENT", f"Qt refused that value for {name}, which is a {declaration.typeName()}.")
-
-
-def _convert(declaration: Any, value: Any) -> Any:
-    name, type_name = declaration.name(), declaration.typeName()
-    if declaration.isEnumType():
-        names = declaration.enumerator()
-        keys = {names.key(index): names.value(index) for index in range(names.keyCount())}
-        wanted = [part.strip().rpartition("::")[2].rpartition(".")[2] for part in str(value).split("|")]
-        by_number = {str(number): key for key, number in keys.items()}
-        wanted = [by_number.get(part, part) for part in wanted]
-        if all(part in keys for part in wanted) and (len(wanted) == 1 or names.isFlag()):
-            return "|".join(wanted)
-        raise BridgeError("INVALID_ARGUMENT", f"{name} takes one of {', '.join(keys)}.")
-    try:
-        return from_json(value, type_name)
-    except (ValueError, TypeError, LookupError, RecursionError):
-        raise BridgeError(
-            "INVALID_ARGUMENT", f"{name} is a {type_name}, and that value cannot be made into one."
-        ) from None
+    write = writer(qobject_of(key), name, value)
+    refusals: list[str] = []
+    yield lambda: refusals.append(write())
+    if any(refusals):
+        raise BridgeError("INVALID_ARGUMENT", refusals[0])
 
 
 @method

@@ -8,8 +8,9 @@ import weakref
 from collections.abc import Iterator
 from typing import Any, Callable
 
+from .. import qt
 from ..errors import gone
-from ..qt import QApplication, QWidget, address_of, has_widgets, is_alive, on_destroyed
+from ..qt import address_of, has_widgets, is_alive, on_destroyed
 
 # A program that replaces itself with exec keeps its pid, but must not repeat its keys.
 _PREFIX = f"pyqt:{os.urandom(3).hex()}."
@@ -58,10 +59,10 @@ def object_of(key: str) -> Any:
 
 
 def _everything() -> Iterator[Any]:
-    widgets = QApplication.allWidgets() if has_widgets() else []
+    widgets = qt.QApplication.allWidgets() if has_widgets() else []
     yield from widgets
     for widget in widgets:
-        yield from QWidget.actions(widget)
+        yield from qt.QWidget.actions(widget)
 
 
 def is_known(key: str) -> bool:

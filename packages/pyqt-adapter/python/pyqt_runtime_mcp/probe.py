@@ -1,0 +1,42 @@
+"""Loads a GammaRay probe into the running application."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+from .dispatcher import Steps
+from .errors import BridgeError
+from .methods import method
+
+# The probe sets these, and a web view that starts later would then open its debugging port to the network.
+_WEB_DEBUGGING = (b"QTWEBENGINE_REMOTE_DEBUGGING", b"QTWEBKIT_INSPECTOR_SERVER")
+
+
+@method
+def load_probe(*, library: str, environment: list[str]) -> Steps:
+    if "gammaray_probe" not in os.path.basename(library):
+        raise BridgeError(
+            "INVALID_ARGUMENT", f"library must be a GammaRay probe, and {library[:300]} is not named like one."
+        )
+    for name, _, value in (setting.partition("=") for setting in environment):
+        os.putenv(name, value)
+    getenv = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
+    before = {name: getenv(name) for name in _WEB_DEBUGGING}
+    try:
+        ctypes.CDLL(library).gammaray_probe_attach()
+    except (OSError, AttributeError) as error:
+        raise BridgeError("UNSUPPORTED", f"The probe could not be loaded: {error}") from None
+    finally:
+        _restore(before)
+    # The probe finishes its start in the event loop.
+    yield 0
+    _restore(before)
+
+
+def _restore(variables: dict[bytes, bytes | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.unsetenv(name)
+        else:
+            os.putenv(name, value)

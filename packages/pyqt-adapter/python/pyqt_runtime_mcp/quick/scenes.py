@@ -1,0 +1,111 @@
+"""The application's QQuickWindows, each with its engine and the widget that shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from .. import qt
+from ..errors import BridgeError
+from ..qt import BINDING, PYSIDE, QObject, Qt, QtGui, address_of, has_widgets, keep_camel_case, pinned
+from ..ui.registry import key_of, object_of
+
+Window = QtGui.QWindow
+# The object name that Qt 5 and Qt 6 give the hidden window of a QQuickWidget.
+_OF_WIDGETS = ("QQuickOffScreenWindow", "QQuickWidgetOffscreenWindow")
+_LEVELS_SEARCHED = 3
+_widget_keys: dict[int, str] = {}
+
+
+@cache
+def qml() -> Any:
+    """Imported only once the application shows a QQuickWindow."""
+    module = import_module(f"{BINDING}.QtQml")
+    keep_camel_case()
+    return module
+
+
+def quick_windows() -> list[Any]:
+    """Oldest first."""
+    return [each for each in reversed(QtGui.QGuiApplication.allWindows()) if QObject.inherits(each, "QQuickWindow")]
+
+
+def children_of(target: Any) -> list[Any]:
+    return list(QObject.children(pinned(target)))
+
+
+def parent_of(target: Any) -> Any:
+    return pinned(QObject.parent(target))
+
+
+def widget_of(window: Any) -> Any:
+    """The QQuickWidget that shows it, or None."""
+    if not is_of_widget(window):
+        return None
+    address = address_of(window)
+    for candidate in _likely_widgets(address):
+        if QObject.inherits(candidate, "QQuickWidget") and address_of(candidate.quickWindow()) == address:
+            _widget_keys[address] = key_of(candidate)
+            return candidate
+    return None
+
+
+def is_of_widget(window: Any) -> bool:
+    return QObject.objectName(window) in _OF_WIDGETS and has_widgets()
+
+
+def _likely_widgets(address: int) -> Iterator[Any]:
+    with suppress(BridgeError):
+        yield object_of(_widget_keys.pop(address, ""))
+    yield from (each for each in qt.QApplication.allWidgets() if hasattr(type(each), "quickWindow"))
+
+
+def top_window(window: Any) -> Any:
+    """The QWindow that takes its input."""
+    widget = widget_of(window)
+    return window if widget is None else qt.QWidget.windowHandle(pinned(qt.QWidget.window(widget)))
+
+
+def engine_of(target: Any) -> Any:
+    # PySide6 would make a context the owner of the engine that it is asked for.
+    if PYSIDE:
+        return qml().qmlEngine(target)
+    context = qml().QQmlEngine.contextForObject(target)
+    return None if context is None else context.engine()
+
+
+def engine_of_window(window: Any) -> Any:
+    """None if nothing in it comes from QML."""
+    widget = widget_of(window)
+    level = [window, *([] if widget is None else children_of(widget))]
+    for _ in range(_LEVELS_SEARCHED):
+        for each in level:
+            engine = each if isinstance(each, qml().QQmlEngine) else engine_of(each)
+            if engine is not None:
+                return engine
+        level = [child for each in level for child in children_of(each)]
+    owner = pinned(Window.transientParent(window))
+    return None if owner is None else engine_of_window(owner)
+
+
+def modal_blocker(window: Any) -> Any:
+    """The modal QWindow that keeps input from this one, by Qt's own rules."""
+    newest = QtGui.QGuiApplication.modalWindow()
+    if newest is None:
+        return None
+    family = _owners(window)
+    modals = [each for each in QtGui.QGuiApplication.allWindows() if Window.isVisible(each) and Window.isModal(each)]
+    for modal in sorted(modals, key=lambda each: each is not newest):
+        if address_of(modal) in family:
+            return None
+        if Window.modality(modal) == Qt.WindowModality.ApplicationModal or _owners(modal)[-1] == family[-1]:
+            return modal
+    return None
+
+
+def _owners(window: Any) -> list[int]:
+    owner = parent_of(window) if not Window.isTopLevel(window) else pinned(Window.transientParent(window))
+    return [address_of(window), *([] if owner is None else _owners(owner))]

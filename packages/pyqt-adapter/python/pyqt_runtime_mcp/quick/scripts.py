@@ -1,0 +1,156 @@
+"""One copy of the Quick script for each engine, and the steps of its requests."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import sys
+from functools import cache, partial
+from typing import Any, Callable
+
+from ..dispatcher import Steps
+from ..errors import BridgeError, Json, gone
+from ..pictures import picture
+from ..qt import QtGui, address_of, is_alive
+from ..ui.registry import is_known, key_of
+from ..ui.turn import in_one_turn
+from . import native
+from .input import INPUTS
+from .questions import Host
+from .scenes import engine_of_window, is_of_widget, qml, quick_windows, top_window
+
+Bridge = Callable[[str, Json], Any]
+
+_SCRIPT_NAME = "qt-mcp-hub:quick-script.js"
+_tasks = itertools.count(1)
+# By the key of the engine, and by that of the window.
+_scripts: dict[str, Script] = {}
+_hosting: dict[str, Script] = {}
+
+
+@cache
+def _source() -> str:
+    with open(os.path.join(os.path.dirname(__file__), "script.js"), encoding="utf-8") as file:
+        return file.read()
+
+
+def _overlook(*_exception: object) -> None:
+    """PyQt aborts when a getter raises, unless the hook is another than Python's own."""
+
+
+class Script:
+    def __init__(self, engine: Any, bridge: Bridge) -> None:
+        self.prefix = f"{key_of(engine)}.q"
+        self._host = Host(engine, partial(_windows_of, self.prefix), bridge)
+        start = engine.evaluate(_source(), _SCRIPT_NAME)
+        self._run = (
+            start if start.isError() else start.call([engine.newQObject(self._host), qml().QJSValue(self.prefix)])
+        )
+        if not self._run.isCallable():
+            raise BridgeError("INTERNAL_ERROR", f"The Quick script did not start: {self._run.toString()}")
+
+    def is_running(self) -> bool:
+        return is_alive(self._host)
+
+    def _call(self, verb: str, task: int, request: str = "") -> str:
+        if not self.is_running():
+            raise gone()
+        value = qml().QJSValue
+        return str(self._run.call([value(verb), value(task), value(request)]).toString())
+
+    def _step(self, verb: str, task: int, request: str = "") -> Json:
+        hook = sys.excepthook
+        sys.excepthook = _overlook
+        try:
+            step: Json = json.loads(self._call(verb, task, request))
+        finally:
+            sys.excepthook = hook
+        return step
+
+    def answer(self, method: str, params: Json) -> Any:
+        """The result, or the steps that lead to it."""
+        task = next(_tasks) % 2**31
+        step = self._step("begin", task, json.dumps({"method": method, "params": params}))
+        return _result_of(step) if "reply" in step else self._steps(step, task)
+
+    def _steps(self, step: Json, task: int) -> Steps:
+        while "reply" not in step:
+            if "capture" in step:
+                self._call("drop", task)
+                return _capture(step["capture"])
+            step = yield from (in_one_turn(self._hurry(step, task)) if "hurry" in step else self._take(step, task))
+        return _result_of(step)
+
+    def _hurry(self, step: Json, task: int) -> Steps:
+        while "hurry" in step:
+            step = yield from self._take(step, task)
+        return step
+
+    def _take(self, step: Json, task: int) -> Steps:
+        """Returns the next step."""
+        if "wait" in step:
+            yield step["wait"] / 1000
+        elif "call" in step:
+            yield partial(self._call, "call", task)
+        else:
+            yield _input_call(step)
+        # Input may well end the engine, as a click on a Close button can.
+        return self._step("next", task) if self.is_running() else {"reply": {"ok": True, "result": {}}}
+
+
+def _result_of(step: Json) -> Any:
+    reply = step["reply"]
+    if not reply["ok"]:
+        raise BridgeError(**reply["error"])
+    return reply["result"]
+
+
+def _input_call(step: Json) -> Callable[[], object]:
+    kind = next(name for name in INPUTS if name in step)
+    window = _window_at(step[kind]["window"])
+    if window is None or top_window(window) is None:
+        return lambda: None
+    send, *arguments = INPUTS[kind](window, step[kind])
+    return partial(send, *arguments)
+
+
+def _window_at(address: str) -> Any:
+    return next((each for each in quick_windows() if f"{address_of(each):x}" == address), None)
+
+
+def _capture(address: str) -> Json:
+    window = _window_at(address)
+    if window is None:
+        raise gone()
+    image = native.grab_window(window)
+    if image.isNull():
+        raise BridgeError("NOT_ACTIONABLE", "The window drew no picture. Show it first.", reason="hidden")
+    return picture(image, QtGui.QWindow.width(window))
+
+
+def _windows_of(prefix: str) -> list[Any]:
+    script = script_with(prefix)
+    return [each for each in quick_windows() if _hosting.get(key_of(each)) is script]
+
+
+def script_with(key: str) -> Script | None:
+    return next((each for each in _scripts.values() if key.startswith(each.prefix)), None)
+
+
+def all_scripts(bridge: Bridge) -> list[Script]:
+    """Starts the script wherever a window has appeared."""
+    for table in (_scripts, _hosting):
+        for key in [key for key, script in table.items() if not is_known(key) or not script.is_running()]:
+            del table[key]
+    for window in quick_windows():
+        if key_of(window) in _hosting:
+            continue
+        engine = engine_of_window(window)
+        if engine is None and QtGui.QWindow.isVisible(window) and not is_of_widget(window):
+            engine = qml().QQmlEngine(window)
+        if engine is not None:
+            if key_of(engine) not in _scripts:
+                _scripts[key_of(engine)] = Script(engine, bridge)
+            _hosting[key_of(window)] = _scripts[key_of(engine)]
+    return list(_scripts.values())

@@ -1,0 +1,25 @@
+// Between keys and addresses, for a tool that sees objects by address.
+import { keyOfNode } from "./describe.ts";
+import type { Address } from "./host.ts";
+import { stages } from "./stages.ts";
+import { targetOf } from "./targets.ts";
+import { walk } from "./tree.ts";
+
+/** A popup's is that of the item that shows it. */
+export function addressOf({ key }: { key: string }): Address | null {
+  const { known, node, row } = targetOf(key);
+  return row ? null : (node?.known ?? known).address;
+}
+
+export function keysAt({ addresses }: { addresses: Address[] }): (string | null)[] {
+  const keys: Record<Address, string | null> = Object.create(null);
+  for (const address of addresses) keys[address] = null;
+  for (const stage of stages()) {
+    if (stage.known.address in keys) keys[stage.known.address] = stage.key;
+    walk(stage.root, (node) => {
+      for (const { address } of [node.known, node.subject]) if (address in keys) keys[address] = keyOfNode(node);
+      return true;
+    });
+  }
+  return addresses.map((address) => keys[address] ?? null);
+}

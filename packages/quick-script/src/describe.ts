@@ -1,0 +1,133 @@
+// Elements for items, windows, and objects that are in no scene.
+import type { Rect } from "@qt-mcp-hub/protocol";
+import { accessibleNameOf, labelOf, placeholderOf, repeats, textOf, tooltipOf } from "./captions.ts";
+import type { Element, WindowElement } from "./element.ts";
+import { keyOf } from "./keys.ts";
+import type { Known } from "./objects.ts";
+import { isClippedAway, isEmpty, overlaps, placeOf } from "./places.ts";
+import { numberOf, stringOf, Visibility, WindowType } from "./qt.ts";
+import { isPopupWindow, type Stage, stages } from "./stages.ts";
+import { chainOf, type Node } from "./tree.ts";
+
+const RIGHT_TO_LEFT = 1;
+const NOWHERE: Rect = { x: 0, y: 0, width: 0, height: 0 };
+const WINDOW_KINDS: Record<number, string> = { 3: "dialog", 5: "dialog", 9: "popup", 13: "tooltip", 15: "splash" };
+const STATES: Record<number, string> = {
+  [Visibility.minimized]: "minimized",
+  [Visibility.maximized]: "maximized",
+  [Visibility.fullScreen]: "fullscreen",
+};
+
+export function keyOfNode(node: Node): string {
+  return keyOf(node.subject, node.isPopup ? "" : placeOf(node).slot);
+}
+
+function isMirrored(label: Node, stage: Stage | undefined): boolean {
+  const direction = label.parent?.item.effectiveLayoutDirection;
+  if (direction !== undefined) return direction === RIGHT_TO_LEFT;
+  for (const known of [...chainOf(label).map((each) => each.known), stage?.known]) {
+    const mirroring = known?.attached("QQuickLayoutMirroringAttached");
+    if (mirroring && (known === label.known || mirroring.childrenInherit)) return mirroring.enabled === true;
+  }
+  return false;
+}
+
+/** The window that something belongs to while it is in none. */
+function homeOf(known: Known): string {
+  const all = stages().filter((stage) => !isPopupWindow(stage));
+  return (all.find(({ windowKey }) => windowKey === known.windowKey) ?? all[0])?.windowKey ?? known.windowKey;
+}
+
+export function describe(node: Node, stage: Stage | undefined): Element {
+  const { item, object, subject, role } = node;
+  const { rect, room, visible } = placeOf(node);
+  const windowKey = stage ? stage.windowKey : homeOf(subject);
+  subject.windowKey = windowKey;
+  const element: Element = {
+    key: keyOfNode(node),
+    parent_key: node.holder ? keyOfNode(node.holder) : (stage?.key ?? windowKey),
+    window_key: windowKey,
+    role,
+    class_name: subject.type.name,
+    visible,
+    enabled: item.enabled !== false && stage?.widget?.enabled !== false,
+    rect: stage?.widget ? { ...rect, x: rect.x + stage.offset.x, y: rect.y + stage.offset.y } : rect,
+  };
+  const add = (field: "object_name" | "text" | "label" | "placeholder" | "tooltip" | "source", text: string): void => {
+    if (text) element[field] = text;
+  };
+  add("object_name", subject.name());
+  add("text", textOf(node));
+  add("label", labelOf(node));
+  add("placeholder", placeholderOf(node));
+  add("tooltip", tooltipOf(node));
+  add("source", node.known.source());
+  const accessibleName = accessibleNameOf(node);
+  if (accessibleName) element.accessible_name = accessibleName;
+  if (visible && !isEmpty(rect) && !overlaps(rect, room)) element.offscreen = true;
+  if (visible && isClippedAway(node)) element.clipped_away = true;
+  if (role === "label" && isMirrored(node, stage)) element.right_to_left = true;
+  if (item.activeFocus) element.focused = true;
+  if (node.view?.is.QQuickTreeView && item.hasChildren && item.isTreeNode) element.expanded = item.expanded === true;
+  node.kind.state?.(object, element);
+  return element;
+}
+
+/** A closed popup, or an action. */
+export function describeLoose(known: Known): Element {
+  const { object, type } = known;
+  const windowKey = homeOf(known);
+  const element: Element = {
+    key: keyOf(known),
+    parent_key: windowKey,
+    window_key: windowKey,
+    role: type.kind.role,
+    class_name: type.name,
+    object_name: known.name() || undefined,
+    text: type.kind.text?.(object) || undefined,
+    visible: false,
+    enabled: object.enabled !== false,
+    rect: NOWHERE,
+  };
+  type.kind.state?.(object, element);
+  return element;
+}
+
+export function describeWindow({ window, known, key, shown }: Stage): WindowElement {
+  const modal = window.modality !== 0;
+  const owned = Boolean(window.transientParent);
+  const plainKind = modal ? "dialog" : owned ? "window" : "main";
+  const kind = WINDOW_KINDS[window.flags & WindowType.mask] ?? plainKind;
+  return {
+    key,
+    window_key: key,
+    role: kind === "dialog" ? "dialog" : "window",
+    class_name: known.type.name,
+    object_name: known.name() || undefined,
+    // A GammaRay probe adds this to every title.
+    text: stringOf(window.title).replace(/ ?\(Injected by GammaRay\)/g, "") || undefined,
+    visible: shown,
+    enabled: true,
+    rect: { x: 0, y: 0, width: window.width, height: window.height },
+    kind,
+    modal,
+    owned: owned || undefined,
+    active: window.active === true,
+    position: { x: window.x, y: window.y },
+    state: STATES[window.visibility] ?? "normal",
+    minimum_size: { width: numberOf(window.minimumWidth), height: numberOf(window.minimumHeight) },
+    maximum_size: { width: numberOf(window.maximumWidth), height: numberOf(window.maximumHeight) },
+  };
+}
+
+/** The window, or the widget that shows it. */
+export function describeStage(stage: Stage): Element {
+  return stage.widget ?? describeWindow(stage);
+}
+
+/** The element that an item is, or is part of. */
+export function describeAround(node: Node | undefined, stage: Stage): Element {
+  let listed = node?.listed ? node : node?.holder;
+  if (listed && repeats(listed)) listed = listed.holder;
+  return listed ? describe(listed, stage) : describeStage(stage);
+}

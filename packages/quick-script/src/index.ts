@@ -1,0 +1,131 @@
+// The script's entry: the table of wire methods, and the tasks that run them step by step.
+import { actions, triggerAction } from "./actions.ts";
+import { addressOf, keysAt } from "./addresses.ts";
+import { choices, choose } from "./choices.ts";
+import { elementAt } from "./hit.ts";
+import type { Host, Reply, Run, Step } from "./host.ts";
+import { focus, focused, pressKey, typeText } from "./keyboard.ts";
+import { layout, sizing } from "./layouts.ts";
+import { actOnModel } from "./model-acts.ts";
+import { readModel } from "./models.ts";
+import { hideOverlay, showOverlay } from "./overlay.ts";
+import { click, drag, hover, wheel } from "./pointer.ts";
+import { finishEdit, properties, setProperty } from "./properties.ts";
+import { ancestors, element, query, readText } from "./query.ts";
+import { reach } from "./reach.ts";
+import { Failure, type Steps, session, unsupported } from "./session.ts";
+import { drainSignals, signals, watchSignal } from "./signals.ts";
+import { forgetStages } from "./stages.ts";
+import { capture, changeWindow, windows } from "./windows.ts";
+
+/** The host has checked the parameters. A method returns its result, or the steps that lead to it. */
+const METHODS: Readonly<Record<string, (params: never) => unknown>> = {
+  windows,
+  query,
+  element,
+  ancestors,
+  element_at: elementAt,
+  read_text: readText,
+  properties,
+  set_property: setProperty,
+  finish_edit: finishEdit,
+  reach,
+  click,
+  hover,
+  wheel,
+  drag,
+  focus,
+  focused,
+  press_key: pressKey,
+  type_text: typeText,
+  change_window: changeWindow,
+  capture,
+  choices,
+  choose,
+  read_model: readModel,
+  act_on_model: actOnModel,
+  actions,
+  trigger_action: triggerAction,
+  signals,
+  watch_signal: watchSignal,
+  drain_signals: drainSignals,
+  layout,
+  sizing,
+  show_overlay: showOverlay,
+  hide_overlay: hideOverlay,
+  address_of: addressOf,
+  keys_at: keysAt,
+};
+
+interface Task {
+  id: number;
+  steps: Steps<unknown>;
+  call?: () => void;
+}
+
+let tasks: Task[] = [];
+
+function drop(id: number): void {
+  tasks = tasks.filter((task) => task.id !== id);
+}
+
+function failure(error: unknown): Reply {
+  if (error instanceof Failure) return { ok: false, error };
+  const { stack = "" } = error as { stack?: string };
+  const message = `The Quick script failed: ${error} (${stack.split("\n").slice(0, 4).join(", ")})`;
+  return { ok: false, error: { code: "INTERNAL_ERROR", message: message.slice(0, 1_000) } };
+}
+
+function success(result: unknown): Step {
+  return { reply: { ok: true, result: result === undefined ? {} : result } };
+}
+
+function advance(task: Task): Step {
+  const { done, value } = task.steps.next();
+  if (done) return success(value);
+  if (typeof value !== "function") return value;
+  task.call = value;
+  return { call: true };
+}
+
+function begin(id: number, request: string): Step {
+  const { method, params } = JSON.parse(request) as { method: string; params: never };
+  const handler = Object.keys(METHODS).includes(method) ? METHODS[method] : undefined;
+  if (!handler) throw unsupported(`Qt Quick has nothing that ${method} could act on.`);
+  const result = handler(params) as Steps<unknown> | null | undefined;
+  if (typeof result?.next !== "function") return success(result);
+  const task = { id, steps: result };
+  tasks.push(task);
+  return advance(task);
+}
+
+function stepOf(verb: Parameters<Run>[0], id: number, request: string): Step | undefined {
+  if (verb === "begin") return begin(id, request);
+  const task = tasks.find((each) => each.id === id);
+  if (verb === "drop") drop(id);
+  else if (verb === "call") task?.call?.();
+  else if (task) return advance(task);
+  else throw new Error(`There is no task ${id}.`);
+  return undefined;
+}
+
+const run: Run = (verb, id, request = "") => {
+  // The script's own question to the bridge may come back to it, and nothing has changed meanwhile.
+  const inner = session.askingBridge;
+  if (!inner) session.moment++;
+  let step: Step | undefined;
+  try {
+    step = stepOf(verb, id, request);
+  } catch (error) {
+    step = { reply: failure(error) };
+  }
+  if (step && "reply" in step) drop(id);
+  if (!inner) forgetStages();
+  return JSON.stringify(step ?? null);
+};
+
+export function start(host: Host, prefix: string): Run {
+  session.host = host;
+  session.prefix = prefix;
+  return run;
+}

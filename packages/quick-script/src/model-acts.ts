@@ -1,0 +1,111 @@
+// Acting on a row of a view, as far as a person could.
+import { DataRole, type Path } from "./data.ts";
+import { keyOfNode } from "./describe.ts";
+import { FIELDS } from "./kinds.ts";
+import { checkBoxIn, requireRow, viewOf } from "./models.ts";
+import { clickWhenReady, type Outcome } from "./pointer.ts";
+import { has, invoke, numberOf } from "./qt.ts";
+import { bringIntoView, requireAvailable } from "./reach.ts";
+import { delegateFor, lineOf } from "./rows.ts";
+import { enter, Failure, refused, type Steps, unsupported } from "./session.ts";
+import { type Sheet, sheetOf } from "./sheet.ts";
+import { nextFrame, type Stage, settle } from "./stages.ts";
+import { targetFor } from "./targets.ts";
+import { type Node, nodesIn } from "./tree.ts";
+
+const KINDS = ["select", "scroll", "expand", "collapse", "edit", "check"];
+const EDITABLE = 2;
+
+interface Act {
+  key: string;
+  path: number[];
+  kind: string;
+  column?: number;
+  value?: unknown;
+}
+
+function sheetWith(key: string, path: Path): Sheet {
+  const sheet = sheetOf(viewOf(key).node);
+  requireRow(sheet, path);
+  return sheet;
+}
+
+function* setExpanded(key: string, stage: Stage, path: Path, expanded: boolean): Steps {
+  const sheet = sheetWith(key, path);
+  const [{ item }, line] = [sheet.view, lineOf(sheet, path)];
+  if (line < 0) throw refused("hidden", "The row above it did not open.");
+  if (invoke<boolean>(item, "isExpanded", line) === expanded) return;
+  yield* enter(() => invoke(item, expanded ? "expand" : "collapse", line));
+  yield* nextFrame(stage);
+}
+
+/** A field in the delegate, which may be hidden or not loaded until it is needed, or the table's own editor. */
+function hasEditor(sheet: Sheet, delegate: Node, path: Path, column: number): boolean {
+  const isEditor = ({ kind, item, is }: Node): boolean =>
+    is.QQuickLoader ? !item.item : FIELDS.includes(kind.role) && item.enabled && !item.readOnly;
+  if (nodesIn(delegate, isEditor).length > 0) return true;
+  const { items } = sheet.data;
+  if (!delegate.known.attached("QQuickTableViewAttached")?.editDelegate || !sheet.view.item.editTriggers) return false;
+  return (
+    !items ||
+    !has(items.model, "flags") ||
+    (invoke<number>(items.model, "flags", items.index(path, column)) & EDITABLE) !== 0
+  );
+}
+
+function converted(value: unknown, like: unknown): unknown {
+  if (typeof like === "string") return typeof value === "string" ? value : JSON.stringify(value);
+  if (typeof like === "boolean" && /^(true|false)$/.test(String(value))) return String(value) === "true";
+  if (typeof like === "number" && String(value).trim() !== "" && Number.isFinite(Number(value))) return Number(value);
+  if (typeof like !== "number" && typeof like !== "boolean") return value;
+  throw new Failure("INVALID_ARGUMENT", `The cell holds a ${typeof like}, and that value cannot be made into one.`);
+}
+
+function* edit({ key, path, column = 0, value }: Act, delegate: Node): Steps {
+  const sheet = sheetWith(key, path);
+  const { items, tabular, headers } = sheet.data;
+  if (!items)
+    throw unsupported(
+      "This model is a plain list, which only the application can change. Use the controls in its row.",
+    );
+  if (column >= headers.length || !hasEditor(sheet, delegate, path, tabular ? column : 0)) {
+    throw refused("read_only", "The cell has no editor, so no person could change it.");
+  }
+  const index = items.index(path, tabular ? column : 0);
+  const role = tabular ? DataRole.edit : numberOf(items.roles[headers[column] ?? ""]);
+  const wanted = converted(value, sheet.data.row(path)(column));
+  yield* enter(() => {
+    if (!items.write(index, wanted, role)) throw new Failure("INVALID_ARGUMENT", "The model refused that value.");
+  });
+}
+
+export function* actOnModel(act: Act): Steps<Outcome> {
+  const { key, path, kind, column = 0 } = act;
+  if (!KINDS.includes(kind)) throw new Failure("INVALID_ARGUMENT", `kind must be one of ${KINDS.join(", ")}.`);
+  const target = viewOf(key);
+  const { is } = target.node;
+  const stage = requireAvailable(target);
+  requireRow(sheetOf(target.node), path);
+  if (is.QQuickComboBox) throw unsupported("Use qt_select_combobox for a combo box.");
+  for (let length = 1; length < path.length; length++) yield* setExpanded(key, stage, path.slice(0, length), true);
+  if (kind === "expand" || kind === "collapse") {
+    if (!is.QQuickTreeView) throw unsupported("Only the rows of a tree expand and collapse.");
+    yield* setExpanded(key, stage, path, kind === "expand");
+    return {};
+  }
+  const sheet = sheetWith(key, path);
+  const cell = { line: lineOf(sheet, path), column: sheet.columns > 1 ? column : 0 };
+  const delegate = yield* delegateFor(sheet.view, stage, cell);
+  if (kind === "select") return yield* clickWhenReady(delegate);
+  yield* bringIntoView(keyOfNode(delegate), { evenDisabled: true });
+  if (kind === "scroll") return {};
+  requireAvailable(targetFor(delegate.known));
+  if (kind === "edit") {
+    yield* edit(act, delegate);
+    yield* settle(stage.window);
+    return {};
+  }
+  const box = checkBoxIn(delegate);
+  if (!box) throw refused("read_only", "The cell has no check box.");
+  return box.item.checked === (act.value === true) ? {} : yield* clickWhenReady(box);
+}

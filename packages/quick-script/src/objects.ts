@@ -1,0 +1,130 @@
+// What the host has told about an object. It is kept on the object's wrapper, so that it ends with the object.
+// A Map or WeakMap would not do: the engine searches those from end to end.
+import type { Role } from "@qt-mcp-hub/protocol";
+import type { Address, QObject, Questions } from "./host.ts";
+import { DELEGATE_ROLES, GENERIC, KINDS, type Kind } from "./kinds.ts";
+import { isAlive, stringOf } from "./qt.ts";
+import { ask, gone, related } from "./session.ts";
+
+export interface Type {
+  /** As people know it. */
+  readonly name: string;
+  readonly classes: readonly string[];
+  /** Has each class that it inherits. */
+  readonly is: Readonly<Record<string, true>>;
+  readonly kind: Kind;
+  readonly delegateRole: Role | undefined;
+  members?: ReturnType<Questions["members"]>;
+}
+
+const KNOWN = Symbol("known");
+const QT_OWN_FILE = /\/QtQuick\/(Controls|Dialogs|Templates|NativeStyle)(\.2)?\//;
+/** For an object with no id, Qt names any property of the enclosing component that points to it. */
+const NOT_IDS = /^(activeFocus(Item|Control)|contentItem|background|currentItem|parent|item|popup)$/;
+const types: Record<string, Type> = Object.create(null);
+
+/** `Text` for `QQuickText`, `Button` for `Button_QMLTYPE_7`. Other C++ classes keep their names. */
+export function shortName(className: string): string {
+  return className
+    .replace(/_QML(TYPE)?_\d+.*$/, "")
+    .replace(/^QQuick(?=[A-Z])(?!Widget|View)/, "")
+    .replace(/QmlImpl$/, "");
+}
+
+function typeOf(object: QObject, className: string): Type {
+  let type = types[className];
+  if (!type) {
+    const classes = ask("classes", object);
+    const is: Record<string, true> = Object.create(null);
+    for (const name of classes) is[name] = true;
+    const nearest = <T>(table: Readonly<Record<string, T>>) => classes.map((name) => table[name]).find(Boolean);
+    const kind = nearest(KINDS) ?? GENERIC;
+    type = { name: shortName(className), classes, is, kind, delegateRole: nearest(DELEGATE_ROLES) };
+    types[className] = type;
+  }
+  return type;
+}
+
+function pathOf(url: string): string {
+  if (!url.startsWith("file://")) return url;
+  const path = url.slice("file://".length).replace(/^\/(?=[A-Za-z]:)/, "");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+export class Known {
+  readonly type: Type;
+  readonly address: Address;
+  readonly file: string | null;
+  /** It is declared in one of Qt's own QML files. */
+  readonly qtOwn: boolean;
+  /** The script must not refer to it from outside, which would keep it alive. */
+  collectable: boolean;
+  key = "";
+  /** The rows that the reusable delegates around it showed when it got its key. */
+  slot = "";
+  /** Of the window that it was last seen in. */
+  windowKey = "";
+  private ownId: string | undefined = undefined;
+  private ownSource: string | undefined = undefined;
+  private ownHelpers: Known[] | undefined = undefined;
+
+  constructor(readonly object: QObject) {
+    const identity = ask("identity", object);
+    this.type = typeOf(object, identity.class_name);
+    this.address = identity.address;
+    this.file = identity.file;
+    this.qtOwn = QT_OWN_FILE.test(identity.file ?? "");
+    this.collectable = identity.collectable;
+  }
+
+  /** The objectName, else the QML id. */
+  name(): string {
+    const given = stringOf(this.object.objectName);
+    if (given) return given;
+    this.ownId ??= this.qtOwn || this.file === null ? "" : ask("id", this.object).replace(NOT_IDS, "");
+    return this.ownId;
+  }
+
+  /** `file:line` of an item's declaration. */
+  source(): string {
+    if (this.ownSource === undefined) {
+      const line = this.file && !this.qtOwn ? ask("line", this.object) : -1;
+      this.ownSource = line < 0 ? "" : pathOf(this.file ?? "") + (line > 0 ? `:${line}` : "");
+    }
+    return this.ownSource;
+  }
+
+  /** Its QObject children that are no items, as they were at the first asking. */
+  helpers(): Known[] {
+    this.ownHelpers ??= related("helpers", this.object).filter(isAlive).map(know);
+    return this.ownHelpers;
+  }
+
+  /** Reading `item.Accessible` or the like would make the attached object where there is none. */
+  attached(className: string): QObject | undefined {
+    return this.helpers().find(({ type }) => type.is[className])?.object;
+  }
+
+  members(): NonNullable<Type["members"]> {
+    this.type.members ??= ask("members", this.object);
+    return this.type.members;
+  }
+
+  inherits(wanted: string): boolean {
+    return this.type.is[wanted] ?? this.type.classes.some((name) => shortName(name) === wanted);
+  }
+}
+
+export function know(object: QObject): Known {
+  let known = object[KNOWN] as Known | undefined;
+  if (!known) {
+    if (!isAlive(object)) throw gone();
+    known = new Known(object);
+    object[KNOWN] = known;
+  }
+  return known;
+}

@@ -1,0 +1,67 @@
+// What belongs to a window but is not in its scene: closed popups, what is in them, and actions.
+import type { QObject } from "./host.ts";
+import { type Known, know } from "./objects.ts";
+import { type Item, invoke, isAlive, isObject, listOf, numberOf, range } from "./qt.ts";
+import type { Stage } from "./stages.ts";
+import { type Node, nodeOf, walk } from "./tree.ts";
+
+export interface Belongings {
+  popups: Known[];
+  actions: Known[];
+  /** Every item but decorations, in the scene or in a closed popup. */
+  nodes: Node[];
+}
+
+const SEEN = Symbol("seen");
+let searches = 0;
+
+export function entriesOf(menu: QObject): Item[] {
+  return range(numberOf(menu.count))
+    .map((index) => invoke<Item | null>(menu, "itemAt", index))
+    .filter((item) => item !== null && item !== undefined);
+}
+
+/** Of a window, an item or a popup. */
+export function belongingsOf(start: readonly Known[]): Belongings {
+  const found: Belongings = { popups: [], actions: [], nodes: [] };
+  const search = ++searches;
+  const isNew = (object: QObject): boolean => {
+    if (object[SEEN] === search) return false;
+    object[SEEN] = search;
+    return true;
+  };
+  function visitNode(node: Node): boolean {
+    if (node.decoration || !isNew(node.item)) return false;
+    found.nodes.push(node);
+    const { item, known, is } = node;
+    if (node.isPopup) visit(node.object);
+    if (is.QQuickAbstractButton) visit(item.action);
+    if (is.QQuickMenuBarItem) visit(item.menu);
+    if (is.QQuickMenuItem) visit(item.subMenu);
+    if (known.qtOwn) return true;
+    if (is.QQuickLoader && !(isObject(item.item) && know(item.item).type.is.QQuickItem)) visit(item.item);
+    listOf(item.resources).forEach(visit);
+    if (known.file !== null) for (const helper of known.helpers()) visit(helper.object);
+    return true;
+  }
+  function visit(object: unknown): void {
+    if (!isObject(object) || !isAlive(object)) return;
+    const known = know(object);
+    const { is } = known.type;
+    if (is.QQuickItem) walk(nodeOf(object as Item), visitNode);
+    // A window has belongings of its own.
+    if (is.QQuickItem || (is.QWindow && !start.includes(known)) || !isNew(object)) return;
+    if (is.QQuickAction) found.actions.push(known);
+    if (is.QQuickPopup) {
+      found.popups.push(known);
+      (is.QQuickMenu ? entriesOf(object) : listOf(object.contentData as ArrayLike<QObject>)).forEach(visit);
+    }
+    if (known.file !== null || is.QWindow) for (const helper of known.helpers()) visit(helper.object);
+  }
+  for (const { object } of start) visit(object);
+  return found;
+}
+
+export function belongingsOfStage({ known, root }: Stage): Belongings {
+  return belongingsOf([root.known, known]);
+}

@@ -1,0 +1,81 @@
+// Qt properties.
+import { MASK } from "@qt-mcp-hub/protocol";
+import type { Declaration } from "./host.ts";
+import { editorText, isPassword } from "./kinds.ts";
+import { type Known, shortName } from "./objects.ts";
+import { has, invoke, numberOf } from "./qt.ts";
+import { masker } from "./secrets.ts";
+import { enter, Failure, type Steps, write } from "./session.ts";
+import { settle } from "./stages.ts";
+import { elementOf, targetOf } from "./targets.ts";
+import { MAX_CHARACTERS, withRest } from "./text.ts";
+import { enumName, toJson } from "./values.ts";
+
+const SECRET = ["text", "displayText", "selectedText", "preeditText"];
+/** Qt makes the object behind each of these when it is first read, and all that could be told of it is its class. */
+const MADE_ON_READING = ["anchors", "layer", "popup", "screen", "palette", "textDocument", "overlay"];
+
+interface Property {
+  name: string;
+  type: string;
+  value: unknown;
+  writable: boolean;
+}
+
+/** A subclass may declare a property again, and then its declaration counts. */
+function declarationsOf(known: Known): Declaration[] {
+  const byName: Record<string, Declaration> = Object.create(null);
+  for (const declaration of known.members().properties) byName[declaration.name] = declaration;
+  return Object.keys(byName).map((name) => byName[name] as Declaration);
+}
+
+function read({ object, type: { is } }: Known, declaration: Declaration, mask: (text: string) => string): unknown {
+  const { name, type } = declaration;
+  if (MADE_ON_READING.includes(name) && /^QQuick\w+\*$/.test(type)) return `<${shortName(type.slice(0, -1))}>`;
+  if (type === "QQuickAnchorLine") return "<AnchorLine>";
+  if (name === "text" && is.QQuickTextEdit && numberOf(object.length) > MAX_CHARACTERS) {
+    return withRest(mask(editorText(object, 0, MAX_CHARACTERS)), numberOf(object.length));
+  }
+  const value = object[name];
+  if (value && SECRET.includes(name) && isPassword(object)) return MASK;
+  if (declaration.keys && typeof value === "number") return enumName(declaration, value);
+  if (name === "title" && is.QWindow) return mask(String(value).replace(/ ?\(Injected by GammaRay\)/g, ""));
+  return toJson(value, mask);
+}
+
+export function properties({ key, names }: { key: string; names?: string[] }): Property[] {
+  const target = targetOf(key);
+  const wanted = ({ name }: { name: string }): boolean => names?.includes(name) ?? true;
+  if (target.row) {
+    const { text = "", enabled, visible } = elementOf(target);
+    return [
+      { name: "text", type: "QString", value: text, writable: false },
+      { name: "enabled", type: "bool", value: enabled, writable: false },
+      { name: "visible", type: "bool", value: visible, writable: false },
+    ].filter(wanted);
+  }
+  const mask = masker();
+  return declarationsOf(target.known)
+    .filter(wanted)
+    .map((declaration) => {
+      const { name, type, writable } = declaration;
+      return { name, type, value: read(target.known, declaration, mask), writable };
+    });
+}
+
+export function* setProperty({ key, name, value }: { key: string; name: string; value: unknown }): Steps {
+  const { known, stage, row } = targetOf(key);
+  if (row) throw new Failure("INVALID_ARGUMENT", "This row is scrolled away and has no item. Scroll to it first.");
+  yield* enter(() => write(known.object, name, value));
+  yield* settle(stage?.window);
+}
+
+/** Emits what a slider or spin box emits only when a person has changed it. */
+export function* finishEdit({ key }: { key: string }): Steps {
+  const { known, stage } = targetOf(key);
+  const { object, type } = known;
+  const signal = type.kind.role === "slider" ? "moved" : "valueModified";
+  if (!["slider", "spinbox"].includes(type.kind.role) || !has(object, signal)) return;
+  yield* enter(() => invoke(object, signal));
+  yield* settle(stage?.window);
+}

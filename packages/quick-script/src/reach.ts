@@ -1,0 +1,202 @@
+// Whether a person's input would arrive at an element, and where to aim it.
+import { intersection, type Point, type Rect } from "@qt-mcp-hub/protocol";
+import { describe, describeAround, keyOfNode } from "./describe.ts";
+import type { Element, Obstacle } from "./element.ts";
+import { hasPoint, hitTest } from "./hit.ts";
+import { INTERACTIVE } from "./kinds.ts";
+import { contains, isEmpty, overlaps, placeOf, rectOf } from "./places.ts";
+import { Button, numberOf } from "./qt.ts";
+import { ask, askBridge, type Failure, refused, type Steps, write } from "./session.ts";
+import { firstFrames, grabsInput, isPopupWindow, nextFrame, openPopups, type Stage, stages } from "./stages.ts";
+import { elementOf, scrolledTo, type Target, targetOf } from "./targets.ts";
+import { chainOf, type Node } from "./tree.ts";
+
+/** The centre first, then what a partial cover or a turn may have left. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.2, 0.5],
+  [0.8, 0.5],
+  [0.5, 0.2],
+  [0.5, 0.8],
+] as const;
+
+/** Either a point in the scene or an obstacle. */
+export interface Aim {
+  point?: Point;
+  obstacle?: Obstacle;
+}
+
+export interface Approach {
+  position?: Point;
+  button?: number;
+  /** A pointer may rest on what is disabled. */
+  evenDisabled?: boolean;
+}
+
+function modalWindowOver({ window }: Stage): Element | undefined {
+  const address = ask("blocker", window);
+  if (address === null) return undefined;
+  const stage = stages().find(({ known }) => known.address === address);
+  const popup = stage && isPopupWindow(stage) ? openPopups(stage)[0] : undefined;
+  if (popup) return describe(popup, stage);
+  const [key] = askBridge<(string | null)[]>("keys_at", { addresses: [address] });
+  return key ? askBridge<Element>("element", { key }) : undefined;
+}
+
+/** The topmost modal popup, unless the item is in it or in a popup above it. */
+function modalPopupOver(stage: Stage, node: Node | undefined): Element | undefined {
+  const inside = chainOf(node).find(({ isPopup }) => isPopup);
+  for (const popup of openPopups(stage).reverse()) {
+    if (popup === inside) return undefined;
+    // Keys for the window are how a menu is used.
+    if (popup.object.modal && (node || !popup.is.QQuickMenu)) return describe(popup, stage);
+  }
+  return undefined;
+}
+
+/** What keeps every kind of input from it. */
+export function barrier({ node, stage }: Target, evenDisabled = false): Obstacle | undefined {
+  if (!stage) return { kind: "hidden" };
+  const blame = (isAtFault: (node: Node) => boolean): Element =>
+    describeAround(chainOf(node).filter(isAtFault).pop(), stage);
+  if (!stage.shown || (node && !placeOf(node).visible)) {
+    return { kind: "hidden", by: blame((each) => !placeOf(each).visible) };
+  }
+  const window = modalWindowOver(stage);
+  if (window) return { kind: "modal", by: window };
+  if (!evenDisabled && (stage.widget?.enabled === false || (node && !node.item.enabled))) {
+    return { kind: "disabled", by: blame(({ item }) => !item.enabled) };
+  }
+  const popup = isPopupWindow(stage) && !node ? undefined : modalPopupOver(stage, node);
+  return popup && { kind: "modal", by: popup };
+}
+
+/** How far a viewport must scroll to have a span in its middle, or 0 if the span is seen whole. */
+function scrollNeeded(start: number, length: number, room: number): number {
+  const middle = start + length / 2;
+  const seen = length > room ? middle >= 0 && middle < room : start >= -0.5 && start + length <= room + 0.5;
+  return seen ? 0 : middle - room / 2;
+}
+
+/** Scrolls the innermost Flickable that has to. Returns whether one moved. */
+function scrollOnce({ item, parent }: Node, position: Point | undefined): boolean {
+  for (const { item: area, is, parent: owner } of chainOf(parent)) {
+    // No person can turn the pages of such a SwipeView.
+    if (!is.QQuickFlickable || (owner?.is.QQuickSwipeView && !area.interactive)) continue;
+    const at = position && item.mapToItem(area, position.x, position.y);
+    const rect: Rect = at ? { x: at.x, y: at.y, width: 1, height: 1 } : rectOf(item, area);
+    let moved = false;
+    for (const [axis, size, before, after, room, by] of [
+      ["X", "Width", "leftMargin", "rightMargin", area.width, scrollNeeded(rect.x, rect.width, area.width)],
+      ["Y", "Height", "topMargin", "bottomMargin", area.height, scrollNeeded(rect.y, rect.height, area.height)],
+    ] as const) {
+      const [now, origin] = [numberOf(area[`content${axis}`]), numberOf(area[`origin${axis}`])];
+      const most = origin + numberOf(area[`content${size}`]) + numberOf(area[after]) - room;
+      const wanted = Math.max(origin - numberOf(area[before]), Math.min(most, Math.round(now + by)));
+      if (by === 0 || (wanted - now) * Math.sign(by) < 1) continue;
+      write(area, `content${axis}`, wanted);
+      moved = true;
+    }
+    if (moved) return true;
+  }
+  return false;
+}
+
+/** The target of a key, scrolled into view if a person could. */
+export function* bringIntoView(key: string, { position, evenDisabled }: Approach): Steps<Target> {
+  yield* firstFrames();
+  let target = yield* scrolledTo(key);
+  const own = target.node ? keyOfNode(target.node) : key;
+  for (let scrolls = chainOf(target.node).length; scrolls > 0 && !target.row; scrolls--) {
+    const { node, stage } = target;
+    if (!node || !stage || barrier(target, evenDisabled) || !scrollOnce(node, position)) break;
+    yield* nextFrame(stage);
+    target = targetOf(target.known.key === own ? own : key);
+  }
+  return target;
+}
+
+/** While these move, a press only stops them, or is ignored. */
+function moverAround({ parent }: Node): Node | undefined {
+  return chainOf(parent).find(
+    ({ is, item }) => (is.QQuickFlickable && item.moving) || (is.QQuickStackView && item.busy),
+  );
+}
+
+/** What lies over the scene from outside: a popup that is a window, or widgets. */
+function outerObstacle(stage: Stage, node: Node | undefined, point: Point): Obstacle | undefined {
+  const grabber = grabsInput(stage) || node?.is.QQuickMenuBarItem ? undefined : stages().find(grabsInput);
+  if (grabber) return { kind: "covered", by: describeAround(openPopups(grabber)[0], grabber) };
+  if (!stage.widget) return undefined;
+  const position = { x: Math.floor(point.x), y: Math.floor(point.y) };
+  return askBridge<{ obstacle?: Obstacle }>("reach", { key: stage.key, position }).obstacle;
+}
+
+function spotsOn(node: Node, position: Point | undefined): Point[] {
+  const { rect, room } = placeOf(node);
+  if (position) {
+    const { x, y } = node.item.mapToItem(null, position.x, position.y);
+    return contains(room, { x, y }) ? [{ x, y }] : [];
+  }
+  const seen = intersection(rect, room);
+  if (!seen) return [];
+  const whole = (value: number, length: number): number => (length >= 8 ? Math.floor(value) : value);
+  return SPOTS.map(([x, y]) => ({
+    x: whole(seen.x + seen.width * x, seen.width),
+    y: whole(seen.y + seen.height * y, seen.height),
+  })).filter((point) => hasPoint(node.item, point));
+}
+
+function aimAtItem(node: Node, stage: Stage, { position, button = Button.left }: Approach): Aim {
+  const { rect } = placeOf(node);
+  if (isEmpty(rect)) return { obstacle: { kind: "empty" } };
+  const spots = spotsOn(node, position);
+  if (spots.length === 0) {
+    const clipper = chainOf(node.parent).filter((each) => !overlaps(rect, placeOf(each).inner));
+    return { obstacle: { kind: "offscreen", by: describeAround(clipper.pop(), stage) } };
+  }
+  let cover = moverAround(node);
+  let second: Point | undefined;
+  for (const point of cover ? [] : spots) {
+    const hit = hitTest(node, stage, point, button);
+    // The middle of a row may be a button that does something else.
+    if (!hit.cover && !(hit.inner && INTERACTIVE.includes(node.role))) return { point };
+    if (hit.cover) cover ??= hit.cover;
+    else second ??= point;
+  }
+  return second ? { point: second } : { obstacle: { kind: "covered", by: describeAround(cover, stage) } };
+}
+
+/** Where a pointer would arrive at a target now. */
+export function aim(target: Target, how: Approach): Aim {
+  const { node, stage } = target;
+  const blocked = barrier(target, how.evenDisabled);
+  if (blocked || !stage) return { obstacle: blocked };
+  const middle = { x: Math.floor(stage.window.width / 2), y: Math.floor(stage.window.height / 2) };
+  // The widgets around a scene may have to scroll before any of it shows.
+  if (stage.widget?.offscreen) return { obstacle: outerObstacle(stage, node, middle) ?? { kind: "offscreen" } };
+  const found = node ? aimAtItem(node, stage, how) : { point: how.position ?? middle };
+  const obstacle = found.point && outerObstacle(stage, node, found.point);
+  return obstacle ? { obstacle } : found;
+}
+
+export function refusal(target: Target, { kind, by }: Obstacle): Failure {
+  const { role, key } = elementOf(target);
+  const name = by?.text ?? by?.object_name;
+  const cause = by && by.key !== key ? ` because of ${by.class_name}${name ? ` ${JSON.stringify(name)}` : ""}` : "";
+  const state = kind === "modal" ? "blocked by a modal window" : kind;
+  return refused(kind, `The ${role} is ${state}${cause}. Clear that, then retry.`);
+}
+
+/** Returns its stage. */
+export function requireAvailable(target: Target): Stage {
+  const obstacle = barrier(target);
+  if (obstacle || !target.stage) throw refusal(target, obstacle ?? { kind: "hidden" });
+  return target.stage;
+}
+
+export function* reach(given: { key: string; input?: string; position?: Point }): Steps<object> {
+  const target = yield* bringIntoView(given.key, given);
+  const obstacle = given.input === "keyboard" ? barrier(target) : aim(target, given).obstacle;
+  return { element: elementOf(target), obstacle };
+}

@@ -1,0 +1,131 @@
+// Qt Quick's windows.
+import type { Point } from "@qt-mcp-hub/protocol";
+import type { Element } from "./element.ts";
+import { keyOf } from "./keys.ts";
+import { type Known, know } from "./objects.ts";
+import { invoke, isAlive, type QuickWindow, Visibility, WindowType } from "./qt.ts";
+import { ask, askBridge, related, type Steps, session, unlessGone, until, write } from "./session.ts";
+import { chainOf, childrenOf, type Node, nodeOf } from "./tree.ts";
+
+const FRAME_MS = 250;
+const ACTIVATION_MS = 500;
+const DRAWN = Symbol("drawn");
+
+/** A QQuickWindow at one moment. */
+export interface Stage {
+  readonly window: QuickWindow;
+  readonly known: Known;
+  readonly root: Node;
+  /** The QQuickWidget that shows it. Its items are then elements of that widget's window. */
+  readonly widget: Element | undefined;
+  /** Of the element that holds its topmost items, and of their window. */
+  readonly key: string;
+  readonly windowKey: string;
+  /** Of its corner in that window. */
+  readonly offset: Point;
+  readonly shown: boolean;
+}
+
+let current: Stage[] = [];
+let listedAt = -1;
+
+function stageOf(window: QuickWindow): Stage {
+  const known = know(window);
+  // An ApplicationWindow's `contentItem` is further down.
+  const root = chainOf(nodeOf(window.contentItem)).pop() as Node;
+  root.known.collectable ||= known.collectable;
+  const widgetKey = ask("widget", window);
+  if (widgetKey === null) {
+    const key = keyOf(known);
+    const offset = { x: 0, y: 0 };
+    return { window, known, root, widget: undefined, key, windowKey: key, offset, shown: window.visible };
+  }
+  const widget = askBridge<Element>("element", { key: widgetKey });
+  const { key, window_key: windowKey, rect: offset, visible: shown } = widget;
+  return { window, known, root, widget, key, windowKey, offset, shown };
+}
+
+export function stages(): Stage[] {
+  if (listedAt !== session.moment) {
+    current = (related("windows", null) as QuickWindow[])
+      .filter((window) => window?.contentItem)
+      .map((window) => unlessGone(() => stageOf(window)))
+      .filter((stage) => stage !== undefined);
+    listedAt = session.moment;
+  }
+  return current;
+}
+
+/** Between requests, the script must not keep alive a window that the application has dropped. */
+export function forgetStages(): void {
+  current = [];
+  listedAt = -1;
+}
+
+/** Undefined for an item that is in no window, as it is while its popup is closed. */
+export function stageWith(node: Node): Stage | undefined {
+  let root = node;
+  while (root.parent) root = root.parent;
+  return stages().find((stage) => stage.root === root);
+}
+
+export function isPopupWindow({ known }: Stage): boolean {
+  return known.type.is.QQuickPopupWindow === true;
+}
+
+/** It takes the application's keys and presses for as long as it is open. */
+export function grabsInput({ window, shown }: Stage): boolean {
+  return shown && (window.flags & WindowType.mask) === WindowType.popup;
+}
+
+/** From the bottom up. The engine's `sort` does not keep the order of equals. */
+export function inPaintOrder(nodes: Node[]): Node[] {
+  if (nodes.every(({ item }) => item.z === 0)) return nodes;
+  const ranked = nodes.map((node, index) => ({ node, index, z: node.item.z }));
+  return ranked.sort((a, b) => a.z - b.z || a.index - b.index).map(({ node }) => node);
+}
+
+/** From the bottom up. */
+export function openPopups(stage: Stage): Node[] {
+  const overlay = childrenOf(stage.root).find(({ is }) => is.QQuickOverlay);
+  const nodes = childrenOf(stage.root).concat(overlay ? inPaintOrder(childrenOf(overlay)) : []);
+  return nodes.filter(({ isPopup, item }) => isPopup && item.visible);
+}
+
+/** Qt Quick lays out its items just before it draws them, so until then their geometry may be out of date. */
+export function* nextFrame({ window, shown }: Stage): Steps {
+  if (!shown || !isAlive(window) || window.visibility === Visibility.minimized) return;
+  const { visible } = window;
+  let drawn = false;
+  const note = (): void => {
+    drawn = true;
+  };
+  window[DRAWN] = true;
+  window.afterAnimating.connect(note);
+  invoke(window, "update");
+  yield* until(FRAME_MS, () => drawn || window.visible !== visible);
+  if (isAlive(window)) window.afterAnimating.disconnect(note);
+}
+
+/** Waits for the first frame of each window that has just been shown. */
+export function* firstFrames(): Steps {
+  for (const stage of stages()) if (!stage.window[DRAWN]) yield* nextFrame(stage);
+}
+
+/** After input, so that the next request finds everything in its place. */
+export function* settle(window: QuickWindow | undefined): Steps {
+  const stage = stages().find((each) => each.window === window);
+  if (stage) yield* nextFrame(stage);
+}
+
+/** Without a window manager no window is active, and shortcuts and the focus need one that is. */
+export function* activate(stage: Stage): Steps {
+  const { window } = stage;
+  const type = window.flags & WindowType.mask;
+  if (!stage.shown || type === WindowType.popup || type === WindowType.toolTip || ask("active", window)) return;
+  if (stages().some(grabsInput) || ask("blocker", window) !== null) return;
+  ask("activate", window);
+  const granted = yield* until(ACTIVATION_MS, () => !isAlive(window) || ask("active", window));
+  // A desktop may refuse to move the focus.
+  if (!granted) write(stage.root.item, "focus", true);
+}

@@ -1,0 +1,141 @@
+// Windows, and the popups that count as windows.
+import type { Point } from "@qt-mcp-hub/protocol";
+import { describe, describeWindow } from "./describe.ts";
+import type { WindowElement } from "./element.ts";
+import type { QObject } from "./host.ts";
+import { focus } from "./keyboard.ts";
+import { invoke, isAlive, numberOf, Visibility } from "./qt.ts";
+import { askBridge, enter, Failure, type Steps, unsupported, write } from "./session.ts";
+import { activate, isPopupWindow, nextFrame, openPopups, type Stage, settle, stages } from "./stages.ts";
+import { stageOfKey, targetOf } from "./targets.ts";
+import type { Node } from "./tree.ts";
+
+const MAX_PIXELS = 8192 * 8192;
+
+interface Change {
+  key: string;
+  kind: string;
+  to?: Point;
+  force?: boolean;
+}
+
+function popupWindow(popup: Node, stage: Stage): WindowElement {
+  const element = describe(popup, stage);
+  const { window, widget } = stage;
+  const corner = widget ? widgetWindowCorner(stage) : { x: window.x, y: window.y };
+  const modal = popup.object.modal === true || (isPopupWindow(stage) && window.modality !== 0);
+  return {
+    ...element,
+    visible: true,
+    kind: popup.is.QQuickToolTip ? "tooltip" : element.role === "dialog" ? "dialog" : "popup",
+    modal: modal && element.role !== "menu",
+    owned: true,
+    active: popup.object.activeFocus === true,
+    position: { x: corner.x + element.rect.x, y: corner.y + element.rect.y },
+    state: "normal",
+  };
+}
+
+/** Qt keeps the hidden window of a QQuickWidget at the widget's place on the screen. */
+function widgetWindowCorner({ window, offset }: Stage): Point {
+  return { x: window.x - offset.x, y: window.y - offset.y };
+}
+
+export function windows({ include_hidden: hiddenToo }: { include_hidden?: boolean }): WindowElement[] {
+  const found: WindowElement[] = [];
+  for (const stage of stages()) {
+    // A popup that has a window of its own is listed as the popup.
+    if ((stage.shown || hiddenToo) && !stage.widget && !isPopupWindow(stage)) found.push(describeWindow(stage));
+    if (stage.shown) found.push(...openPopups(stage).map((popup) => popupWindow(popup, stage)));
+  }
+  return found;
+}
+
+export function* capture({ window }: { window: string }): Steps {
+  const stage = stageOfKey(window);
+  const { width, height } = stage.window;
+  if (!(width > 0 && height > 0 && width * height <= MAX_PIXELS)) {
+    throw new Failure("INVALID_STATE", `A window of ${width}x${height} cannot be captured. Resize it first.`);
+  }
+  yield { capture: stage.known.address };
+}
+
+function placeGiven({ to }: Change): Point {
+  if (to) return { x: Math.round(to.x), y: Math.round(to.y) };
+  throw new Failure("INVALID_ARGUMENT", "resize and move need `to`.");
+}
+
+function* resize(object: QObject, width: number, height: number): Steps {
+  yield* enter(() => {
+    write(object, "width", width);
+    write(object, "height", height);
+  });
+}
+
+function notDialog(): Failure {
+  return unsupported("Only a dialog can be accepted or rejected. Close this window instead.");
+}
+
+function* changePopup(popup: Node, change: Change): Steps {
+  const { object } = popup;
+  const { kind, force } = change;
+  if (kind === "activate") yield* focus(change);
+  else if (kind === "resize") yield* resize(object, placeGiven(change).x, placeGiven(change).y);
+  else if (kind === "move")
+    throw unsupported("A popup lies where its window puts it. Set its x and y with qt_set_property.");
+  else if (popup.is.QQuickDialog) yield* enter(() => invoke(object, kind === "accept" ? "accept" : "reject"));
+  else if (kind !== "close") throw notDialog();
+  if (kind === "close" && (force || !popup.is.QQuickDialog) && object.visible)
+    yield* enter(() => invoke(object, "close"));
+}
+
+function* closeWindow(window: QObject, force: boolean): Steps {
+  yield* enter(() => invoke(window, "close"));
+  if (!force || !window.visible) return;
+  yield* enter(() => {
+    invoke(window, "hide");
+    try {
+      invoke(window, "destroy");
+    } catch {
+      // Only a window that a script has made can be destroyed. Others belong to their file, their Loader or to C++.
+    }
+  });
+}
+
+function* changeStage(stage: Stage, change: Change): Steps {
+  const { window } = stage;
+  const { kind } = change;
+  if (kind === "close") return yield* closeWindow(window, change.force ?? false);
+  if (kind === "accept" || kind === "reject") throw notDialog();
+  const restores =
+    kind === "activate" ? window.visibility === Visibility.minimized : window.visibility > Visibility.windowed;
+  if (restores) yield* enter(() => invoke(window, "showNormal"));
+  if (!isAlive(window)) return;
+  if (kind === "activate") {
+    yield* enter(() => invoke(window, "raise"));
+    return yield* activate(stage);
+  }
+  const { x, y } = placeGiven(change);
+  if (kind === "move") return yield* enter(() => invoke(window, "setGeometry", x, y, window.width, window.height));
+  // Without a window manager, nothing else holds a window to its limits.
+  const within = (wanted: number, side: string): number =>
+    Math.max(numberOf(window[`minimum${side}`]), Math.min(numberOf(window[`maximum${side}`]), wanted));
+  yield* resize(window, within(x, "Width"), within(y, "Height"));
+  yield* nextFrame(stage);
+}
+
+export function* changeWindow(change: Change): Steps<object | undefined> {
+  const kinds = ["resize", "move", "activate", "close", "accept", "reject"];
+  if (!kinds.includes(change.kind)) throw new Failure("INVALID_ARGUMENT", `kind must be one of ${kinds.join(", ")}.`);
+  const { node, stage, known } = targetOf(change.key);
+  if (!stage && known.type.is.QQuickPopup && change.kind === "close") return undefined;
+  const { window, widget, windowKey } = stageOfKey(change.key);
+  if (node?.isPopup) yield* changePopup(node, change);
+  else if (widget)
+    throw unsupported(
+      `This item is in the window ${askBridge<WindowElement>("element", { key: windowKey }).class_name}. Name that.`,
+    );
+  else if (stage) yield* changeStage(stage, change);
+  yield* settle(window);
+  return undefined;
+}

@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { BRIDGE_CACHE, programPath } from "../../scripts/lib/client.ts";
 
 export default function build() {
@@ -8,7 +7,7 @@ export default function build() {
   process.env.QT_MCP_BRIDGE_CACHE = BRIDGE_CACHE;
   // "6" builds the bridge for Qt 6 alone, and "none" leaves it to the first launch.
   const { QT_MCP_LAB, QT_MCP_TEST_BRIDGES: majors } = process.env;
-  if (QT_MCP_LAB && majors !== "none" && existsSync("dist/native/core.cpp")) {
+  if (QT_MCP_LAB && majors !== "none") {
     execFileSync(process.execPath, [programPath(), "build-bridge", ...(majors ? [majors] : [])], { stdio: "inherit" });
   }
 }

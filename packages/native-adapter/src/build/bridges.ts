@@ -52,8 +52,7 @@ export class NativeBridges {
     this.#cache = resolve(hub.option(CACHE_OPTION.flag) ?? defaultCache(), PLATFORM);
     this.#roots = [this.#cache, hub.asset("native", "prebuilt", PLATFORM)];
     this.#flags = [...BRIDGE_FLAGS, ...(hub.option(FLAGS_OPTION.flag)?.match(/\S+/g) ?? [])];
-    const present = UNITS.filter((unit) => existsSync(this.#source(unit)));
-    this.#hashes = new Map(present.map((unit) => [unit, hashOfSource(this.#source(unit), this.#flags)]));
+    this.#hashes = new Map(UNITS.map((unit) => [unit, hashOfSource(this.#source(unit), this.#flags)]));
     this.#hash = digest([...this.#hashes.values()]);
     this.#preloadHash = hashOfSource(hub.asset("native", "preload.c"), PRELOAD_FLAGS);
   }
@@ -82,7 +81,7 @@ export class NativeBridges {
         `${uses}, and the native bridge needs Qt 5.15, or Qt 6.2 or a later Qt 6. Build the program against one of those.`,
       );
     }
-    const needed = [...this.#hashes.keys()].filter((unit) => qt.modules.includes(unit.modules.at(-1) ?? ""));
+    const needed = UNITS.filter((unit) => qt.modules.includes(unit.modules.at(-1) ?? ""));
     const ready = this.builds().find(
       (build) => serves(build, qt) && needed.every((unit) => build.units.includes(unit)),
     );
@@ -127,7 +126,7 @@ export class NativeBridges {
   /** Builds every unit that the headers allow, and resolves to the folder of the libraries. */
   async build(headers: QtHeaders): Promise<string> {
     const core = this.#buildUnit(CORE, headers);
-    const others = [...this.#hashes.keys()].filter((unit) => unit !== CORE && canBuild(headers, unit));
+    const others = UNITS.filter((unit) => unit !== CORE && canBuild(headers, unit));
     const built = await Promise.all([
       ...others.map(async (unit) => ({ unit, path: await this.#buildUnit(unit, headers, core) })),
       // Last, since a folder with the core library counts as ready.

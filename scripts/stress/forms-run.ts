@@ -8,7 +8,7 @@ import { type Answer, HubClient } from "../lib/client.ts";
 import { type Control, Forms, type Runtime } from "../lib/forms.ts";
 
 const CONTROLS_PER_FORM = 5;
-const PATIENT_MS = 20_000;
+const PATIENT_MS = 5_000;
 const PASSWORD = /pw-\d+-é/;
 
 interface Plan {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { MASK } from "@qt-mcp-hub/protocol";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Forms, type Runtime } from "../../scripts/lib/forms.ts";
+import { tryForms } from "../../scripts/stress/forms-run.ts";
 import { sharedHub } from "../support/hub.ts";
 
 const AT_ONCE = { timeout_ms: 0 };
@@ -29,6 +30,12 @@ export function honestyOf(runtime: Runtime) {
   }
   const savedFlow = async () =>
     readFileSync((await call("hub_save_flow", { path: "saved", overwrite: true })).path, "utf8");
+
+  test("on generated forms, each reply agrees with the input that the application got", async () => {
+    const { problems, outcomes } = await tryForms(runtime, 12, 1);
+    expect(problems).toEqual([]);
+    expect(Math.min(outcomes.done, outcomes.refused)).toBeGreaterThan(10);
+  });
 
   describe("the named element gets the input", () => {
     test.each([false, true])("a label names the field that is read after it (mirrored: %s)", async (mirrored) => {
@@ -233,6 +240,12 @@ export function honestyOf(runtime: Runtime) {
       const read = async (name: string) =>
         (await call("qt_get_property", { widget_id: "remembered_password", name })).value;
       expect([await read("secret"), await read("address")]).toEqual([MASK, `ftp://ann:${MASK}@host`]);
+    });
+
+    widgets("and so does what the application's message handler removes", async () => {
+      await forms.show(["redacting"]);
+      await act("click", { widget_id: "redacting" });
+      expect((await call("qt_get_logs", { contains: "sent" })).entries).toMatchObject([{ message: "sent <token>" }]);
     });
 
     test("when the application shows or logs it", async () => {

@@ -87,6 +87,24 @@ test("a crash, an exception, a refused value and a failed launch each fail their
   expect(stdout).toMatch(/1 passed, 4 failed\n$/);
 });
 
+test("a crash soon after the last step fails the flow, and a clean exit does not", async () => {
+  const folder = scratchFolder();
+  const { stdout } = await run(folder, [
+    writeFlow(folder, "doom.json", { settle_ms: 30_000, steps: [click("Doom")] }),
+    writeFlow(folder, "quit.json", { settle_ms: 30_000, steps: [click("Quit")] }),
+  ]);
+  expect(stdout).toMatch(/doom\.json:\d+: step 1 failed.*\nAPPLICATION_EXITED: .*SIGABRT/);
+  expect(stdout).toMatch(/1 passed, 1 failed\n$/);
+});
+
+test("a step that has no effect never reads as a plain ok", async () => {
+  const folder = scratchFolder();
+  const typing = (text, more) => ({ action: "set_text", widget_id: "short", text, ...more });
+  const steps = [typing("long", { verify: false }), typing("long", { ok: false }), typing("ab", { ok: false })];
+  const { stdout } = await run(folder, [writeFlow(folder, "short.json", { steps })]);
+  expect(stdout).toMatch(/sent 1\/3.*had not the wanted effect\n.*ok +2\/3.*had no effect, as expected\n.*FAIL 3\/3/);
+});
+
 test("an interrupted run ends its application, and its report does not read as a success", async () => {
   const folder = scratchFolder();
   const steps = [click("Play"), status("never", { timeout_ms: 50_000 })];

@@ -16,6 +16,8 @@ std::atomic<Journal *> logJournal;
 std::atomic<QtMessageHandler> displaced[displacedKept];
 std::atomic<int> displacedCount;
 thread_local int handlerDepth = 0;
+/// The text that is being handled, as the application's handlers have passed it on so far.
+thread_local QString *passedOn = nullptr;
 
 QString shortened(const QString &text) {
     return text.size() <= messageCharacters ? text : text.left(messageCharacters - 1) + QChar(0x2026);
@@ -36,11 +38,22 @@ void recordMessage(QtMsgType kind, const QMessageLogContext &context, const QStr
     journal->add(entry.json);
 }
 
+/// An application's handler may take a secret out of the text before it chains, so the copy is made afterwards.
 void copyAndPassOn(QtMsgType kind, const QMessageLogContext &context, const QString &message) {
-    if (handlerDepth == 0)
+    const bool outermost = handlerDepth == 0;
+    QString latest;
+    if (outermost)
+        passedOn = &latest;
+    *passedOn = message;
+    // A handler may end the process.
+    if (outermost && kind == QtFatalMsg)
         recordMessage(kind, context, message);
     const int next = displacedCount - ++handlerDepth;
-    const auto leave = qScopeGuard([] { --handlerDepth; });
+    const auto leave = qScopeGuard([&] {
+        --handlerDepth;
+        if (outermost && kind != QtFatalMsg)
+            recordMessage(kind, context, latest);
+    });
     if (next >= 0)
         displaced[next].load()(kind, context, message);
 }

@@ -61,10 +61,8 @@ Choice choiceAt(QWidget *widget, int index) {
 }
 
 void chooseInCombo(Task &task, const QPointer<QComboBox> &combo, int row) {
-    requireAvailable(WidgetElement(combo));
     const WidgetPtr window = windowOf(combo);
-    activate(task, window);
-    callOn(task, combo.data(), [](QWidget *each) { each->setFocus(); });
+    giveFocus(task, WidgetElement(combo).key());
     callOn(task, combo.data(), [](QWidget *each) {
         if (auto *box = static_cast<QComboBox *>(each); !box->view()->isVisible())
             box->showPopup();
@@ -77,11 +75,14 @@ void chooseInCombo(Task &task, const QPointer<QComboBox> &combo, int row) {
     });
 }
 
-/// Applications hide the tab bar of a tab widget that serves as a stack.
-bool isOnScreen(const Element &tab) {
+/// Applications hide the tab bar of such a tab widget.
+bool servesAsStack(QWidget *widget, const Element &tab) {
+    TreeCache cache;
+    if (widget == tab.widget || isClippedAway(widget, cache))
+        return false;
     const QLatin1String obstacle(aim(tab, std::nullopt).obstacle);
-    return obstacle != QLatin1String("hidden") && obstacle != QLatin1String("empty") &&
-           obstacle != QLatin1String("offscreen");
+    return obstacle == QLatin1String("hidden") || obstacle == QLatin1String("empty") ||
+           obstacle == QLatin1String("offscreen");
 }
 
 const Method choicesMethod("choices", [](const Params &params, Task &task) {
@@ -111,7 +112,7 @@ const Method chooseMethod("choose", [](const Params &params, Task &task) {
         failNotActionable(reason, QStringLiteral("Choice %1 is %2.").arg(index).arg(QLatin1String(reason)));
     if (auto *combo = qobject_cast<QComboBox *>(widget))
         return chooseInCombo(task, combo, index);
-    if (QTabBar *bar = barOf(widget); bar && isOnScreen(*tabAt(bar, index)))
+    if (QTabBar *bar = barOf(widget); bar && !servesAsStack(widget, *tabAt(bar, index)))
         return clickOn(task, tabAt(bar, index)->key());
     task.call([widget, index] { widget->setProperty("currentIndex", index); });
 });

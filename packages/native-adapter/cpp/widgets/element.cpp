@@ -44,7 +44,8 @@ QJsonObject Element::describe(TreeCache &cache) const {
     const QRect inWindow = place.toWindow(rect());
     const bool shown = isShown();
     Fields fields;
-    fields.add("class_name", className()).add("enabled", isEnabled()).add("key", key());
+    const bool enabled = isEnabled() && (!place.transform || isEnabledThroughout(widget));
+    fields.add("class_name", className()).add("enabled", enabled).add("key", key());
     if (const QObject *object = qobject())
         fields.add("object_name", object->objectName());
     if (const ElementPtr above = parent(cache))

@@ -90,20 +90,7 @@ void focusWithViews(Task &task, QWidget *widget, bool isTarget) {
         callOn(task, widget, [](QWidget *each) { each->setFocus(Qt::OtherFocusReason); });
 }
 
-const Method focusMethod("focus", [](const Params &params, Task &task) {
-    const QString key = params.text("key");
-    requireAvailable(*elementOf(key));
-    const WidgetPtr widget = elementOf(key)->widget;
-    // A popup gets every key. The element's own stays: its list, its completer, or the menu that it is in.
-    closePopups(task, [widget](QWidget *popup) {
-        return !widget || isPopup(windowOf(widget)) || behindProxies(popup) == behindProxies(widget) ||
-               isOwnedBy(popup, widget);
-    });
-    // First, so that activation does not give the focus to another widget on the way.
-    focusWithViews(task, widget, true);
-    activate(task, windowOf(widget));
-    task.then([&task, key] { task.call([element = elementOf(key)] { element->makeCurrent(); }); });
-});
+const Method focusMethod("focus", [](const Params &params, Task &task) { giveFocus(task, params.text("key")); });
 
 const Method focusedMethod("focused", [](const Params &params, Task &task) {
     TreeCache cache;
@@ -128,6 +115,20 @@ const Method typeTextMethod("type_text", [](const Params &params, Task &task) {
 });
 
 } // namespace
+
+void giveFocus(Task &task, const QString &key) {
+    requireAvailable(*elementOf(key));
+    const WidgetPtr widget = elementOf(key)->widget;
+    // A popup gets every key. The element's own stays: its list, its completer, or the menu that it is in.
+    closePopups(task, [widget](QWidget *popup) {
+        return !widget || isPopup(windowOf(widget)) || behindProxies(popup) == behindProxies(widget) ||
+               isOwnedBy(popup, widget);
+    });
+    // First, so that activation does not give the focus to another widget on the way.
+    focusWithViews(task, widget, true);
+    activate(task, windowOf(widget));
+    task.then([&task, key] { task.call([element = elementOf(key)] { element->makeCurrent(); }); });
+}
 
 void stroke(Task &task, const WidgetPtr &window, int key, int modifiers, const QString &text) {
     for (const QEvent::Type type : {QEvent::KeyPress, QEvent::KeyRelease}) {

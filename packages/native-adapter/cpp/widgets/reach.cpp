@@ -8,6 +8,7 @@
 #include "windows.h"
 
 #include <QtWidgets/QApplication>
+#include <QtWidgets/QGraphicsProxyWidget>
 #include <QtWidgets/QGraphicsView>
 #include <QtWidgets/QMenuBar>
 #include <QtWidgets/QScrollArea>
@@ -36,7 +37,7 @@ Aim availability(const Element &element, bool needsEnabled = true) {
         return blocked("hidden", blame(element, isHidden));
     if (QObject *modal = modalBlocker(windowOf(element.widget)->windowHandle()))
         return blockedByModal(modal);
-    if (needsEnabled && !element.isEnabled())
+    if (needsEnabled && !(element.isEnabled() && isEnabledThroughout(element.widget)))
         return blocked("disabled", blame(element, [](const QWidget *each) { return !each->isEnabled(); }));
     return {};
 }
@@ -53,7 +54,7 @@ void scrollScene(QGraphicsView *view, const QPoint &point) {
 }
 
 void scrollArea(QScrollArea *area, const QRect &inWindow) {
-    const QRect target = inWindow.translated(-TreeCache().place(area->widget()).rect.topLeft());
+    const QRect target = TreeCache().place(area->widget()).fromWindow(inWindow);
     const QRect shown = area->viewport()->rect().translated(-area->widget()->pos());
     if (!shown.contains(target.center()) && !target.contains(shown))
         area->ensureVisible(target.center().x(), target.center().y(), target.width() / 2 + 1, target.height() / 2 + 1);
@@ -75,6 +76,19 @@ ElementPtr scrollTo(const Element &start, const Position &position) {
         element = elementOf(key);
     }
     return element;
+}
+
+/// For a hit on a graphics view: the widget that its scene shows there, if any.
+QWidget *throughScenes(QWidget *hit, const QPoint &point, TreeCache &cache) {
+    const auto *view = qobject_cast<QGraphicsView *>(parentOf(hit));
+    if (!view || view->viewport() != hit)
+        return hit;
+    const auto pointIn = [&](QWidget *widget) { return cache.place(widget).fromWindow({point, point}).topLeft(); };
+    for (QGraphicsItem *item : view->items(pointIn(hit))) {
+        if (const auto *proxy = qobject_cast<QGraphicsProxyWidget *>(item->toGraphicsObject()); proxy && proxy->widget())
+            return throughScenes(widgetAt(proxy->widget(), pointIn(proxy->widget())), point, cache);
+    }
+    return hit;
 }
 
 void refuseIfBlocked(const char *role, const Aim &found) {
@@ -146,7 +160,7 @@ void requireAvailable(const Element &element) { refuseIfBlocked(element.role, av
 ElementPtr coverOf(const Element &element, const QPoint &point) {
     TreeCache cache;
     const Place &place = cache.place(element.surface());
-    QWidget *hit = widgetAt(place.window, point);
+    QWidget *hit = throughScenes(widgetAt(place.window, point), point, cache);
     // A widget that lets the mouse through is clicked by way of the ancestor that then gets the event.
     if (!isWithin(hit, element.surface()) && !isWithin(element.surface(), hit))
         return elementFor(cache.elementWidget(hit));

@@ -136,6 +136,10 @@ bool isShown(const QWidget *widget) {
     return true;
 }
 
+bool isEnabledThroughout(const QWidget *widget) {
+    return !widget || (widget->isEnabled() && isEnabledThroughout(parentOf(widget)));
+}
+
 bool isClippedAway(QWidget *widget, TreeCache &cache) {
     QRect room = cache.place(widget).rect;
     for (QWidget *above = parentOf(widget); above && !room.isEmpty(); above = parentOf(above))

@@ -15,6 +15,9 @@ struct Place {
     QRect toWindow(const QRect &own) const {
         return transform ? transform->mapRect(own) : own.translated(rect.topLeft());
     }
+    QRect fromWindow(const QRect &inWindow) const {
+        return transform ? transform->inverted().mapRect(inWindow) : inWindow.translated(-rect.topLeft());
+    }
 
     QWidget *window;
     /// Both in the window's coordinates. The clip is what its ancestors leave of it.
@@ -55,6 +58,8 @@ QWidget *parentOf(const QWidget *widget);
 /// By itself, whatever its ancestors.
 bool isHidden(const QWidget *widget);
 bool isShown(const QWidget *widget);
+/// A widget that a scene shows stays enabled when the view is disabled, and yet gets no input.
+bool isEnabledThroughout(const QWidget *widget);
 /// Whether its ancestors leave nothing of it, however they are scrolled.
 bool isClippedAway(QWidget *widget, TreeCache &cache);
 bool isOffScreen(const QWidget *window);

@@ -34,7 +34,7 @@ class _Hook:
         self.__wrapped__ = hook
 
     def __call__(self, *arguments: Any) -> Any:
-        _record_latest()
+        _record_latest(as_it_happens=True)
         return self.__wrapped__(*arguments)
 
 
@@ -48,12 +48,12 @@ def _latest() -> tuple[Any, Any]:
     return getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
 
 
-def _record_latest() -> None:
+def _record_latest(*, as_it_happens: bool) -> None:
     """The interpreter sets these before it calls the hook, and an application that calls the hook itself does not."""
     error, frames = _latest()
     if (id(error), id(frames)) != _Latest.identity:
         _Latest.identity = (id(error), id(frames))
-        _record_exception(error, frames)
+        _record_exception(error, frames, as_it_happens=as_it_happens)
 
 
 def watch_exceptions() -> None:
@@ -67,7 +67,7 @@ def watch_exceptions() -> None:
     hook = getattr(sys, "excepthook", None)
     if hook is not None and not isinstance(hook, _Hook):
         sys.excepthook = default if hook is default.__wrapped__ else _Hook(hook)
-    _record_latest()
+    _record_latest(as_it_happens=False)
 
 
 @functools.cache
@@ -94,7 +94,7 @@ def report_as_uncaught(error: Exception) -> None:
     sys.excepthook(type(error), error, frames)
 
 
-def _record_exception(error: BaseException | None, frames: Any = None) -> None:
+def _record_exception(error: BaseException | None, frames: Any = None, *, as_it_happens: bool = True) -> None:
     if error is None or isinstance(error, SystemExit):
         return
     with suppress(Exception):
@@ -107,7 +107,7 @@ def _record_exception(error: BaseException | None, frames: Any = None) -> None:
         except Exception:
             message = "<str() failed>"
         journal.exceptions.add({"type": type(error).__name__[:200], "message": message, "traceback": text})
-    for observer in list(uncaught_observers):
+    for observer in list(uncaught_observers) if as_it_happens else ():
         observer(error, frames or error.__traceback__)
 
 

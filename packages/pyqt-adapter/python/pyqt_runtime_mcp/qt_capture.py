@@ -18,20 +18,29 @@ def _make_handler() -> Any:
     displaced: list[Any] = [None]
 
     def handler(kind: Any, context: Any, message: str) -> None:
-        # An application's handler may chain back to an earlier one of ours.
-        nested = getattr(_inside, "active", False)
-        if not nested:
-            with suppress(Exception):
-                category = None if context.category == "default" else context.category
-                record_message("qt", _LEVELS[number_of(kind)], message, category, context.file, context.line)
-        _inside.active = True
+        # An application's handler may chain back to an earlier one of ours, after taking a secret out of the text.
+        outermost = getattr(_inside, "message", None) is None
+        _inside.message = message
+        fatal = kind == QtCore.QtMsgType.QtFatalMsg
+        if outermost and fatal:
+            # The handler may end the process.
+            _record(kind, context, message)
         try:
             (displaced[0] or _print_as_qt_would)(kind, context, message)
         finally:
-            _inside.active = nested
+            if outermost:
+                passed_on, _inside.message = _inside.message, None
+                if not fatal:
+                    _record(kind, context, passed_on)
 
     vars(handler)["displaced"] = displaced
     return handler
+
+
+def _record(kind: Any, context: Any, message: str) -> None:
+    with suppress(Exception):
+        category = None if context.category == "default" else context.category
+        record_message("qt", _LEVELS[number_of(kind)], message, category, context.file, context.line)
 
 
 def _print_as_qt_would(kind: Any, context: Any, message: str) -> None:

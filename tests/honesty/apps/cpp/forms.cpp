@@ -170,6 +170,15 @@ static QWidget *control(const QString &kind, const QString &name) {
         });
         return row({made, echo});
     }
+    if (kind == "redacting") {
+        static QtMessageHandler earlier;
+        earlier = qInstallMessageHandler([](QtMsgType type, const QMessageLogContext &context, const QString &text) {
+            earlier(type, context, QString(text).replace("token-42", "<token>"));
+        });
+        auto made = named(new QPushButton(name), name);
+        QObject::connect(made, &QPushButton::clicked, [] { qWarning("sent token-42"); });
+        return made;
+    }
     if (kind == "digits") {
         auto made = line(name);
         made->setValidator(new QIntValidator(made));

@@ -99,6 +99,18 @@ def echoed_password(name):
     return row(made, echo)
 
 
+def redacting(name):
+    """Its handler takes a token out of Qt's messages."""
+    made = W.QPushButton(name, objectName=name)
+
+    def handler(kind, context, message):
+        earlier(kind, context, message.replace("token-42", "<token>"))
+
+    earlier = QtCore.qInstallMessageHandler(handler)
+    made.clicked.connect(lambda: QtCore.qWarning("sent token-42"))
+    return made
+
+
 def digits(name):
     made = line(name)
     made.setValidator(QtGui.QIntValidator(made))
@@ -349,16 +361,16 @@ def scrolled(inner, _name):
 
 
 def moving(inner, name):
-    holder = row(inner, button(f"{name}_passing"))
-    layout = holder.layout()
-    every(5, holder, lambda: layout.addWidget(layout.itemAt(0).widget()))
+    pair = [inner, button(f"{name}_passing")]
+    holder = row(*pair)
+    every(5, holder, lambda: (holder.layout().addWidget(pair[0]), pair.reverse()))
     return holder
 
 
 def show(text):
     spec = json.loads(text)
     app.setLayoutDirection(Qt.LayoutDirection.RightToLeft if spec.get("mirrored") else Qt.LayoutDirection.LeftToRight)
-    form = W.QWidget()
+    form = W.QWidget(objectName="form")
     column = W.QVBoxLayout(form)
     for control in spec["controls"]:
         made = globals()[control["kind"]](control["name"])
@@ -367,10 +379,9 @@ def show(text):
         column.addWidget(made)
     column.addStretch()
     column.addWidget(W.QLabel(spec["title"], objectName="title"))
-    old = window.layout().takeAt(0)
-    if old is not None:
-        old.widget().hide()
-        old.widget().deleteLater()
+    for old in window.findChildren(W.QWidget, "form"):
+        old.hide()
+        old.deleteLater()
     window.layout().addWidget(form)
 
 

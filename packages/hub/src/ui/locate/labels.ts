@@ -46,6 +46,14 @@ function separation(label: Placed, field: Placed, frames: readonly Placed[]): nu
   return parted ? Infinity : STRANGER + gap;
 }
 
+/** A label does not reach across a field on its line, even if only the farther one is its sibling. */
+function standsBetween(other: Placed, label: Placed, field: Placed): boolean {
+  const far = gapBetween(label, field);
+  return (
+    far < ABOVE && other.offscreen === label.offscreen && gapBetween(label, other) + other.rect.width <= far + OVERLAP
+  );
+}
+
 /** Each label offers itself to its nearest field, and each field takes the nearest offer. By the field's key. */
 export function pairLabels(elements: readonly UiElement[]): Map<string, UiElement> {
   const offers = new Map<string, { label: UiElement; separation: number }>();
@@ -56,9 +64,12 @@ export function pairLabels(elements: readonly UiElement[]): Map<string, UiElemen
     for (const label of neighbours) {
       if (label.role !== "label" || !label.text) continue;
       let best = { key: "", separation: Infinity };
-      for (const field of fields) {
-        const apart = separation(label, field, frames);
-        if (apart < best.separation) best = { key: field.key, separation: apart };
+      const candidates = fields
+        .map((field) => ({ field, apart: separation(label, field, frames) }))
+        .filter(({ apart }) => apart < Infinity);
+      for (const { field, apart } of candidates) {
+        if (apart >= best.separation || candidates.some((other) => standsBetween(other.field, label, field))) continue;
+        best = { key: field.key, separation: apart };
       }
       if (best.separation < (offers.get(best.key)?.separation ?? Infinity)) {
         offers.set(best.key, { label, separation: best.separation });

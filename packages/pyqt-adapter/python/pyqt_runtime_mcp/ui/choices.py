@@ -11,14 +11,13 @@ from ..methods import method
 from ..qt import QObject, Qt, QtWidgets, QWidget, has_flag, parent_widget
 from .bar_parts import Tab
 from .element import WidgetElement
-from .keyboard import RETURN, stroke
+from .keyboard import RETURN, give_focus, stroke
 from .model_access import View
 from .pointer import click_on
-from .reach import aim, not_actionable, require_available
+from .reach import aim, not_actionable
 from .resolve import widget_of
 from .text import without_mnemonic
 from .tree import Survey, window_of
-from .windows import activate
 
 Combo, TabBar, TabWidget = QtWidgets.QComboBox, QtWidgets.QTabBar, QtWidgets.QTabWidget
 ToolBox, Stack = QtWidgets.QToolBox, QtWidgets.QStackedWidget
@@ -95,19 +94,22 @@ def choose(*, key: str, index: int) -> Steps:
         yield from _choose_in_combo(widget, index)
         return
     tab = Tab(_bar_of(widget) if base is TabWidget else widget, index) if base in (TabBar, TabWidget) else None
-    found = None if tab is None else aim(tab, None)
-    if tab is not None and found is not None and found.obstacle not in ("hidden", "empty", "offscreen"):
+    if tab is not None and not _serves_as_stack(widget, tab):
         yield from click_on(tab)
     else:
-        # Applications hide the tab bar of a tab widget that serves as a stack.
         yield partial(base.setCurrentIndex, widget, index)
 
 
+def _serves_as_stack(widget: Any, tab: Tab) -> bool:
+    """Applications hide the tab bar of such a tab widget."""
+    if widget is tab.widget or WidgetElement(widget).is_clipped_away(Survey()):
+        return False
+    return aim(tab, None).obstacle in ("hidden", "empty", "offscreen")
+
+
 def _choose_in_combo(combo: Any, row: int) -> Steps:
-    require_available(WidgetElement(combo))
     window = window_of(combo)
-    yield from activate(window)
-    yield partial(QWidget.setFocus, combo)
+    yield from give_focus(WidgetElement(combo))
     view = Combo.view(combo)
     if not QWidget.isVisible(view):
         yield combo.showPopup

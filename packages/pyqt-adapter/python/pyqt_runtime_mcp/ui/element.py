@@ -10,7 +10,7 @@ from .documents import piece_of, start_of
 from .kinds import class_name_of, kind_of, title_of
 from .registry import key_of
 from .text import bounded, without_markup
-from .tree import Survey, is_clipped_away, is_shown, lineage, parent_of, rect_json
+from .tree import Survey, is_clipped_away, is_hidden, is_shown, lineage, parent_of, rect_json
 
 _SELF_LABELLED = frozenset({"label", "button", "generic", "scrollbar"})
 
@@ -82,13 +82,15 @@ class Element:
         place = survey.place(self.surface())
         rect = place.to_window(self.rect())
         parent = self.parent(survey)
-        shown = self.is_shown()
+        # A widget in a scene does not know when its view is hidden or disabled.
+        outer = [] if place.transform is None else lineage(self.widget)
+        shown = self.is_shown() and not any(map(is_hidden, outer))
         return compact(
             key=self.key(),
             parent_key=None if parent is None else parent.key(),
             window_key=key_of(place.window),
             visible=shown,
-            enabled=self.is_enabled(),
+            enabled=self.is_enabled() and all(map(QWidget.isEnabled, outer)),
             offscreen=(shown and not rect.isEmpty() and not rect.intersects(place.clip)) or None,
             clipped_away=(shown and self.is_clipped_away(survey)) or None,
             rect=rect_json(rect),

@@ -81,7 +81,11 @@ def _close_other_popups(widget: Any) -> Steps:
 
 @method
 def focus(*, key: str) -> Steps:
-    element = element_of(key)
+    yield from give_focus(element_of(key))
+
+
+def give_focus(element: Element) -> Steps:
+    key = element.key()
     require_available(element)
     yield from _close_other_popups(element.widget)
     # First, so that activation does not give the focus to another widget on the way.

@@ -9,7 +9,7 @@ from ..methods import Point, method, one_of
 from ..qt import QApplication, QPoint, QRect, QtWidgets, QWidget
 from .element import Element, WidgetElement, blame
 from .resolve import element_of, widget_at
-from .tree import Survey, is_hidden, is_within, lineage, window_of
+from .tree import Survey, is_hidden, is_within, lineage, parent_of, window_of
 from .windows import is_popup, modal_blocker
 
 # The centre first, then what a partial cover may have left.
@@ -44,12 +44,13 @@ def _aim_keys(element: Element) -> Aim:
 
 
 def _unavailable(element: Element, needs_enabled: bool = True) -> Aim | None:
-    if not element.is_shown():
+    chain = lineage(element.widget)
+    if not element.is_shown() or any(map(is_hidden, chain)):
         return Aim(obstacle="hidden", by=blame(element, is_hidden))
     modal = modal_blocker(window_of(element.widget))
     if modal is not None:
         return Aim(obstacle="modal", by=WidgetElement(modal))
-    if needs_enabled and not element.is_enabled():
+    if needs_enabled and not (element.is_enabled() and all(map(QWidget.isEnabled, chain))):
         return Aim(obstacle="disabled", by=blame(element, lambda each: not QWidget.isEnabled(each)))
     return None
 
@@ -84,10 +85,22 @@ def aim(element: Element, position: Point | None, needs_enabled: bool = True) ->
 def cover_of(element: Element, point: Any, survey: Survey) -> Element | None:
     """What would take a click at this point of its window in the element's place."""
     place = survey.place(element.surface())
-    hit = widget_at(place.window, point)
+    hit = _through_scenes(widget_at(place.window, point), point, survey)
     if not _accepts(element, hit):
         return WidgetElement(survey.element_widget(hit))
     return element.cover_at(point - place.rect.topLeft())
+
+
+def _through_scenes(hit: Any, point: Any, survey: Survey) -> Any:
+    """For a hit on a graphics view: the widget that its scene shows there, if any."""
+    view = parent_of(hit)
+    if not isinstance(view, QtWidgets.QGraphicsView) or QtWidgets.QGraphicsView.viewport(view) is not hit:
+        return hit
+    spot = QRect(point, point)
+    for item in QtWidgets.QGraphicsView.items(view, survey.place(hit).from_window(spot).topLeft()):
+        if isinstance(item, QtWidgets.QGraphicsProxyWidget) and (shown := item.widget()) is not None:
+            return _through_scenes(widget_at(shown, survey.place(shown).from_window(spot).topLeft()), point, survey)
+    return hit
 
 
 def lies_at(element: Element, point: Any, survey: Survey) -> bool:
@@ -152,7 +165,7 @@ def _scroll_to(element: Element, position: Point | None) -> None:
         if content is None or not is_within(surface, content):
             continue
         target = _target_area(element, position)
-        target = Survey().place(surface).to_window(target).translated(-Survey().place(content).rect.topLeft())
+        target = Survey().place(content).from_window(Survey().place(surface).to_window(target))
         shown = QWidget.rect(QtWidgets.QScrollArea.viewport(area)).translated(-QWidget.pos(content))
         if not (shown.contains(target.center()) or target.contains(shown)):
             centre = target.center()

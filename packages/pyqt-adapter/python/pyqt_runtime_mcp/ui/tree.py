@@ -40,6 +40,13 @@ class Place(NamedTuple):
     def to_window(self, rect: Any) -> Any:
         return rect.translated(self.rect.topLeft()) if self.transform is None else self.transform.mapRect(rect)
 
+    def from_window(self, rect: Any) -> Any:
+        return (
+            rect.translated(-self.rect.topLeft())
+            if self.transform is None
+            else self.transform.inverted()[0].mapRect(rect)
+        )
+
 
 class Survey:
     """Caches what is worked out about widgets while the UI stands still."""

@@ -1,5 +1,6 @@
 """Shows the form that is written to the field `spec`, and logs the input that it gets. Usage: forms.py LOG BINDING"""
 
+import faulthandler
 import json
 import sys
 import time
@@ -385,6 +386,7 @@ def show(text):
     window.layout().addWidget(form)
 
 
+faulthandler.enable()
 app = W.QApplication(sys.argv)
 window = W.QWidget(windowTitle="Forms")
 W.QVBoxLayout(window)

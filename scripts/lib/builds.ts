@@ -13,15 +13,20 @@ function python(binding: string): Launch {
   return async () => ({ command: source("python/conformance.py"), args: [binding], inspect: "pyqt" });
 }
 
+function cpp(widgets: string): Launch {
+  return async () => ({
+    command: await compile(source("cpp/conformance.cpp"), { packages: [widgets] }),
+    inspect: "native",
+  });
+}
+
 /** The arguments of `hub_launch` for each build of the conformance application. */
 export const BUILDS = {
   PyQt5: python("PyQt5"),
   PyQt6: python("PyQt6"),
   PySide6: python("PySide6"),
-  "C++ widgets": async () => ({
-    command: await compile(source("cpp/conformance.cpp"), { packages: ["Qt6Widgets"] }),
-    inspect: "native",
-  }),
+  "C++ widgets": cpp("Qt6Widgets"),
+  "C++ on Qt 5": cpp("Qt5Widgets"),
   "QML in PySide6": async () => ({
     command: source("qml/run.py"),
     args: ["PySide6", source("qml/conformance.qml")],

@@ -57,6 +57,8 @@ def from_json(value: Any, type_name: str) -> Any:
     """Raises ValueError, TypeError or LookupError for a value that is not of that type."""
     if type_name == "QString":
         return value if isinstance(value, str) else json.dumps(value)
+    if type_name == "QByteArray":
+        return QtCore.QByteArray(from_json(value, "QString").encode("utf-8", "replace"))
     if type_name == "bool":
         return _TRUTHS[str(value).lower()]
     if type_name in _INTEGER_TYPES:

@@ -58,7 +58,7 @@ public:
 
 protected:
     void paintEvent(QPaintEvent *) override { QPainter(this).fillRect(rect(), QColor("#2060c0")); }
-    void enterEvent(QEnterEvent *) override { say("pad hovered"); }
+    void enterEvent(std::conditional_t<QT_VERSION_MAJOR >= 6, QEnterEvent, QEvent> *) override { say("pad hovered"); }
     void mouseDoubleClickEvent(QMouseEvent *) override { say("pad double"); }
     void wheelEvent(QWheelEvent *event) override { say(QString("pad wheel %1").arg(event->angleDelta().y())); }
 
@@ -162,7 +162,7 @@ private:
         };
         connect(name, &QLineEdit::textEdited, [](const QString &text) { say("name edited " + text); });
         connect(name, &QLineEdit::returnPressed, submit);
-        connect(country, &QComboBox::activated, [=] { say("country " + country->currentText()); });
+        connect(country, qOverload<int>(&QComboBox::activated), [=] { say("country " + country->currentText()); });
         QPushButton *submitButton = button("&Submit", "submitButton", submit);
         submitButton->setToolTip("Send the form");
         return page("formPage", {form, submitButton});
@@ -228,8 +228,8 @@ private:
         auto *tree = named(new QTreeWidget, "foodTree");
         tree->setHeaderLabels({"Food"});
         for (const QStringList &foods : {QStringList{"Fruit", "Apple", "Pear"}, QStringList{"Nuts", "Almond"}}) {
-            auto *group = new QTreeWidgetItem(tree, foods.first(1));
-            for (const QString &food : foods.sliced(1))
+            auto *group = new QTreeWidgetItem(tree, foods.mid(0, 1));
+            for (const QString &food : foods.mid(1))
                 new QTreeWidgetItem(group, QStringList{food});
         }
         return page("dataPage", {row({items, table, tree})});

@@ -47,8 +47,11 @@ void sendMouse(QWindow *window, QEvent::Type type, const QPointF &point, Qt::Mou
     if (type == QEvent::MouseButtonDblClick)
         clockAdvance -= qMax(0, eventTime() - lastPressTime - 2);
     const bool presses = type == QEvent::MouseButtonPress || type == QEvent::MouseButtonDblClick;
-    if (presses)
+    if (presses) {
+        // From Qt 6.12 on, two presses in the same millisecond are no double click.
+        advanceClock(1);
         lastPressTime = eventTime();
+    }
     if (window)
         qt_handleMouseEvent(window, inWindow(window, point), point, held, button,
                             presses ? QEvent::MouseButtonPress : type, Qt::KeyboardModifiers(modifiers), eventTime());

@@ -9,7 +9,8 @@ import { widgetsTour } from "./widgets.ts";
 
 /** As `TOOL FIELD`: what depends on timing, and so is never promised here. */
 const UNSTEADY = [
-  /\b(events|handler_running|verified|note)\b/,
+  /\b(events|handler_running|verified|note|blocked_ms)\b/,
+  /^qt_profile libraries\[/,
   /\[\]\.(active|focused)$/,
   /^debugger_interrupt stop\.(?!reason|thread_id|frames)/,
 ];

@@ -119,5 +119,10 @@ export async function widgetsTour(call) {
   await call("qt_click", { locator: { text: "Raise" } });
   await call("qt_get_exceptions");
   await call("hub_stop");
+
+  await call("hub_launch", { command: inProject("examples/stutters/stutters.py") });
+  await call("qt_profile", { steps: [{ action: "click", locator: { text: "Sleep" } }] });
+  await call("hub_reload");
+  await call("hub_stop");
   await call("hub_open_inspector");
 }

@@ -1,8 +1,10 @@
-import type { Application } from "@qt-mcp-hub/protocol";
+import { type Application, reloaders, samplers } from "@qt-mcp-hub/protocol";
 import { bridges } from "./bridges.ts";
 import { Bridge } from "./driver/bridge.ts";
 import { createDriver } from "./driver/driver.ts";
+import { createSampler } from "./profiling/sampler.ts";
 import { offerPythonHost } from "./python-host.ts";
+import { createReloader } from "./reloading/reloader.ts";
 import type { BridgeRecord } from "./wire/records.ts";
 
 /** Gives the application the driver of the bridge in a record, until that bridge is lost. */
@@ -21,6 +23,8 @@ export function joinBridge(app: Application, record: BridgeRecord, onLost?: () =
   }
   if (!record.remote) app.pid = record.pid;
   offerPythonHost(app, record);
+  samplers.set(app, createSampler(bridge));
+  if (!record.remote) reloaders.set(app, createReloader(bridge));
   app.addDriver(driver);
   return bridge;
 }

@@ -25,7 +25,7 @@ set_target_properties(qt-mcp-bridge PROPERTIES
 target_compile_features(qt-mcp-bridge PRIVATE cxx_std_17)
 target_compile_definitions(qt-mcp-bridge PRIVATE QT_MCP_LINKED)
 target_include_directories(qt-mcp-bridge PRIVATE .)
-target_link_libraries(qt-mcp-bridge PRIVATE ${qt}::Gui Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ws2_32>)
+target_link_libraries(qt-mcp-bridge PRIVATE ${qt}::Gui Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:rt> $<$<PLATFORM_ID:Windows>:ws2_32>)
 # The application's project may turn off what the bridge relies on.
 target_compile_options(qt-mcp-bridge PRIVATE "$<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc;/utf-8;/bigobj,-fexceptions>")
 

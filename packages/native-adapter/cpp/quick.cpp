@@ -3,5 +3,6 @@
 
 #include "quick/host.cpp"
 #include "quick/questions.cpp"
+#include "quick/reload.cpp"
 #include "quick/scenes.cpp"
 #include "quick/steps.cpp"

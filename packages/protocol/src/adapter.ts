@@ -31,6 +31,8 @@ export interface LaunchRequest {
   debug?: boolean;
   /** `auto` by default; `inherit` leaves the environment as it is. */
   display?: "auto" | "headless" | "inherit";
+  /** Gives it empty home, config, data and cache folders. */
+  fresh_home?: boolean;
 }
 
 /** Waits for work that is done once, such as a build. The caller sees the message, and its timeout stands still. */

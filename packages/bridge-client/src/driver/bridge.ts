@@ -8,6 +8,7 @@ import {
   type StackFrame,
 } from "@qt-mcp-hub/protocol";
 import type { z } from "zod";
+import { stallReporter } from "../profiling/stalls.ts";
 import { BridgeClient } from "../wire/client.ts";
 import { JournalReader } from "../wire/journal.ts";
 import type { BridgeRecord } from "../wire/records.ts";
@@ -46,7 +47,7 @@ export class Bridge {
     private readonly app: Application,
     private readonly onLost: () => void,
   ) {
-    this.#client = new BridgeClient(record, app, () => this.lose());
+    this.#client = new BridgeClient(record, app, () => this.lose(), stallReporter(app));
     this.#logs = new JournalReader(join(record.folder, `${record.pid}.logs`), schemas.logEntry);
     this.#exceptions = new JournalReader(join(record.folder, `${record.pid}.exceptions`), schemas.exception);
   }

@@ -10,7 +10,7 @@ import {
   UnresponsiveError,
 } from "@qt-mcp-hub/protocol";
 import { Connection, NotSentError } from "./connection.ts";
-import { encodeFrame, PROTOCOL, type Response } from "./frames.ts";
+import { encodeFrame, PROTOCOL, type Response, type WireStall } from "./frames.ts";
 
 export interface Endpoint {
   port: number;
@@ -47,6 +47,7 @@ export class BridgeClient {
     private readonly endpoint: Endpoint,
     private readonly clock: Clock,
     private readonly onLost: () => void = () => undefined,
+    private readonly onStall: (stall: WireStall) => void = () => undefined,
   ) {}
 
   /** Connects, if need be. The bridge answers this even while its GUI thread is busy. */
@@ -74,6 +75,7 @@ export class BridgeClient {
     const frame = encodeFrame({ id, method, params, timeout: timeoutMs / 1000 });
     const response = await this.#inTurn({ signal: operation.signal, timeoutMs }, acts, async () => {
       const answer = await this.#send(frame, id);
+      if (answer.ok) for (const stall of answer.stalls ?? []) this.onStall(stall);
       if (!answer.ok && answer.error.code === "TIMEOUT") this.#connection?.close(NO_LONGER_NEEDED);
       else this.#answers++;
       return answer;

@@ -7,8 +7,10 @@ export const MAX_FRAME_BYTES = 16 * 1024 * 1024;
 const HEADER_BYTES = 4;
 
 const id = z.union([z.string(), z.number()]).optional();
+const stall = z.object({ time: z.number(), ms: z.number(), wait_ms: z.number() });
+export type WireStall = z.output<typeof stall>;
 const responseSchema = z.discriminatedUnion("ok", [
-  z.object({ ok: z.literal(true), id, result: z.unknown().optional() }),
+  z.object({ ok: z.literal(true), id, result: z.unknown().optional(), stalls: z.array(stall).optional() }),
   z.object({ ok: z.literal(false), id, error: z.looseObject({ code: z.string(), message: z.string() }) }),
 ]);
 export type Response = z.output<typeof responseSchema>;

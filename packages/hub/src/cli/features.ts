@@ -6,6 +6,8 @@ import { HTTP_OPTIONS } from "../http/index.ts";
 import { INSPECTOR_OPTIONS, inspectorTools } from "../inspector/index.ts";
 import { installCommand } from "../install/index.ts";
 import { execCommand } from "../launch/exec.ts";
+import { profileTool } from "../profiling/tool.ts";
+import { reloadTool } from "../reloading/tool.ts";
 import { lifecycleTools } from "../tools/lifecycle.ts";
 import { uiTools } from "../ui/index.ts";
 import { doctorCommand } from "./doctor.ts";
@@ -27,7 +29,7 @@ export function ownFeatures(core: Core, adapters: readonly Adapter[], hasUi: boo
     hub,
     {
       name: "qt",
-      tools: [...uiTools, ...catalogTools(), ...flowTools(core)],
+      tools: [...uiTools, ...catalogTools(), ...flowTools(core), profileTool, reloadTool],
       commands: [runCommand(core), execCommand(core)],
     },
   ];

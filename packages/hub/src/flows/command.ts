@@ -9,6 +9,7 @@ import { publishedSchema, VARIABLE_NAME } from "./format.ts";
 import { type Flow, type Lookup, readFlow } from "./read.ts";
 import { type ReplaySettings, replay } from "./replay.ts";
 import { describeFailure, junit, printable, type Result, stepLine } from "./report.ts";
+import { flowFiles, jobCount, shardOf } from "./selection.ts";
 import { FlowError } from "./source.ts";
 
 const FAILED = 1;
@@ -16,6 +17,8 @@ const WRONG = 2;
 const OPTIONS = {
   junit: { type: "string" },
   var: { type: "string", multiple: true },
+  jobs: { type: "string" },
+  shard: { type: "string" },
   headed: { type: "boolean" },
   "update-pictures": { type: "boolean" },
   check: { type: "boolean" },
@@ -65,11 +68,16 @@ async function readAll(files: readonly string[], lookup: Lookup, updating: boole
   return flows.length === files.length ? flows : undefined;
 }
 
-async function runFlow(core: Core, flow: Flow, settings: Omit<ReplaySettings, "passed">): Promise<Result> {
+async function runFlow(
+  core: Core,
+  flow: Flow,
+  settings: Omit<ReplaySettings, "passed">,
+  show: (text: string) => void,
+): Promise<Result> {
   let progress = "";
   const tell = (line: string): void => {
     progress += `${line}\n`;
-    print(line);
+    show(line);
   };
   const started = performance.now();
   tell(`${flow.name} (${flow.file})`);
@@ -89,7 +97,7 @@ async function runFlow(core: Core, flow: Flow, settings: Omit<ReplaySettings, "p
   });
   if (failure) {
     tell(stepLine(flow, failure.step, "FAIL"));
-    print(`\n${describeFailure(flow, failure)}\n`);
+    show(`\n${describeFailure(flow, failure)}\n`);
   }
   return { flow, failure, progress, seconds: (performance.now() - started) / 1000 };
 }
@@ -113,7 +121,8 @@ function interruption(): AbortSignal {
 export function runCommand(core: Core): Command {
   return {
     name: "run",
-    usage: "[--junit FILE] [--var NAME=VALUE]... [--headed] [--update-pictures] [--check] FLOW... | --schema",
+    usage:
+      "[--junit FILE] [--var NAME=VALUE]... [--jobs N] [--shard I/N] [--headed] [--update-pictures] [--check] FLOW_OR_FOLDER... | --schema",
     description:
       "Replay flows that hub_save_flow wrote, headless. Exits 1 if one fails, and 2 if one is wrong. --check only reads them; --schema prints their JSON schema.",
     async run(args) {
@@ -122,11 +131,13 @@ export function runCommand(core: Core): Command {
         print(JSON.stringify(publishedSchema(), undefined, 2));
         return 0;
       }
-      if (positionals.length === 0) throw new Error("run needs at least one flow file.");
+      if (positionals.length === 0) throw new Error("run needs at least one flow file or folder.");
       // `run a.json b.json` with a --junit that lost its value would overwrite a flow.
       if (/\.jsonc?$/i.test(values.junit ?? "")) throw new Error("--junit takes the name of the XML file to write.");
       const { headed = false, "update-pictures": updatePictures = false } = values;
-      const flows = await readAll(positionals, lookupOf(values.var ?? []), updatePictures);
+      const jobs = jobCount(values.jobs);
+      const files = shardOf(flowFiles(positionals), values.shard);
+      const flows = await readAll(files, lookupOf(values.var ?? []), updatePictures);
       if (!flows) return WRONG;
       if (values.check) {
         for (const flow of flows) print(`${flow.file}: ${flow.steps.length} steps, no fault`);
@@ -138,10 +149,17 @@ export function runCommand(core: Core): Command {
       const settings = { headed, updatePictures, interrupted: interruption() };
       const results: Result[] = [];
       writeReport(values.junit, flows, results);
-      for (const flow of flows) {
-        results.push(await runFlow(core, flow, settings));
-        writeReport(values.junit, flows, results);
-      }
+      const waiting = flows.values();
+      const work = async (): Promise<void> => {
+        for (const flow of waiting) {
+          // Flows that run side by side are each printed in one piece.
+          const held: string[] = [];
+          results.push(await runFlow(core, flow, settings, jobs === 1 ? print : (text) => held.push(text)));
+          held.forEach(print);
+          writeReport(values.junit, flows, results);
+        }
+      };
+      await Promise.all(flows.slice(0, jobs).map(work));
       const failed = results.filter(({ failure }) => failure).length;
       print(`${results.length - failed} passed, ${failed} failed`);
       return failed > 0 ? FAILED : 0;

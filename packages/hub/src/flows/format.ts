@@ -4,6 +4,7 @@ import { z } from "zod";
 import { isSchema, type JsonSchema } from "../server/schema.ts";
 import { knownSteps } from "../ui/steps/engine.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
+import { blockedArgument, EXPECTATIONS } from "./assertions.ts";
 
 export const FLOW_VERSION = 1;
 export const MAX_FLOW_STEPS = 5_000;
@@ -38,6 +39,7 @@ export const stepFields = {
     .boolean()
     .optional()
     .describe("With false, the step passes only if it answers ok: false, as when a validator refuses text"),
+  max_blocked_ms: blockedArgument,
 };
 
 export const flowSchema = z.strictObject({
@@ -62,6 +64,7 @@ export const flowSchema = z.strictObject({
     cwd: z.string().optional().describe("Relative to the flow, whose folder is the default"),
     env: z.record(z.string(), z.string()).optional(),
     inspect: z.string().optional(),
+    fresh_home: z.boolean().optional(),
     timeout_ms: z.int().min(1).optional(),
   }),
   timeout_ms: timeoutArgument.describe(`For steps that name none, ${DEFAULT_STEP_TIMEOUT_MS} by default`),
@@ -72,6 +75,8 @@ export const flowSchema = z.strictObject({
     .optional()
     .describe(`How long the application is watched for a crash after the last step, ${DEFAULT_SETTLE_MS} by default`),
   allow_exceptions: z.boolean().optional().describe("An uncaught Python exception does not fail the flow"),
+  known_warnings: z.array(z.string().min(1)).optional().describe("With this, any other warning fails the flow"),
+  max_blocked_ms: blockedArgument.describe("The longest stall of the GUI thread, for steps that name none"),
   steps: z
     .array(z.looseObject({ action: z.string(), ...stepFields }))
     .min(1, "A flow with no steps would pass whatever the application does. Add one, such as a wait_for")
@@ -79,12 +84,15 @@ export const flowSchema = z.strictObject({
 });
 export type FlowFile = z.output<typeof flowSchema>;
 
+let actions: Map<string, z.ZodObject> | undefined;
+
 /** The arguments of each action that a flow may have. */
 export function flowActions(): Map<string, z.ZodObject> {
-  return new Map<string, z.ZodObject>([
-    ...knownSteps().map(({ action, input }) => [action, input] as const),
+  actions ??= new Map<string, z.ZodObject>([
+    ...knownSteps().map(({ action, input }) => [action, input.extend(EXPECTATIONS[action] ?? {})] as const),
     [COMPARE_PICTURE, comparisonSchema],
   ]);
+  return actions;
 }
 
 function jsonSchemaOf(schema: z.ZodType, shared?: JsonSchema): JsonSchema {
@@ -108,13 +116,13 @@ function jsonSchemaOf(schema: z.ZodType, shared?: JsonSchema): JsonSchema {
 /** For editors and validators. */
 export function publishedSchema(): JsonSchema {
   const locator = { $ref: "#/$defs/locator" };
-  const actions = [...flowActions()].sort(([a], [b]) => (a < b ? -1 : 1));
-  const definitions = actions.map(([action, input]) => {
+  const sorted = [...flowActions()].sort(([a], [b]) => (a < b ? -1 : 1));
+  const definitions = sorted.map(([action, input]) => {
     const step = z.strictObject({ action: z.literal(action), ...input.shape, ...stepFields });
     return [action, jsonSchemaOf(step, locator)];
   });
   const flow = jsonSchemaOf(flowSchema);
-  const items = { oneOf: actions.map(([action]) => ({ $ref: `#/$defs/${action}` })) };
+  const items = { oneOf: sorted.map(([action]) => ({ $ref: `#/$defs/${action}` })) };
   return {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     title: `qt-mcp-hub flow, version ${FLOW_VERSION}`,

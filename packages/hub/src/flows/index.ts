@@ -8,7 +8,10 @@ import { saveFlow } from "./save.ts";
 export { runCommand } from "./command.ts";
 
 function runsSteps(tool: string): boolean {
-  return tool === "qt_perform" || tool === "qt_batch" || knownSteps().some(({ action }) => tool === `qt_${action}`);
+  return (
+    ["qt_perform", "qt_batch", "qt_profile"].includes(tool) ||
+    knownSteps().some(({ action }) => tool === `qt_${action}`)
+  );
 }
 
 /** Starts recording. */

@@ -102,9 +102,9 @@ export class LocatorChooser {
     return element && { element };
   }
 
-  async lasting({ action, args: recorded, ids }: RecordedStep): Promise<Lasting> {
+  async lasting({ action, args: recorded, ids, doubts: earlier }: RecordedStep): Promise<Lasting> {
     const args: Record<string, unknown> = structuredClone(recorded);
-    const doubts = new Set<string>();
+    const doubts = new Set(earlier);
     const place = async (argument: string, pin: Pin): Promise<void> => {
       const { locator, doubt } = await (action === "trigger_action" ? this.#chooseAction(pin) : this.#choose(pin));
       args[argument] = locator;

@@ -113,7 +113,7 @@ export class Portability {
     return stays;
   }
 
-  launch({ command, args, cwd = this.#root, env = {}, inspect }: LaunchRequest): FlowFile["launch"] {
+  launch({ command, args, cwd = this.#root, env = {}, inspect, fresh_home }: LaunchRequest): FlowFile["launch"] {
     const program = expandHome(command);
     const folder = realPathOf(cwd);
     const moves = !this.#staysAbsolute(folder);
@@ -130,6 +130,7 @@ export class Portability {
           ? Object.fromEntries(variables.map(([name, value]) => [name, this.#text(value)]))
           : undefined,
       inspect: inspect === "auto" ? undefined : inspect,
+      fresh_home: fresh_home || undefined,
     };
   }
 

@@ -8,6 +8,7 @@ import { expandHome } from "../launch/command.ts";
 import { parseArguments } from "../server/arguments.ts";
 import { didYouMean } from "../ui/locate/text.ts";
 import { parseStep } from "../ui/steps/engine.ts";
+import { EXPECTATIONS } from "./assertions.ts";
 import {
   COMPARE_PICTURE,
   type Comparison,
@@ -35,6 +36,9 @@ export interface FlowStep {
   verify: boolean;
   /** What its reply's `ok` has to be. */
   ok: boolean;
+  /** Its fields of `EXPECTATIONS`. */
+  expected: Fields;
+  maxBlockedMs?: number;
   line: number;
 }
 
@@ -45,6 +49,8 @@ export interface Flow {
   launch: FlowFile["launch"] & { cwd: string };
   allowExceptions: boolean;
   settleMs: number;
+  knownWarnings?: readonly string[];
+  timeoutMs: number;
   steps: FlowStep[];
   mask(text: string): string;
 }
@@ -84,7 +90,8 @@ function expander(source: Source, folder: string, lookup: Lookup) {
     ([name, { secret, default: value }]) => (secret && (lookup(name) ?? value)) || [],
   );
   const change = (text: string, path: Path): string => {
-    if (path[0] !== "launch" && (path[0] !== "steps" || path[2] === "note")) return text;
+    if (path[0] !== "launch" && path[0] !== "known_warnings" && (path[0] !== "steps" || path[2] === "note"))
+      return text;
     return expand(text, (name) => {
       if (name === FLOW_FOLDER) return folder;
       const variable = declared.get(name);
@@ -101,7 +108,7 @@ function expander(source: Source, folder: string, lookup: Lookup) {
 
 function readStep(source: Source, flow: FlowFile, index: number, written: Fields): FlowStep {
   const at = ["steps", index];
-  const { action: name = "", note, verify = true, ok = true, ...given } = flow.steps[index] ?? {};
+  const { action: name = "", note, verify = true, ok = true, max_blocked_ms, ...given } = flow.steps[index] ?? {};
   const actions = flowActions();
   const action = name.toLowerCase().replace(/^qt_/, "");
   const input = actions.get(action);
@@ -109,7 +116,9 @@ function readStep(source: Source, flow: FlowFile, index: number, written: Fields
     const advice = didYouMean(name, [...actions.keys()]) || " `run --schema` lists them.";
     throw source.error([...at, "action"], `There is no action ${JSON.stringify(name)}.${advice}`);
   }
-  const own = validate(source, at, input, given);
+  const all = Object.entries(validate(source, at, input, given));
+  const expected = Object.fromEntries(all.filter(([field]) => field in (EXPECTATIONS[action] ?? {})));
+  const own = Object.fromEntries(all.filter(([field]) => !(field in expected)));
   const [id] = runtimeIdsIn(own);
   if (id) throw source.error([...at, ...id.path], `${id.id} is a runtime id, which no later run knows. Use a locator.`);
   const timeout = "timeout_ms" in input.shape && {
@@ -126,7 +135,8 @@ function readStep(source: Source, flow: FlowFile, index: number, written: Fields
   }
   const { action: _action, note: _note, verify: _verify, ...shown } = written;
   const summary = `${action} ${note ?? JSON.stringify(shown)}`;
-  return { action, args, comparison, summary, verify, ok, line: source.lineOf(at) };
+  const maxBlockedMs = max_blocked_ms ?? flow.max_blocked_ms;
+  return { action, args, comparison, summary, verify, ok, expected, maxBlockedMs, line: source.lineOf(at) };
 }
 
 const fields = z.record(z.string(), z.unknown());
@@ -146,6 +156,8 @@ export async function parseFlow(file: string, folder: string, text: string, look
       launch: { ...flow.launch, cwd: resolve(folder, expandHome(flow.launch.cwd ?? ".")) },
       allowExceptions: flow.allow_exceptions ?? false,
       settleMs: flow.settle_ms ?? DEFAULT_SETTLE_MS,
+      knownWarnings: flow.known_warnings,
+      timeoutMs: flow.timeout_ms ?? DEFAULT_STEP_TIMEOUT_MS,
       steps: flow.steps.map((_, index) => readStep(source, flow, index, written[index] ?? {})),
       mask,
     };
@@ -156,7 +168,6 @@ export async function parseFlow(file: string, folder: string, text: string, look
 
 function bytesOf(file: string): Buffer {
   const stats = statSync(file);
-  if (stats.isDirectory()) throw new Error("It is a folder. Name the flows in it");
   if (stats.size > MAX_FILE_BYTES) throw new Error(`It has more than ${MAX_FILE_BYTES} bytes`);
   return readFileSync(file);
 }

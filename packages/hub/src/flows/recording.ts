@@ -1,4 +1,5 @@
 // What was done to each launched application, kept as it happens and at next to no cost.
+import { isDeepStrictEqual } from "node:util";
 import {
   type Application,
   type ErrorCode,
@@ -13,6 +14,7 @@ import { windowName } from "../catalog/unique.ts";
 import { launchRequests } from "../launch/launcher.ts";
 import { shorten } from "../ui/locate/text.ts";
 import type { ElementArgument, StepCall, StepObserver, StepRun } from "../ui/steps/step.ts";
+import { rowsOf } from "./assertions.ts";
 import { MAX_FLOW_STEPS } from "./format.ts";
 import { type Proof, Sightings } from "./sightings.ts";
 
@@ -65,6 +67,10 @@ export interface RecordedStep {
   hadNoEffect?: boolean;
   /** The runtime refused it after all, and would refuse it in a replay. */
   refused?: boolean;
+  /** It only looked, and saw this. */
+  look?: { problems: number } | { model: Fields };
+  /** About locators that were chosen in an earlier run. */
+  doubts?: readonly string[];
 }
 
 /** As opposed to a crash, a freeze or a debugger stop, which are what the input led to. */
@@ -93,7 +99,11 @@ export class Recording {
   readonly otherTools = new Set<string>();
   /** How many steps came after it was full. */
   lost = 0;
+  /** The latest wait that ran out of time, unless input or a successful wait has followed. */
+  failedWait: RecordedStep | undefined;
   #characters = 0;
+  /** Where a replay stopped. The steps from there on are kept until others are taken in their place. */
+  #redone: number | undefined;
   readonly #begun = new WeakMap<StepRun, RecordedStep | undefined>();
   readonly #elements = new Map<string, UiElement>();
 
@@ -123,11 +133,7 @@ export class Recording {
     return { element, window: window && trimmed(window), proof: this.sightings.prove(element) };
   }
 
-  #append(run: StepRun, window?: string): RecordedStep | undefined {
-    if (this.#full) {
-      this.lost++;
-      return undefined;
-    }
+  #describe(run: StepRun, window?: string): RecordedStep {
     const ids = runtimeIdsIn(run.args).map(({ id, path }): PinnedId => {
       const key = this.app.ids.keyOf(id);
       const argument = ARGUMENTS[String(path[0])];
@@ -137,7 +143,18 @@ export class Recording {
       return { path, key, pin: this.#pin(path.length === 1 ? (resolved ?? named) : named), subject };
     });
     const args = window === undefined ? run.args : { ...run.args, window };
-    const step = { action: run.action, args, ids, passwords: run.passwords, confirmed: false };
+    return { action: run.action, args, ids, passwords: run.passwords, confirmed: false };
+  }
+
+  #append(run: StepRun, window?: string): RecordedStep | undefined {
+    this.steps.length = this.#redone ?? this.steps.length;
+    this.#redone = undefined;
+    this.failedWait = undefined;
+    if (this.#full) {
+      this.lost++;
+      return undefined;
+    }
+    const step = this.#describe(run, window);
     this.#characters += JSON.stringify(step).length;
     this.steps.push(step);
     return step;
@@ -167,6 +184,26 @@ export class Recording {
   fail(run: StepRun, error: unknown): void {
     const step = this.#begun.get(run);
     if (step) step.refused = isRefusal(error);
+    const inVain = run.action === "wait_for" && error instanceof HubError && error.code === "TIMEOUT";
+    if (inVain && run.within === undefined) this.failedWait = { ...this.#describe(run), confirmed: true };
+  }
+
+  /** Keeps what a look saw, for a flow to assert. A repeated look replaces the one before it. */
+  noteLook(run: StepRun, look: RecordedStep["look"]): void {
+    if (this.#full || this.#redone !== undefined) return;
+    const last = this.steps.at(-1);
+    if (last?.action === run.action && isDeepStrictEqual(last.args, run.args)) this.steps.pop();
+    const step = { ...this.#describe(run), confirmed: true, look };
+    this.#characters += JSON.stringify(step).length;
+    this.steps.push(step);
+  }
+
+  /** Takes over an earlier run's steps, of which the first `done` were done again. */
+  adopt(steps: readonly RecordedStep[], done: number): void {
+    this.steps.splice(0, this.steps.length, ...steps);
+    this.#characters = JSON.stringify(steps).length;
+    this.#redone = done < steps.length ? done : undefined;
+    this.failedWait = undefined;
   }
 
   noteNoEffect(run: StepRun): void {
@@ -205,7 +242,11 @@ export const recorder: StepObserver = {
   },
   failed: (run, error) => recordingOf(run.app)?.fail(run, error),
   hadNoEffect: (run) => recordingOf(run.app)?.noteNoEffect(run),
-  succeeded(run) {
+  succeeded(run, { data }) {
+    if (run.action === "query_model") recordingOf(run.app)?.noteLook(run, { model: rowsOf(data) });
+    // Its note says that nothing was checked.
+    if (run.action === "analyze_layout" && data.note === undefined)
+      recordingOf(run.app)?.noteLook(run, { problems: Number(data.count) });
     if (isRecorded(run)) recordingOf(run.app)?.confirm(run);
   },
 };

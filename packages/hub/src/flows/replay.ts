@@ -7,12 +7,16 @@ import {
   HubError,
   messageOf,
   type Reply,
+  stallsOf,
   within,
 } from "@qt-mcp-hub/protocol";
 import type { Run } from "../apps/run.ts";
 import type { Core } from "../core.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS } from "../launch/launcher.ts";
+import { longestStall } from "../profiling/stalls.ts";
 import { runOnApplication } from "../server/app-call.ts";
+import { Pending, until } from "../ui/waiting.ts";
+import { checkBlocked, EXPECTATIONS, shortfall, warningChecker } from "./assertions.ts";
 import { comparisonTool } from "./compare.ts";
 import type { Flow, FlowStep } from "./read.ts";
 
@@ -52,6 +56,17 @@ function send(
   if (!comparison) return core.pipeline.execute("qt_perform", { ...args, action, app: app.id }, caller);
   const call = { ...caller, hub: core, timeoutMs: DEFAULT_PATIENCE_MS, deadline: Date.now() + CALL_DEADLINE_MS };
   return runOnApplication(comparisonTool(comparison, flow.folder, update), {}, app, core.registry.adapters, call);
+}
+
+/** Layouts and models often settle a moment after the input, so the step is repeated until it is as expected. */
+function sendUntilExpected(core: Core, app: Run, flow: Flow, step: FlowStep, update: boolean): Promise<Reply> {
+  const attempt = async (): Promise<Reply | Pending> => {
+    const reply = await send(core, app, flow, step, update);
+    const problem = shortfall(step.action, step.expected, reply.data);
+    return problem ? Pending.because(problem) : reply;
+  };
+  if (!app.ui || !EXPECTATIONS[step.action]) return send(core, app, flow, step, update);
+  return until({ ...caller, target: app.ui, waitsEnd: Infinity }, flow.timeoutMs, attempt);
 }
 
 function checkEffect({ action, verify, ok: expected }: FlowStep, { ok, message, ...seen }: Fields): void {
@@ -125,15 +140,24 @@ export async function replay(core: Core, flow: Flow, settings: ReplaySettings): 
     const display = settings.headed ? "auto" : "headless";
     ({ app } = await core.launcher.launch({ ...request, display }, { ...caller, timeoutMs }));
     if (!flow.allowExceptions) checkExceptions(app);
+    const checkWarnings = warningChecker(app, flow.knownWarnings);
+    checkWarnings();
+    const stalls = stallsOf(app);
     for (const step of flow.steps) {
+      const stallsBefore = stalls.total;
       number++;
       const started = performance.now();
-      const { data } = await send(core, app, flow, step, settings.updatePictures);
+      const { data } = await sendUntilExpected(core, app, flow, step, settings.updatePictures);
       if (!flow.allowExceptions) checkExceptions(app);
       checkEffect(step, data);
+      checkBlocked(step.maxBlockedMs, longestStall(app, stallsBefore));
+      checkWarnings();
       settings.passed(number, performance.now() - started, data);
     }
+    const stallsBefore = stalls.total;
     await checkSurvival(core, app, flow, settings.interrupted);
+    checkBlocked(flow.steps.at(-1)?.maxBlockedMs, longestStall(app, stallsBefore));
+    checkWarnings();
     return undefined;
   } catch (error) {
     settings.interrupted.throwIfAborted();

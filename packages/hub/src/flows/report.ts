@@ -75,18 +75,17 @@ function caseNotRun({ name }: Flow): string {
   return `    <testcase name="${escaped(name)}" classname="flows"><error message="The run ended before this flow did."/></testcase>`;
 }
 
-/** One test case for each flow. `results` are those of the first ones, so that a report is true at any moment. */
+/** One test case for each flow. Those without a result yet are errors, so that a report is true at any moment. */
 export function junit(flows: readonly Flow[], results: readonly Result[]): string {
-  const waiting = flows.slice(results.length);
+  const finished = new Map(results.map((result) => [result.flow, testCase(result)]));
   const failures = results.filter(({ failure }) => failure).length;
   const seconds = results.reduce((sum, result) => sum + result.seconds, 0);
-  const totals = `tests="${flows.length}" failures="${failures}" errors="${waiting.length}" time="${seconds.toFixed(3)}"`;
+  const totals = `tests="${flows.length}" failures="${failures}" errors="${flows.length - results.length}" time="${seconds.toFixed(3)}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,
     `  <testsuite name="qt-mcp-hub" ${totals}>`,
-    ...results.map(testCase),
-    ...waiting.map(caseNotRun),
+    ...flows.map((flow) => finished.get(flow) ?? caseNotRun(flow)),
     "  </testsuite>",
     "</testsuites>\n",
   ].join("\n");

@@ -3,6 +3,7 @@ import { defineAppTool, type Fields, HubError } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { launchRequests } from "../launch/launcher.ts";
 import { lookAt } from "../ui/locate/resolve.ts";
+import { blockedArgument, knownWarnings } from "./assertions.ts";
 import { placeOf, writeInside } from "./files.ts";
 import { DEFAULT_STEP_TIMEOUT_MS, FLOW_VERSION } from "./format.ts";
 import { LocatorChooser } from "./locators.ts";
@@ -11,6 +12,7 @@ import { type RecordedStep, recordingOf } from "./recording.ts";
 import { SHORTEST_HIDDEN_SECRET } from "./variables.ts";
 
 const DOUBTS_SHOWN = 20;
+const CHECKS = ["wait_for", "analyze_layout", "query_model"];
 const TYPED = "Typed into a password field";
 const NO_EFFECT =
   "It answered ok: false, and is saved with ok: false, so a replay expects the same. Remove it if it was a slip.";
@@ -47,7 +49,11 @@ async function convert(recorded: readonly RecordedStep[], chooser: LocatorChoose
   const unverified: Fields[] = [];
   const leftOut: string[] = [];
   for (const [index, step] of recorded.entries()) {
-    const { action, confirmed, hadNoEffect } = step;
+    const { action, confirmed, hadNoEffect, look } = step;
+    if (look && "problems" in look && look.problems > 0) {
+      leftOut.push(`${action} after step ${steps.length}, which found problems`);
+      continue;
+    }
     const { args, doubts } = await chooser.lasting(step);
     if (!args || step.refused) {
       leftOut.push(`${action} after step ${steps.length}, ${args ? "which failed" : "whose element was never seen"}`);
@@ -56,13 +62,18 @@ async function convert(recorded: readonly RecordedStep[], chooser: LocatorChoose
     const { widget_id, locator, window, timeout_ms, ...rest } = args;
     // The flow's own, longer wait serves a replay better than one that was enough here.
     const timeout = Number(timeout_ms) > DEFAULT_STEP_TIMEOUT_MS ? timeout_ms : undefined;
-    const written = portability.step({ action, widget_id, locator, window, ...rest, timeout_ms: timeout });
+    const rows = look && "model" in look ? look.model : undefined;
+    const written = portability.step({ action, widget_id, locator, window, ...rest, ...rows, timeout_ms: timeout });
     const expected = hadNoEffect ? { ok: false } : { verify: confirmed ? undefined : false };
     steps.push({ ...written, ...hidden[index], ...expected });
     const reasons = confirmed ? doubts : [...doubts, hadNoEffect ? NO_EFFECT : UNCONFIRMED];
     if (reasons.length > 0) unverified.push({ step: steps.length, action, reason: reasons.join(" ") });
   }
   return { steps, unverified, leftOut };
+}
+
+function readsRows({ look }: RecordedStep): boolean {
+  return look !== undefined && "model" in look;
 }
 
 function listed<T>(items: readonly T[]): T[] | undefined {
@@ -76,13 +87,25 @@ export const saveFlow = defineAppTool({
   effect: "session",
   needs: launchRequests,
   when: "any",
-  input: z.object({ path: z.string().min(1), overwrite: z.boolean().optional(), partial: z.boolean().optional() }),
-  async run({ path: asked, overwrite = false, partial = false }, call) {
+  input: z.object({
+    path: z.string().min(1),
+    overwrite: z.boolean().optional(),
+    partial: z.boolean().optional(),
+    assert: z.array(z.enum(["rows", "no_new_warnings", "failed_wait"])).optional(),
+    max_blocked_ms: blockedArgument,
+  }),
+  async run({ path: asked, overwrite = false, partial = false, assert = [], max_blocked_ms }, call) {
     const { app, target: request } = call;
     const path = /\.jsonc?$/i.test(asked) ? asked : `${asked}.flow.json`;
     const file = placeOf(path);
-    const { steps: all = [], lost = 0, otherTools = [] } = recordingOf(app) ?? {};
-    const recorded = [...all];
+    const { steps: all = [], lost = 0, otherTools = [], failedWait } = recordingOf(app) ?? {};
+    const recorded = all.filter((step) => assert.includes("rows") || !readsRows(step));
+    if (assert.includes("rows") && !all.some(readsRows)) {
+      throw new HubError("INVALID_STATE", "No rows were read. Call qt_query_model, and save again.");
+    }
+    const isRed = assert.includes("failed_wait");
+    if (isRed && failedWait) recorded.push(failedWait);
+    else if (isRed) throw new HubError("INVALID_STATE", "No wait has failed since the last step. Call qt_wait_for.");
     const cut =
       lost > 0 ? `The recording was full after ${recorded.length} steps, and lacks the next ${lost}.` : undefined;
     if (cut && !partial) {
@@ -99,12 +122,18 @@ export const saveFlow = defineAppTool({
       });
     }
     const { variables } = portability;
-    const head = { version: FLOW_VERSION, description: cut, variables, launch: portability.launch(request) };
+    const warnings = assert.includes("no_new_warnings") ? portability.step({ known_warnings: knownWarnings(app) }) : {};
+    const launch = portability.launch(request);
+    const head = { version: FLOW_VERSION, description: cut, variables, launch, max_blocked_ms, ...warnings };
     call.signal.throwIfAborted();
     writeInside(path, layOut(head, steps), overwrite);
     const notes = [
       variables && "Its variables come from the environment, or from --var NAME=VALUE.",
-      !steps.some(({ action }) => action === "wait_for") && "It checks no outcome: call qt_wait_for, and save again.",
+      !steps.some(({ action }) => CHECKS.includes(String(action))) &&
+        "It checks no outcome: call qt_wait_for, and save again.",
+      isRed && "It ends with the wait that failed, so it fails until that is fixed.",
+      !isRed && failedWait && 'To end it with the wait that failed, pass assert: ["failed_wait"].',
+      !assert.includes("rows") && all.some(readsRows) && 'To check the rows that were read, pass assert: ["rows"].',
       app.exceptions.total > 0 && "The application raised an exception, which will fail the replay.",
     ];
     const data = {

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import {
   type Adapter,
   type Application,
@@ -21,6 +21,7 @@ import { describeEnd, describeExit, describePause, endOfStderr } from "../apps/s
 import { resolveCommand, resolveFolder } from "./command.ts";
 import { Deadline, type Waiting } from "./deadline.ts";
 import { chooseDisplay, type Display } from "./display.ts";
+import { useFreshHome } from "./fresh-home.ts";
 import { inspectorsFor, type Refusal, refusalError } from "./inspectors.ts";
 import { Offspring } from "./offspring.ts";
 import type { Processes } from "./processes.ts";
@@ -87,6 +88,7 @@ export class Launcher {
     if (process.platform === "linux" && !env.LC_ALL && !env.LC_CTYPE) env.LANG ||= "C.UTF-8";
     launchRequests.set(app, { ...request, cwd });
     this.#displays.set(app, await chooseDisplay(request, env, app, this.processes));
+    if (request.fresh_home) useFreshHome(env, join(app.directory, "home"), request.env);
     const args = [...leadingArgs, ...(request.args ?? [])];
     return {
       executable,

@@ -31,6 +31,8 @@ const STANDARD: Partial<Record<string, readonly string[]>> = {
     "qt_batch",
     "qt_get_logs",
     "hub_save_flow",
+    "qt_profile",
+    "hub_reload",
   ],
   pyqt: [],
   gammaray: [],

@@ -1,6 +1,7 @@
 import {
   type Adapter,
   anyApplication,
+  CALL_DEADLINE_MS,
   type Call,
   defineAppTool,
   defineTool,
@@ -12,10 +13,13 @@ import {
 import { z } from "zod";
 import { describeApplication, exitedError } from "../apps/story.ts";
 import type { Core } from "../core.ts";
+import { recordingOf } from "../flows/recording.ts";
+import { lastingSteps, redo } from "../flows/redo.ts";
 import { attach, attachAt } from "../launch/attach.ts";
 import type { Waiting } from "../launch/deadline.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
 import { currentProject } from "../project.ts";
+import { staleProgramWarning } from "../reloading/tool.ts";
 import { discover } from "../server/choose.ts";
 
 const timeoutArgument = z.int().min(1).optional();
@@ -66,6 +70,7 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
       inspect,
       debug: z.boolean().optional().describe("Run it under gdb"),
       display: z.enum(["auto", "headless"]).optional(),
+      fresh_home: z.boolean().optional().describe("Empty settings, as a flow needs"),
       timeout_ms: timeoutArgument,
     }),
     async run({ timeout_ms, ...request }, call) {
@@ -112,21 +117,35 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
     effect: "process",
     needs: launchRequests,
     when: "any",
-    input: z.object({ route: z.string().optional().describe("Saved route to follow"), timeout_ms: timeoutArgument }),
-    async run({ route, timeout_ms }, call) {
+    input: z.object({
+      route: z.string().optional().describe("Saved route to follow"),
+      replay: z.boolean().optional().describe("Do the recorded steps again"),
+      timeout_ms: timeoutArgument,
+    }),
+    async run({ route, replay, timeout_ms }, call) {
       const { id } = call.app;
+      const deadline = Date.now() + CALL_DEADLINE_MS;
+      if (replay && route !== undefined) throw new HubError("INVALID_ARGUMENT", "Pass either route or replay.");
       if (restarting.has(id)) throw new HubError("INVALID_STATE", `${id} is already restarting. Wait for that call.`);
       restarting.add(id);
       try {
         const previous = core.application(id);
         const debug = call.target.debug || adapters.some((adapter) => adapter.isDebugging?.(previous));
+        const steps = replay ? await lastingSteps(previous, call) : undefined;
         await previous.dismiss();
         if (!core.applications().includes(previous)) throw exitedError(previous);
-        const { report } = await core.launcher.launch(
-          { ...call.target, debug },
-          waitingFor(call, timeout_ms),
-          previous,
-        );
+        const launched = await core.launcher
+          .launch({ ...call.target, debug }, waitingFor(call, timeout_ms), previous)
+          .finally(() => {
+            // An edit that keeps it from starting must not cost the recording.
+            const next = core.applications().find((each) => each.id === id);
+            if (steps && next) recordingOf(next)?.adopt(steps, 0);
+          });
+        const report = { ...launched.report, warning: await staleProgramWarning(launched.app, call) };
+        if (steps) {
+          const { data, covers = [] } = await redo(core, id, steps, { ...call, deadline });
+          return { data: { ...report, ...data }, covers };
+        }
         if (route === undefined) return { data: report, covers: ["paused", "window_opened"] };
         const followed = await core.pipeline
           .execute("qt_goto", { app: id, name: route }, call)

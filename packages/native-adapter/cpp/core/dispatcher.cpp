@@ -2,6 +2,7 @@
 
 #include "methods.h"
 #include "qt_capture.h"
+#include "stalls.h"
 
 #include <QtCore/QCoreApplication>
 #include <QtCore/QDeadlineTimer>
@@ -78,6 +79,8 @@ void Dispatcher::advance(const std::shared_ptr<Run> &run) {
         run->steps.pop_back();
         if (step.kind == Task::Step::Own) {
             try {
+                StallWatch::instance().setInspecting(true);
+                const auto inspected = qScopeGuard([] { StallWatch::instance().setInspecting(false); });
                 step.action();
                 continue;
             } catch (const BridgeError &error) {
@@ -93,6 +96,7 @@ void Dispatcher::advance(const std::shared_ptr<Run> &run) {
         const int turn = run->turns;
         if (step.kind != Task::Step::Wait) {
             avoidNativeDialogs();
+            StallWatch::instance().watchFor();
             run->gaveInput = true;
             ++run->callsRunning;
             const auto returned = qScopeGuard([&run] { --run->callsRunning; });
@@ -104,7 +108,7 @@ void Dispatcher::advance(const std::shared_ptr<Run> &run) {
         scheduled.erase(timer);
     }
     if (!run->gaveInput)
-        return run->request->finish(success(run->task.result));
+        return run->request->finish(StallWatch::instance().withNews(success(run->task.result)));
     // One more turn, for what the handler queued.
     run->grace.setRemainingTime(graceMilliseconds);
     later(0, &Dispatcher::conclude, run);
@@ -113,8 +117,9 @@ void Dispatcher::advance(const std::shared_ptr<Run> &run) {
 void Dispatcher::conclude(const std::shared_ptr<Run> &run) {
     if (run->callsRunning > 0 && loopLevel() <= run->startLevel && !run->grace.hasExpired())
         return void(later(gracePollMilliseconds, &Dispatcher::conclude, run));
-    run->request->finish(
-        success(Fields().merge(run->task.result.toObject()).flag("handler_running", run->callsRunning > 0).json));
+    StallWatch::instance().watchFor();
+    run->request->finish(StallWatch::instance().withNews(
+        success(Fields().merge(run->task.result.toObject()).flag("handler_running", run->callsRunning > 0).json)));
 }
 
 } // namespace qtmcp

@@ -5,6 +5,7 @@
 #include "library.h"
 #include "probe.h"
 #include "registry.h"
+#include "sampler.h"
 
 #include <QtGui/QGuiApplication>
 
@@ -28,7 +29,7 @@ template <typename Module> Module *openModule(const char *library, const char *e
 }
 
 /// Opening the library any earlier would load Qt Quick into an application that does not use it.
-std::vector<Script *> scripts() {
+Quick *quick() {
     static Quick *module = nullptr;
     for (const QWindow *window : module ? QWindowList() : QGuiApplication::allWindows())
         if (!module && window->inherits("QQuickWindow"))
@@ -37,7 +38,19 @@ std::vector<Script *> scripts() {
 #else
             module = openModule<Quick>("quick", "qt_mcp_quick", "Qt Quick");
 #endif
-    return module ? module->scripts() : std::vector<Script *>();
+    return module;
+}
+
+std::vector<Script *> scripts() { return quick() ? quick()->scripts() : std::vector<Script *>(); }
+
+void routeReload(const QString &method, const Params &params, Task &task) {
+    if (quick())
+        return quick()->run(method, params, task);
+    if (method != QLatin1String("qml_sources"))
+        fail("INVALID_STATE", "The application shows no QML.");
+    Fields nothing;
+    nothing.add("roots", QJsonArray()).add("import_paths", QJsonArray()).add("resources", QJsonArray());
+    task.result = nothing.add("other_windows", 0).json;
 }
 
 QJsonValue ask(Toolkit &toolkit, const QString &method, const Params &params) {
@@ -136,6 +149,12 @@ void route(const QString &method, const Params &params, Task &task) {
         return void(task.result = applicationInfo());
     if (method == QLatin1String("load_probe"))
         return loadProbe(params, task);
+    if (method == QLatin1String("start_profile"))
+        return startProfile();
+    if (method == QLatin1String("stop_profile"))
+        return void(task.result = stopProfile());
+    if (method.contains(QLatin1String("qml")))
+        return routeReload(method, params, task);
 
     const std::vector<Script *> all = scripts();
     const QString key = params.text(params.has("window") ? "window" : params.has("root") ? "root" : "key");
@@ -168,3 +187,7 @@ QJsonValue answerNow(const QString &method, const Params &params) {
 }
 
 } // namespace qtmcp
+
+#include "sampler.cpp"
+#include "stalls.cpp"
+#include "waiting_stack.cpp"

@@ -41,9 +41,9 @@ public:
     virtual bool shows(QWindow *scene) const = 0;
 };
 
-class Quick {
+/// It answers the methods that reload QML.
+class Quick : public Toolkit {
 public:
-    virtual ~Quick() = default;
     /// One for each engine that shows a window.
     virtual std::vector<Script *> scripts() = 0;
 };

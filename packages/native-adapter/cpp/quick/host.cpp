@@ -3,6 +3,7 @@
 #include "../core/errors.h"
 #include "../core/registry.h"
 #include "questions.h"
+#include "reload.h"
 #include "scenes.h"
 #include "steps.h"
 
@@ -34,6 +35,10 @@ constexpr const char *interfaceSource = R"((function (mailbox, bell) {
 
 class Hosts : public Quick {
 public:
+    void run(const QString &method, const Params &params, Task &task) override {
+        runReloadMethod(method, params, task);
+    }
+
     std::vector<Script *> scripts() override {
         hosts.removeAll(nullptr);
         for (QQuickWindow *window : quickWindows())

@@ -35,7 +35,7 @@ export function linkArguments(headers: QtHeaders, unit: Unit, inputs: readonly s
     ...["-shared", `-Wl,-soname,${libraryName(unit)}`, "-Wl,-rpath,$ORIGIN", "-o", output],
     ...inputs,
     ...unit.modules.map((module) => qtLibrary(headers, module)),
-    ...["-ldl", "-pthread"],
+    ...["-ldl", "-lrt", "-pthread"],
   ];
 }
 

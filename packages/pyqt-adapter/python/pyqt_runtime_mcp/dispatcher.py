@@ -15,8 +15,10 @@ from typing import Any, Callable, Union
 
 from . import qt_capture
 from .errors import BridgeError, Json, gone
+from .profiling.stalls import StallWatch
 from .python_capture import report_as_uncaught
 from .qt import QObject, Qt, QtCore, Signal, Slot, avoid_native_dialogs
+from .reloading.sources import note_new_modules
 from .request import Request
 
 Steps = Generator[Union[float, Callable[[], object]], None, Any]
@@ -44,6 +46,7 @@ class Dispatcher(QObject):
         super().__init__()
         self._route = route
         self._pending = pending
+        self._watch = StallWatch(self)
         self._scheduled: dict[int, Callable[[], None]] = {}
         self.wake.connect(self._drain, Qt.ConnectionType.QueuedConnection)
 
@@ -70,18 +73,22 @@ class Dispatcher(QObject):
 
     def _start(self, request: Request) -> None:
         try:
-            result = self._route(request.method, request.params)
+            self._watch.inspect(note_new_modules)
+            result = self._watch.inspect(self._route, request.method, request.params)
         except Exception as error:
             request.finish(failure_of(error))
             return
         if isinstance(result, Generator):
             self._advance(_Task(request, result))
         else:
-            request.finish({"ok": True, "result": result})
+            self._succeed(request, result)
+
+    def _succeed(self, request: Request, result: object) -> None:
+        request.finish({"ok": True, "result": result, **self._watch.news()})
 
     def _advance(self, task: _Task) -> None:
         try:
-            step = next(task.steps)
+            step = self._watch.inspect(next, task.steps)
         except StopIteration as end:
             result = end.value
             if task.gave_input:
@@ -90,13 +97,14 @@ class Dispatcher(QObject):
                 task.grace_ends = time.monotonic() + _GRACE_SECONDS
                 self._later(0, lambda: self._conclude(task))
             else:
-                task.request.finish({"ok": True, "result": {} if result is None else result})
+                self._succeed(task.request, {} if result is None else result)
             return
         except Exception as error:
             task.request.finish(failure_of(error))
             return
         self._later(0 if callable(step) else step, lambda: self._advance(task))
         if callable(step):
+            self._watch.watch_for()
             _call_application(task, step)
 
     def _conclude(self, task: _Task) -> None:
@@ -104,7 +112,8 @@ class Dispatcher(QObject):
             self._later(_GRACE_POLL_SECONDS, lambda: self._conclude(task))
         else:
             running = {"handler_running": True} if task.calls_running else {}
-            task.request.finish({"ok": True, "result": {**task.result, **running}})
+            self._watch.watch_for()
+            self._succeed(task.request, {**task.result, **running})
 
 
 def _call_application(task: _Task, call: Callable[[], object]) -> None:

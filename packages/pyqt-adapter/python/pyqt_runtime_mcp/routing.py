@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from importlib import import_module
 from operator import add
 from typing import Any, Callable
 
 from .errors import BridgeError, Json, compact, gone
 from .methods import check_parameters, handlers
-from .qt import has_widgets
+from .qt import has_widgets, keep_camel_case
 from .quick.scripts import all_scripts, script_with
 
 _KEYED_BY = ("key", "into", "window", "root")
 _OF_THE_APPLICATION = ("ping", "info", "load_probe", "application_style_sheet")
+# By the module that has them, which most sessions never need.
+_LOADED_ON_USE = {
+    **dict.fromkeys(("start_profile", "stop_profile"), ".profiling.sampler"),
+    **dict.fromkeys(("python_sources", "reload_python", "undo_python_reload"), ".reloading.python"),
+    **dict.fromkeys(("qml_sources", "check_qml", "reload_qml"), ".reloading.qml"),
+}
 # Their answer may be a QQuickWidget, whose scene knows better.
 _REFINED = ("element_at", "focused")
 
@@ -53,6 +60,10 @@ def _ask_python(method: str, params: Json) -> Any:
 def route(method: str, params: Json) -> Any:
     """The result, or the steps that lead to it."""
     check_parameters(method, params)
+    if method in _LOADED_ON_USE:
+        import_module(_LOADED_ON_USE[method], __package__)
+        keep_camel_case()
+        return handlers[method](**params)
     for name in _KEYED_BY:
         owner = script_with(params[name]) if isinstance(params.get(name), str) else None
         if owner is not None:

@@ -7,11 +7,13 @@ import {
   HubError,
   MAX_WAIT_MS,
   type Reply,
+  stallsOf,
   type Tool,
   type UiDriver,
   userInterface,
 } from "@qt-mcp-hub/protocol";
 import { passwordsOf } from "../../passwords.ts";
+import { longestStall } from "../../profiling/stalls.ts";
 import { parseArguments } from "../../server/arguments.ts";
 import { locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
@@ -103,7 +105,10 @@ export async function runStep(parsed: ParsedStep, outer: OuterCall): Promise<Rep
   const { step, args } = parsed;
   const { action, effect } = step;
   const run: StepRun = { app: outer.app, action, effect, args, within: outer.action, elements: {}, passwords: [] };
+  let stallsBefore = stallsOf(outer.app).total;
   const resolved: StepCall["resolved"] = async (element, argument = "target") => {
+    // What held the thread up before the input is not the step's doing.
+    if (changesApplication(step) && !run.elements.target) stallsBefore = stallsOf(outer.app).total;
     run.elements[argument] = element;
     for (const observer of observers) await observer.resolved?.(run, argument, call);
   };
@@ -131,7 +136,8 @@ export async function runStep(parsed: ParsedStep, outer: OuterCall): Promise<Rep
     if (changesApplication(step)) call.interim(reply.data);
     await catchUp(call);
   }
-  return reply;
+  const blocked = eventful ? longestStall(outer.app, stallsBefore) : undefined;
+  return blocked === undefined ? reply : { ...reply, data: { ...reply.data, blocked_ms: blocked } };
 }
 
 async function catchUp(call: StepCall): Promise<void> {

@@ -1,0 +1,174 @@
+import { writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { fileURLToPath } from "node:url";
+import {
+  type AppCall,
+  type Application,
+  defineAppTool,
+  type ErrorCode,
+  type Fields,
+  HubError,
+  type Operation,
+  type Overlay,
+  type Reloader,
+  reloaders,
+  type SourceProblem,
+} from "@qt-mcp-hub/protocol";
+import { z } from "zod";
+import { currentProject } from "../project.ts";
+import { timeoutArgument } from "../ui/waiting.ts";
+import { listWindows } from "../ui/window-events.ts";
+import { placeIn, QML_FILE, sourcesIn } from "./files.ts";
+import { Program, processStart } from "./program.ts";
+import { findQmlEdits, type Loaded, type QmlEdits, qmlRefusals } from "./qml-edits.ts";
+import { encodeResources } from "./resources.ts";
+
+const MOST_LISTED = 10;
+const UNCHANGED = "Nothing was reloaded.";
+const QML_STATE =
+  "QML's objects were made anew, so what was typed, selected, scrolled or opened in them is gone, and their ids too. C++ and Python objects keep their state.";
+
+const loadedQml = new WeakMap<Application, Loaded>();
+
+function projectSources(): string[] {
+  const project = currentProject();
+  return project === undefined ? [] : sourcesIn([project]);
+}
+
+async function programOf(app: Application, operation: Operation): Promise<{ program: Program; startedAt: number }> {
+  const startedAt = processStart(app.pid) ?? reloaders.get(app)?.startedAt ?? Date.now();
+  const info = app.state === "running" ? await app.ui?.info(operation) : undefined;
+  return { program: new Program(app.pid, info?.executable, startedAt), startedAt };
+}
+
+/** For the reply of a restart. */
+export async function staleProgramWarning(app: Application, operation: Operation): Promise<string | undefined> {
+  try {
+    const { program } = await programOf(app, operation);
+    const newer = program.binaries.length > 0 ? program.newerSources(projectSources()) : [];
+    const names = newer.slice(0, 3).map((file) => placeIn(file));
+    const more = newer.length > names.length ? ` and ${newer.length - names.length} more` : "";
+    if (newer.length === 0) return undefined;
+    return `The program is older than ${names.join(", ")}${more}, so it lacks those edits. Build it, and restart again.`;
+  } catch (error) {
+    if (!(error instanceof HubError) || operation.signal.aborted) throw error;
+    return undefined;
+  }
+}
+
+function failure(code: ErrorCode, problems: readonly SourceProblem[], advice: string): HubError {
+  const lines = problems.map(({ file, line, message }) => (file ? `${placeIn(file, line)}: ${message}` : message));
+  const [first = "", ...others] = new Set(lines);
+  const details = { others: others.length > 0 ? others.slice(0, MOST_LISTED) : undefined };
+  return new HubError(code, `${first.replace(/\.$/, "")}. ${advice}`, details);
+}
+
+function refuseAny(refusals: readonly SourceProblem[]): void {
+  if (refusals.length > 0) throw failure("UNSUPPORTED", refusals, `${UNCHANGED} Use hub_restart with replay: true.`);
+}
+
+function failOnAny(errors: readonly SourceProblem[]): void {
+  if (errors.length > 0) throw failure("INVALID_STATE", errors, `${UNCHANGED} Mend it, and reload again.`);
+}
+
+function inSource(problem: SourceProblem, { sources }: QmlEdits): SourceProblem {
+  const url = problem.file?.replace(/\/\+qtmcp\d+\//, "/");
+  if (url?.startsWith("file:")) return { ...problem, file: fileURLToPath(url) };
+  return { ...problem, file: sources.get(url?.replace(/^qrc:\/*/, "/") ?? "") ?? url };
+}
+
+/** Each has a selector of its own, since a registered resource cannot be replaced. */
+function writeOverlay(app: Application, { replaced }: QmlEdits, { hashes }: Loaded): Overlay | undefined {
+  if (replaced.size === 0 && hashes.size === 0) return undefined;
+  const selector = `qtmcp${Date.now()}`;
+  const placed = [...replaced].map(
+    ([path, file]) => [posix.join(posix.dirname(path), `+${selector}`, posix.basename(path)), file] as const,
+  );
+  const resources = join(app.directory, `${selector}.rcc`);
+  writeFileSync(resources, encodeResources(new Map(placed)));
+  return { resources, selector };
+}
+
+/** What only making the objects shows, such as a required property with no value, is in the log alone. */
+async function loadQml(call: AppCall<Reloader>, edits: QmlEdits, overlay: Overlay | undefined): Promise<void> {
+  const { app, target: reloader } = call;
+  const logged = app.logs.total;
+  const { failed, emptied } = await reloader.qml.reload(overlay, call);
+  if (failed.length === 0) return;
+  await reloader.python?.undo(call);
+  const errors = app.logs.since(logged).flatMap(({ message: text }) => {
+    const [, file, line, message = ""] = /^((?:file|qrc):.+?):(\d+)(?::\d+)?:? (.*)/.exec(text) ?? [];
+    return file ? [{ file, line: Number(line), message }] : [];
+  });
+  const problems = [...errors, ...failed.map((file) => ({ file, message: "It could not be loaded" }))];
+  const state = emptied ? "Its view is now empty." : "Its old objects stay.";
+  throw failure(
+    "INVALID_STATE",
+    problems.map((each) => inSource(each, edits)),
+    `${state} Mend it, and reload again.`,
+  );
+}
+
+async function reload(call: AppCall<Reloader>): Promise<Fields> {
+  const { app, target: reloader } = call;
+  const now = Date.now();
+  const { program, startedAt } = await programOf(app, call);
+  const qml = await reloader.qml.sources(call);
+  const files = projectSources();
+  const compiled = program.newerSources(files.filter((file) => !QML_FILE.test(file)));
+  refuseAny(
+    compiled.map((file) => ({ file, message: "It changed, and compiled code cannot be reloaded. Build the program" })),
+  );
+
+  const loaded = loadedQml.get(app) ?? { at: startedAt, hashes: new Map() };
+  const edits = findQmlEdits(qml, files, loaded);
+  const hasEdits = edits.edited.size > 0 || (qml.otherWindows > 0 && edits.unused.length > 0);
+  if (hasEdits) refuseAny(qmlRefusals(edits, qml, [program, files, (await reloader.python?.sources(call)) ?? []]));
+  const overlay = hasEdits ? writeOverlay(app, edits, loaded) : undefined;
+  if (hasEdits) {
+    const errors = await reloader.qml.check([...new Set([...edits.edited.values(), ...qml.roots])], overlay, call);
+    // Qt tells a file's error after those of the files that use it.
+    failOnAny(
+      errors
+        .map((each) => inSource(each, edits))
+        .sort((a, b) => Number(/unavailable$/.test(a.message)) - Number(/unavailable$/.test(b.message))),
+    );
+  }
+  // Python comes first, since the new QML may call it at once.
+  const { functions = [], errors = [], refusals = [] } = (await reloader.python?.reload(startedAt, call)) ?? {};
+  failOnAny(errors);
+  refuseAny(refusals);
+  if (hasEdits) {
+    await loadQml(call, edits, overlay);
+    loadedQml.set(app, { at: now, hashes: edits.hashes });
+  }
+
+  const reloaded = [
+    ...functions.map(({ function: name, file, line }) => `${name} (${placeIn(file, line)})`),
+    ...[...edits.edited.keys()].map((file) => placeIn(file)),
+  ];
+  const notes = [
+    reloaded.length === 0 && "No QML, JavaScript or Python code that the application has loaded was edited.",
+    functions.length > 0 &&
+      "New bodies run from their next call on. What ran before, as in __init__, is not done again.",
+    qml.resources.length > 0 && currentProject() === undefined && "Built-in QML was not compared: no project is known.",
+  ];
+  return {
+    reloaded,
+    state_lost: hasEdits ? QML_STATE : "none",
+    not_loaded: edits.unused.length > 0 ? edits.unused.slice(0, MOST_LISTED).map((file) => placeIn(file)) : undefined,
+    windows: hasEdits ? await listWindows(app, call) : undefined,
+    note: notes.filter(Boolean).join(" ") || undefined,
+  };
+}
+
+export const reloadTool = defineAppTool({
+  name: "hub_reload",
+  description: "Apply edited QML, JavaScript and Python function bodies to the running application.",
+  profile: "automation",
+  effect: "change",
+  needs: reloaders,
+  when: "running",
+  input: z.object({ timeout_ms: timeoutArgument }),
+  run: async (_args, call) => ({ data: await call.app.inOrder(() => reload(call)) }),
+});

@@ -1,0 +1,88 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { inProject, scratchFolder, startHub } from "../../../../tests/support/hub.ts";
+import { readJson, run, schemaErrors, writeFlow } from "./support.ts";
+
+const NOTES = inProject("packages/hub/test/flows/fixtures/notes.py");
+const LAUNCH = { command: NOTES, env: { QT_QPA_PLATFORM: "offscreen" }, fresh_home: true, timeout_ms: 50_000 };
+
+async function recording(env = {}) {
+  const folder = scratchFolder();
+  const hub = await startHub({ cwd: folder, env });
+  const call = async (tool, args = {}) => (await hub.call(tool, args)).data;
+  await call("hub_launch", LAUNCH);
+  await call("qt_wait_for", { widget_id: "status", text: "run 1" });
+  await call("qt_click", { locator: { text: "Add" } });
+  return { folder, hub, call };
+}
+
+test("a flow keeps its fresh home and what was checked, and each check fails for its own fault", async () => {
+  const { folder, call } = await recording();
+  await call("qt_analyze_layout");
+  await call("qt_query_model", { widget_id: "notes" });
+  expect(await call("hub_save_flow", { path: "plain" })).toMatchObject({
+    steps: 3,
+    note: expect.stringContaining('["rows"]'),
+  });
+  const { path } = await call("hub_save_flow", {
+    path: "all",
+    assert: ["rows", "no_new_warnings"],
+    max_blocked_ms: 1000,
+  });
+  const flow = readJson(path);
+  expect(schemaErrors(flow)).toEqual([]);
+  expect(flow.steps.slice(2)).toEqual([
+    { action: "analyze_layout" },
+    { action: "query_model", widget_id: "notes", row_count: 1, rows: [["milk"]] },
+  ]);
+
+  const faults = {
+    none: undefined,
+    layout: "Layout problems: 1",
+    rows: "The model differs in rows",
+    warning: "not among known_warnings: a new warning",
+    stall: "max_blocked_ms is 1000",
+  };
+  mkdirSync(join(folder, "flows/inner"), { recursive: true });
+  for (const FAULT of Object.keys(faults)) {
+    const launch = { ...LAUNCH, ...flow.launch, env: { ...flow.launch.env, FAULT } };
+    writeFlow(folder, `flows/inner/${FAULT}.flow.json`, { ...flow, launch, timeout_ms: 500, settle_ms: 0 });
+  }
+  const { code, stdout } = await run(folder, ["--jobs", "2", "--junit", "report.xml", "flows"]);
+  expect([code, stdout]).toEqual([1, expect.stringContaining("1 passed, 4 failed")]);
+  const cases = readFileSync(join(folder, "report.xml"), "utf8").split("<testcase ").slice(1);
+  for (const [index, [name, message]] of Object.entries(faults).sort().entries()) {
+    expect(cases[index]).toContain(`name="${name}"`);
+    expect(cases[index]).toEqual(message ? expect.stringContaining(message) : expect.not.stringContaining("<failure"));
+    // A flow's lines are not mixed with another's.
+    expect(stdout).toMatch(new RegExp(`${name}.flow.json\\)\n +ok +1/4`));
+  }
+});
+
+test("a wait that failed is saved as the red test that the fix turns green", async () => {
+  const { folder, hub, call } = await recording({ FAULT: "silent" });
+  const save = { path: "red", assert: ["failed_wait"] };
+  expect(await hub.fail("hub_save_flow", save)).toMatchObject({ code: "INVALID_STATE" });
+  await hub.fail("qt_wait_for", { widget_id: "status", text: "added", timeout_ms: 0 });
+  const flow = readJson((await call("hub_save_flow", save)).path);
+  expect(flow.steps.at(-1)).toEqual({ action: "wait_for", widget_id: "status", text: "added" });
+  const file = writeFlow(folder, "quick.json", { ...flow, timeout_ms: 500, settle_ms: 0 });
+  expect(await run(folder, [file], { FAULT: "silent" })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("FAIL 3/3"),
+  });
+  expect(await run(folder, [file])).toMatchObject({ code: 0 });
+});
+
+test("shards share a folder's flows out, each to one", async () => {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, "empty"));
+  const steps = [{ action: "wait_for", widget_id: "status" }];
+  for (const name of ["a.flow.json", "b.flow.json", "c.FLOW.json", "package.json"]) writeFlow(folder, name, { steps });
+  const shard = async (part) => (await run(folder, ["--check", "--shard", part, "."])).stdout.match(/^\w/gm);
+  expect([await shard("1/2"), await shard("2/2")]).toEqual([["a", "c"], ["b"]]);
+  for (const args of [["--shard", "3/2", "."], ["--jobs", "0", "."], ["empty"]]) {
+    expect((await run(folder, args)).code).toBe(2);
+  }
+});

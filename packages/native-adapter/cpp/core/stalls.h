@@ -1,0 +1,46 @@
+// Finds stalls of the GUI thread by a timer that comes late. It also fires inside a dialog's own event loop.
+#pragma once
+
+#include "json.h"
+
+#include <QtCore/QObject>
+#include <atomic>
+
+namespace qtmcp {
+
+/// In milliseconds.
+double epochTime();
+double threadCpuTime();
+
+/// It has a timer only from input until shortly after it, and during a profile.
+class StallWatch : public QObject {
+public:
+    static StallWatch &instance();
+
+    /// By default for as long as a handler's work may wait for the next frame or a short timer.
+    void watchFor(int milliseconds = 250);
+    void endEarly() { ends = 0; }
+    /// Around the bridge's own work, which is no stall of the application's.
+    void setInspecting(bool on);
+    /// Adds the stalls since the last response, if there were any.
+    QJsonObject withNews(QJsonObject response);
+
+    std::atomic<bool> isInspecting{false};
+
+protected:
+    void timerEvent(QTimerEvent *) override;
+
+private:
+    struct Clocks {
+        double wall, cpu, queued;
+    };
+    static Clocks readClocks();
+    void beat();
+
+    QJsonArray stalls;
+    Clocks last{};
+    double ends = 0;
+    int timer = 0;
+};
+
+} // namespace qtmcp

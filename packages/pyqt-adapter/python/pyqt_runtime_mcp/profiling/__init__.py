@@ -1,0 +1,1 @@
+"""Where the GUI thread's time goes."""

@@ -1,0 +1,1 @@
+"""Applies edited sources to the running application."""

@@ -1,0 +1,141 @@
+"""The wire methods that load the application's QML again. The hub decides whether that is safe."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any, NamedTuple
+
+from ..dispatcher import Steps
+from ..errors import BridgeError, Json, compact
+from ..methods import method
+from ..qt import QObject, QtCore, QtGui, address_of, pinned
+from ..quick.scenes import children_of, engine_of_window, parent_of, qml, quick_windows, widget_of
+
+_SELECTOR_PREFIX = "qtmcp"
+_HEAD_BYTES = 2000
+
+
+class _Root(NamedTuple):
+    """`target` is a view with a `source`, or else a root object of a QQmlApplicationEngine."""
+
+    engine: Any
+    target: Any
+    url: Any
+    is_view: bool
+
+
+def _roots() -> tuple[list[_Root], int]:
+    """Also the number of windows that the program made from a component of its own."""
+    roots: dict[int, _Root] = {}
+    others = 0
+    for window in quick_windows():
+        engine, view = engine_of_window(window), widget_of(window)
+        view = window if view is None else view
+        source = QObject.property(view, "source") if hasattr(type(view), "setSource") else None
+        if engine is None:
+            continue
+        if source is not None and not source.isEmpty():
+            roots[address_of(view)] = _Root(engine, view, source, True)
+        elif isinstance(engine, qml().QQmlApplicationEngine) and engine.rootObjects():
+            for root in engine.rootObjects():
+                url = pinned(qml().QQmlEngine.contextForObject(root)).baseUrl()
+                roots[address_of(root)] = _Root(engine, root, url, False)
+        elif parent_of(window) is None and pinned(QtGui.QWindow.transientParent(window)) is None:
+            others += 1
+    return list(roots.values()), others
+
+
+def _resources() -> list[Json]:
+    found = []
+    recursive = QtCore.QDirIterator.IteratorFlag.Subdirectories
+    paths = QtCore.QDirIterator(":", ["*.qml", "*.js", "*.mjs"], QtCore.QDir.Filter.Files, recursive)
+    while paths.hasNext():
+        path = paths.next()
+        file = QtCore.QFile(path)
+        if path.startswith(":/qt-project.org/") or f"/+{_SELECTOR_PREFIX}" in path:
+            continue
+        if file.open(QtCore.QIODevice.OpenModeFlag.ReadOnly):
+            data = file.readAll().data()
+            head = data[:_HEAD_BYTES].decode(errors="replace")
+            found.append({"path": path[1:], "sha256": hashlib.sha256(data).hexdigest(), "head": head})
+    return found
+
+
+def _select(engine: Any, name: str | None) -> None:
+    """A file selector needs no Python on the loader's thread, which a URL interceptor would, with the GIL held."""
+    if name is None:
+        return
+    kind = qml().QQmlFileSelector
+    selector = next((each for each in children_of(engine) if isinstance(each, kind)), None)
+    selector = kind(engine, engine) if selector is None else selector
+    others = [each for each in selector.selector().extraSelectors() if not each.startswith(_SELECTOR_PREFIX)]
+    selector.setExtraSelectors([name, *others])
+
+
+@method
+def qml_sources() -> Json:
+    roots, others = _roots()
+    return {
+        "roots": [root.url.toString() for root in roots],
+        "other_windows": others,
+        "import_paths": [path for root in roots for path in root.engine.importPathList()],
+        "resources": _resources() if roots else [],
+    }
+
+
+@method
+def check_qml(*, urls: list[str], resources: str | None = None, selector: str | None = None) -> list[Json]:
+    if resources is not None and not QtCore.QResource.registerResource(resources):
+        raise BridgeError("INVALID_ARGUMENT", "Qt cannot read the file of resources.")
+    # An engine of its own leaves the application's cache of components as it is.
+    engine = qml().QQmlEngine()
+    engine.setImportPathList([path for root in _roots()[0] for path in root.engine.importPathList()])
+    _select(engine, selector)
+    errors = []
+    for url in urls:
+        component = qml().QQmlComponent(engine)
+        if url.lower().endswith(".qml"):
+            component.loadUrl(QtCore.QUrl(url))
+        else:
+            importer = f'import QtQml 2.0\nimport "{url}" as Script\nQtObject {{}}'
+            component.setData(importer.encode(), QtCore.QUrl(f"{url}.qml"))
+        errors += [
+            compact(file=each.url().toString(), line=each.line(), message=each.description())
+            for each in component.errors()
+        ]
+        del component
+    return errors
+
+
+def _load_again(root: _Root) -> bool:
+    engine = root.engine
+    if root.is_view:
+        root.target.setSource(root.url)
+        return not root.target.errors()
+    count = len(engine.rootObjects())
+    # Many programs quit when the engine tells them that a load failed.
+    was_blocked = engine.blockSignals(True)
+    engine.load(root.url)
+    engine.blockSignals(was_blocked)
+    if len(engine.rootObjects()) == count:
+        return False
+    engine.objectCreated.emit(engine.rootObjects()[-1], root.url)
+    if QObject.isWindowType(root.target):
+        QObject.setProperty(root.target, "visible", False)
+    QObject.deleteLater(root.target)
+    return True
+
+
+@method
+def reload_qml(*, selector: str | None = None) -> Steps:
+    roots, _ = _roots()
+    failed: list[str] = []
+
+    def load() -> None:
+        for root in roots:
+            _select(root.engine, selector)
+            root.engine.clearComponentCache()
+        failed.extend(root.url.toString() for root in roots if not _load_again(root))
+
+    yield load
+    return {"failed": failed, "emptied": any(root.is_view and root.url.toString() in failed for root in roots)}

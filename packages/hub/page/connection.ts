@@ -14,6 +14,7 @@ function showState(state: string, text: string): void {
   const status = byId("connection");
   status.dataset.state = state;
   status.textContent = text;
+  document.body.classList.toggle("disconnected", state === "exited");
 }
 
 /** Connects, again whenever the line drops, and returns the function that tells the hub what the page shows. */
@@ -30,8 +31,8 @@ export function connect(listener: Listener): (choice: Choice) => void {
     };
     socket.onmessage = ({ data }) => listener.update(JSON.parse(data)).finally(() => send({ type: "shown" }));
     socket.onclose = ({ code }) => {
-      listener.lost();
       if (code === TOO_MANY_VIEWERS) return showState("exited", "Too many pages are open. Close one and reload.");
+      listener.lost();
       showState("exited", "The hub is gone");
       setTimeout(open, RETRY_MS);
     };

@@ -9,11 +9,16 @@ export class DetailsPanel {
   readonly #filter = part("property-filter", HTMLInputElement);
   readonly #values = new Map<string, string | undefined>();
   #properties: Details["properties"] | undefined;
+  /** The application is still being asked about the selected element. */
+  #pending = false;
+  /** What to copy as soon as it has answered. */
+  #wanted: string | undefined;
 
-  constructor() {
+  /** `hold` keeps the selection where it is, for a copy that has to wait. */
+  constructor(private readonly hold: () => void) {
     this.#filter.oninput = () => this.#renderProperties();
     for (const button of document.querySelectorAll<HTMLButtonElement>("[data-copies]")) {
-      button.onclick = () => this.#copy(button);
+      button.onclick = () => this.copy(button.dataset.copies ?? "");
     }
   }
 
@@ -23,28 +28,45 @@ export class DetailsPanel {
     byId("element").hidden = node === undefined;
     const className = node && node.role !== "generic" ? [make("span", "muted", node.className)] : [];
     byId("heading").replaceChildren(...(node ? describe(node) : []), ...className);
-    const pending = !details && live ? "…" : "none";
+    this.#pending = node !== undefined && !details && live;
+    const pending = this.#pending ? "…" : "none";
     this.#showValue("locator", details?.locator, details?.locator ?? pending);
-    this.#showValue("source", node?.source, node?.source ? baseName(node.source) : "not known to the runtime");
+    this.#showValue("source", node?.source, node?.source ? baseName(node.source) : "not known");
     this.#showValue("id", details?.id, details?.id ?? pending);
     const unread = details || live ? "" : "Locators and properties are read from a running application.";
     setText(byId("caution"), details?.caution ?? unread);
+    if (this.#wanted && !this.#pending) this.copy(this.#wanted);
     if (details?.properties === this.#properties) return;
     this.#properties = details?.properties;
     this.#renderProperties();
   }
 
+  /** Copies the locator, the source line or the id. */
+  copy(name: string): void {
+    this.#wanted = this.#pending ? name : undefined;
+    const value = this.#values.get(name);
+    const button = byId(name).nextElementSibling;
+    if (this.#pending) this.hold();
+    else if (value !== undefined && button instanceof HTMLElement) void this.#write(value, button);
+  }
+
+  cancelCopy(): void {
+    this.#wanted = undefined;
+  }
+
   #showValue(name: string, value: string | undefined, shown: string): void {
     const field = byId(name);
     this.#values.set(name, value);
-    setText(field, shown);
+    // A locator breaks between its fields.
+    const parts = shown.split(/(?<=,)(?=")/).flatMap((piece) => [piece, make("wbr", "")]);
+    if (field.textContent !== shown) field.replaceChildren(...parts);
     field.title = value ?? "";
     field.classList.toggle("muted", value === undefined);
     field.nextElementSibling?.toggleAttribute("disabled", value === undefined);
   }
 
-  async #copy(button: HTMLButtonElement): Promise<void> {
-    button.textContent = await navigator.clipboard.writeText(this.#values.get(button.dataset.copies ?? "") ?? "").then(
+  async #write(value: string, button: HTMLElement): Promise<void> {
+    button.textContent = await navigator.clipboard.writeText(value).then(
       () => "Copied",
       () => "Refused",
     );

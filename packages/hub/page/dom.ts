@@ -30,17 +30,26 @@ export function clock(time: number): string {
   return new Date(time).toLocaleTimeString([], { hourCycle: "h23" });
 }
 
+export function duration(milliseconds: number): string {
+  if (milliseconds < 0.95) return `${milliseconds.toFixed(1)} ms`;
+  return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
 export function baseName(path: string): string {
   return path.split(/[\\/]/).at(-1) ?? path;
 }
 
 /** Runs a change to a list, and keeps its end in view unless the reader has scrolled up. */
 export function followingEnd(list: HTMLElement, limit: number, change: () => void): void {
+  const follow = (): void => {
+    if (!list.classList.contains("away")) list.scrollTop = list.scrollHeight;
+  };
+  if (!list.onscroll) new ResizeObserver(follow).observe(list);
   list.onscroll ??= () =>
     void list.classList.toggle("away", list.scrollHeight - list.scrollTop - list.clientHeight > 24);
   change();
   while (list.childElementCount > limit) list.firstElementChild?.remove();
-  if (!list.classList.contains("away")) list.scrollTop = list.scrollHeight;
+  follow();
 }
 
 export interface Pill {
@@ -57,7 +66,7 @@ export function showPills(row: HTMLElement, pills: readonly Pill[], press: (valu
   for (const [index, { value, text, state = "", pressed }] of pills.entries()) {
     const button = buttons[index] ?? row.appendChild(make("button", ""));
     setText(button, text);
-    button.title = state;
+    button.title = state === "follow" ? "Show what the agent last used" : state;
     button.dataset.state = state;
     button.ariaPressed = String(pressed);
     button.onclick = () => press(value);

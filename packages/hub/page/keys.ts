@@ -1,4 +1,4 @@
-import { byId } from "./dom.ts";
+import { byId, part } from "./dom.ts";
 
 function switchTheme(): void {
   const { dataset } = document.documentElement;
@@ -7,21 +7,33 @@ function switchTheme(): void {
   sessionStorage.setItem("theme", dataset.theme);
 }
 
+export interface KeyActions {
+  copy(what: string): void;
+  unpin(): void;
+}
+
 /** The theme switch, and the keys that work anywhere but in a text field. */
-export function bindKeys(unpin: () => void): void {
+export function bindKeys({ copy, unpin }: KeyActions): void {
   const theme = sessionStorage.getItem("theme");
   if (theme) document.documentElement.dataset.theme = theme;
   byId("theme").onclick = switchTheme;
   // Not every browser lets the keyboard reach a region that scrolls.
   for (const region of document.querySelectorAll<HTMLElement>(".scroll")) region.tabIndex = 0;
 
-  const copy = (what: string) => (): void => document.querySelector<HTMLElement>(`[data-copies=${what}]`)?.click();
+  const press = (id: string) => (): void => byId(id).click();
   const shortcuts: Record<string, (() => void) | undefined> = {
-    "/": () => byId("filter").focus(),
+    "/": () => {
+      byId("filter").focus();
+      part("filter", HTMLInputElement).select();
+    },
     Escape: unpin,
-    c: copy("locator"),
-    s: copy("source"),
-    i: copy("id"),
+    c: () => copy("locator"),
+    s: () => copy("source"),
+    i: () => copy("id"),
+    "+": press("zoom-in"),
+    "=": press("zoom-in"),
+    "-": press("zoom-out"),
+    "0": press("zoom-fit"),
     t: switchTheme,
   };
   document.onkeydown = (event) => {

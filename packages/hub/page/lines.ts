@@ -1,41 +1,32 @@
 import { LINES_SHOWN, type Line } from "../src/inspector/messages.ts";
-import { byId, clock, followingEnd, make, showPills } from "./dom.ts";
+import { byId, clock, followingEnd, make } from "./dom.ts";
+import { showPanes } from "./panes.ts";
 
-const PANES = [
-  ["log", "Log"],
-  ["output", "Output"],
-] as const;
+const LISTS = ["log", "output"] as const;
 
-function lineRow({ time, kind, text }: Line): HTMLElement {
-  const row = make("li", "", make("time", "muted", clock(time)), make("span", "kind", kind), make("span", "", text));
+function lineRow({ time, kind, text, traceback }: Line): HTMLElement {
+  const row = make(
+    "li",
+    "",
+    make("time", "muted", clock(time)),
+    make("span", "kind", kind),
+    make("span", "text", text),
+  );
+  if (traceback) row.append(make("pre", "traceback", traceback));
+  row.classList.toggle("long", text.includes("\n"));
   row.dataset.kind = kind;
   return row;
 }
 
-function showTabs(): void {
-  const pills = PANES.map(([value, title]) => {
-    const { childElementCount: count, hidden } = byId(value);
-    return { value, text: count > 0 ? `${title} ${count}` : title, pressed: !hidden };
-  });
-  showPills(byId("panes"), pills, (chosen) => {
-    for (const [pane] of PANES) {
-      const list = byId(pane);
-      list.hidden = pane !== chosen;
-      list.scrollTop = list.scrollHeight;
-    }
-    showTabs();
-  });
-}
-
 export function addLines(lines: readonly Line[]): void {
-  for (const [pane] of PANES) {
+  for (const pane of LISTS) {
     const list = byId(pane);
     followingEnd(list, LINES_SHOWN, () => list.append(...lines.filter((line) => line.pane === pane).map(lineRow)));
   }
-  showTabs();
+  showPanes();
 }
 
 export function clearLines(): void {
-  for (const [pane] of PANES) byId(pane).replaceChildren();
-  showTabs();
+  for (const pane of LISTS) byId(pane).replaceChildren();
+  showPanes();
 }

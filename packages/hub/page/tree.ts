@@ -1,5 +1,5 @@
 import type { TreeNode } from "../src/inspector/messages.ts";
-import { byId, make, part } from "./dom.ts";
+import { byId, make, part, setText } from "./dom.ts";
 
 /** The words for an element: its role or class, its caption and its name. */
 export function describe({ role, className, caption, name }: TreeNode): HTMLElement[] {
@@ -12,7 +12,8 @@ export function describe({ role, className, caption, name }: TreeNode): HTMLElem
 
 export interface TreeActions {
   point(node: TreeNode | undefined): void;
-  pin(node: TreeNode): void;
+  /** Undefined selects nothing. */
+  pin(node: TreeNode | undefined): void;
 }
 
 /** The element tree, as a flat list with one tab stop and arrow keys. */
@@ -23,14 +24,16 @@ export class Tree {
   #nodes: readonly TreeNode[] = [];
   #rows: { node: TreeNode; row: HTMLElement }[] = [];
   #current: string | undefined;
+  /** The filter at the last Enter. The same one again goes on to the next match. */
+  #searched = "";
 
   constructor(private readonly actions: TreeActions) {
     this.#filter.oninput = () => this.#render();
     this.#filter.onkeydown = (event) => {
       if (event.key !== "ArrowDown" && event.key !== "Enter") return;
       event.preventDefault();
-      this.#list.focus();
-      this.#pin(this.#rows[0]?.node);
+      if (this.#rows.length > 0) this.#list.focus();
+      this.#goToMatch(event.shiftKey ? -1 : 1);
     };
     this.#list.onkeydown = (event) => this.#press(event);
     this.#list.onpointerleave = () => actions.point(undefined);
@@ -53,7 +56,22 @@ export class Tree {
     this.#current = key;
     const closed = this.#ancestorsOf(key).filter((ancestor) => this.#collapsed.delete(ancestor.key));
     if (closed.length > 0) this.#render();
-    this.#mark()?.scrollIntoView({ block: "nearest" });
+    const row = this.#mark();
+    // Only the list scrolls, and not under the pointer, which would then be on another element.
+    if (!row || row.matches(":hover")) return;
+    const [view, { top, bottom }] = [this.#list.getBoundingClientRect(), row.getBoundingClientRect()];
+    this.#list.scrollTop += Math.min(top - view.top, Math.max(bottom - view.top - this.#list.clientHeight, 0));
+  }
+
+  get #wanted(): string {
+    return this.#filter.value.trim().toLowerCase();
+  }
+
+  #goToMatch(step: 1 | -1): void {
+    const index = this.#rows.findIndex(({ node }) => node.key === this.#current);
+    const goesOn = this.#wanted === this.#searched && index >= 0;
+    this.#searched = this.#wanted;
+    this.actions.pin(this.#rows.at(goesOn ? (index + step) % this.#rows.length : 0)?.node);
   }
 
   #nodeAt(target: EventTarget | null): TreeNode | undefined {
@@ -91,6 +109,7 @@ export class Tree {
     const moves: Record<string, (() => void) | undefined> = {
       ArrowDown: go(index + 1),
       ArrowUp: go(Math.max(index - 1, 0)),
+      Enter: () => this.#wanted && this.#goToMatch(event.shiftKey ? -1 : 1),
       Home: go(0),
       End: go(this.#rows.length - 1),
       ArrowRight: row?.ariaExpanded === "false" ? toggle : go(row?.ariaExpanded ? index + 1 : index),
@@ -103,7 +122,7 @@ export class Tree {
   }
 
   #render(): void {
-    const wanted = this.#filter.value.trim().toLowerCase();
+    const wanted = this.#wanted;
     const matches = ({ role, className, caption = "", name = "" }: TreeNode): boolean =>
       `${role} ${className} ${caption} #${name}`.toLowerCase().includes(wanted);
     let hiddenBelow = Number.POSITIVE_INFINITY;
@@ -127,7 +146,11 @@ export class Tree {
 
   #mark(): HTMLElement | undefined {
     this.#list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
-    const row = this.#rows.find(({ node }) => node.key === this.#current)?.row;
+    const index = this.#rows.findIndex(({ node }) => node.key === this.#current);
+    const { length } = this.#rows;
+    const matches = length === 0 ? "No match" : index < 0 ? `${length} found` : `${index + 1} of ${length}`;
+    setText(byId("matches"), this.#wanted ? matches : "");
+    const row = this.#rows[index]?.row;
     row?.setAttribute("aria-selected", "true");
     this.#list.setAttribute("aria-activedescendant", row?.id ?? "");
     return row;

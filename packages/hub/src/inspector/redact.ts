@@ -15,10 +15,11 @@ const HARMLESS = new Set(
    height host id iname index inspect item_text kind kit length level limit line max_depth max_frames max_tokens mode
    modifiers name names node_id nth object_name offset operation_id page parent path pid port root route row signal
    size source state thread_ids timeout_ms title title_contains type widget_id width window windows x y
-   accessible_name label placeholder role tooltip locator page_locator steps`.split(/\s+/),
+   accessible_name label placeholder role tooltip locator page_locator to_locator steps direction duration_ms notches
+   sections to to_x to_y`.split(/\s+/),
 );
-/** Tools whose `text` is searched for on the screen. */
-const SEARCHES = new Set(["qt_find_widgets"]);
+/** Tools and steps whose `text` is searched for on the screen. */
+const SEARCHES = /^(qt_)?(find_widgets|open_menu|trigger_action)$/;
 /** Single keys can spell a password; shortcuts and these cannot. */
 const HARMLESS_KEY =
   /^((ctrl|meta)\+\S+|((shift|alt)\+)?(enter|return|tab|esc|escape|backspace|delete|up|down|left|right|home|end|page(up|down)|f\d+))$/i;
@@ -37,8 +38,14 @@ export function redact(tool: string, args: Fields): Redacted {
   };
   const some = <T>(items: readonly T[], describe: (item: T) => string): string =>
     [...items.slice(0, MEMBERS_SHOWN).map(describe), ...(items.length > MEMBERS_SHOWN ? [hide()] : [])].join(", ");
-  const members = (fields: object, searching: boolean, depth: number): string =>
-    some(Object.entries(fields), ([name, value]) => `${shorten(name, 40)}: ${show(name, value, searching, depth)}`);
+  const members = (fields: object, isLocator: boolean, depth: number): string => {
+    const action = depth === 0 && tool !== "qt_perform" ? tool : Reflect.get(fields, "action");
+    const searching = isLocator || (typeof action === "string" && SEARCHES.test(action));
+    return some(
+      Object.entries(fields),
+      ([name, value]) => `${shorten(name, 40)}: ${show(name, value, searching, depth)}`,
+    );
+  };
 
   function show(name: string, value: unknown, searching: boolean, depth: number): string {
     if (typeof value === "boolean" && name !== "value") return String(value);
@@ -53,7 +60,7 @@ export function redact(tool: string, args: Fields): Redacted {
   }
 
   const { app: _shownApart, ...own } = args;
-  const summary = shorten(members(own, SEARCHES.has(tool), 0), LONGEST_SUMMARY);
+  const summary = shorten(members(own, false, 0), LONGEST_SUMMARY);
   return { summary, withheld };
 }
 

@@ -5,6 +5,7 @@ import { WebSocketServer } from "ws";
 import type { Core } from "../core.ts";
 import { listen, newToken, sendText } from "../http/guard.ts";
 import { TOO_MANY_VIEWERS } from "./messages.ts";
+import { ShownRuns } from "./runs.ts";
 import { Timeline } from "./timeline.ts";
 import { Viewer } from "./viewer.ts";
 
@@ -40,7 +41,8 @@ const HEADERS = {
 /** Serves the page on a free port until the program ends, and returns its URL. */
 export async function serveInspector(core: Core): Promise<string> {
   const token = newToken();
-  const timeline = new Timeline(core.pipeline.events);
+  const runs = new ShownRuns(core.apps);
+  const timeline = new Timeline(core.pipeline.events, runs);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_REQUEST_BYTES });
   const origin = await listen(
     0,
@@ -59,7 +61,7 @@ export async function serveInspector(core: Core): Promise<string> {
         sockets.handleUpgrade(request, connection, head, (socket) => {
           socket.on("error", () => socket.terminate());
           if (sockets.clients.size > MOST_VIEWERS) socket.close(TOO_MANY_VIEWERS);
-          else new Viewer(core, timeline, socket).start();
+          else new Viewer(core, runs, timeline, socket).start();
         });
       },
     },

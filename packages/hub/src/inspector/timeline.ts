@@ -2,8 +2,10 @@ import { within } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import type { CallRecord, Pipeline } from "../server/pipeline.ts";
 import { shorten } from "../ui/locate/text.ts";
+import { raisedSince } from "./lines.ts";
 import { CALLS_SHOWN, type CallSummary } from "./messages.ts";
 import { redact, redactMessage } from "./redact.ts";
+import type { ShownRuns } from "./runs.ts";
 
 const LONGEST_TOOL_NAME = 80;
 const LONGEST_MESSAGE = 500;
@@ -14,7 +16,10 @@ export class Timeline {
   readonly #calls = new Map<number, CallSummary>();
   readonly #running = new Set<number>();
 
-  constructor(pipeline: Pipeline["events"]) {
+  constructor(
+    pipeline: Pipeline["events"],
+    private readonly runs: ShownRuns,
+  ) {
     pipeline.on("started", (record) => {
       this.#running.add(record.id);
       this.#record(record);
@@ -44,10 +49,14 @@ export class Timeline {
   #record({ id, tool, args, app, startedAt, durationMs, error }: CallRecord): void {
     const redacted = redact(tool, args);
     const { summary, withheld } = redacted;
+    // The pipeline knows the application only at the end.
+    const run = this.runs.find(app ?? (typeof args.app === "string" ? args.app : undefined));
+    if (run) this.runs.noteUse(run.id);
+    const raised = run && durationMs !== undefined ? raisedSince(run, startedAt) : [];
     const call: CallSummary = {
       id,
       tool: shorten(tool, LONGEST_TOOL_NAME),
-      app,
+      app: run?.id,
       args: summary,
       startedAt,
       durationMs,
@@ -55,6 +64,7 @@ export class Timeline {
         code: error.code,
         message: withheld ? undefined : shorten(redactMessage(error.message, redacted), LONGEST_MESSAGE),
       },
+      raised: raised[0] && { ...raised[0], count: raised.length },
     };
     this.#calls.set(id, call);
     const [oldest = id] = this.#calls.keys();

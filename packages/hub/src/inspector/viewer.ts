@@ -1,22 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Application } from "@qt-mcp-hub/protocol";
+import type { Hub } from "@qt-mcp-hub/protocol";
 import type { RawData, WebSocket } from "ws";
 import { z } from "zod";
-import type { Core } from "../core.ts";
+import { passwordsOf } from "../passwords.ts";
+import { LineReader } from "./lines.ts";
 import type { AppSummary, CallSummary, Choice, Request, Update } from "./messages.ts";
-import { LineReader, summarizeApplication } from "./summaries.ts";
+import type { ShownRuns } from "./runs.ts";
+import { summarizeApplication } from "./summaries.ts";
 import type { Timeline } from "./timeline.ts";
-import { type Screen, Watch } from "./watch.ts";
+import { type Page, Watch } from "./watch.ts";
 
 /** Changes within this time go into one update. */
 const GATHER_MS = 30;
 const POLICY_VIOLATION = 1008;
-const APP_EVENTS = ["paused", "resumed", "exited", "drivers", "log", "output", "exception"] as const;
 
 const name = z.string().optional();
 const requestSchema: z.ZodType<Request> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("shown") }),
-  z.object({ type: z.literal("choose"), app: name, window: name, element: name, hidden: z.boolean().optional() }),
+  z.object({
+    type: z.literal("choose"),
+    app: name,
+    window: name,
+    element: name,
+    point: z.object({ x: z.number(), y: z.number() }).optional(),
+    hidden: z.boolean().optional(),
+  }),
 ]);
 
 function parseRequest(data: RawData): Request | undefined {
@@ -31,7 +39,7 @@ function parseRequest(data: RawData): Request | undefined {
  * One open page. Only one update is ever on its way, and the next is made from the state at that later time, so a
  * slow page misses frames and makes nothing pile up.
  */
-export class Viewer implements Screen {
+export class Viewer implements Page {
   choice: Choice = {};
   #watch: Watch | undefined;
   #lines: LineReader | undefined;
@@ -42,7 +50,8 @@ export class Viewer implements Screen {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly core: Core,
+    private readonly hub: Hub,
+    private readonly runs: ShownRuns,
     private readonly timeline: Timeline,
     private readonly socket: WebSocket,
   ) {}
@@ -52,19 +61,13 @@ export class Viewer implements Screen {
   }
 
   start(): void {
-    const { core, timeline, socket } = this;
+    const { runs, timeline, socket } = this;
     const soon = (): void => this.#sendSoon();
-    const listen = (app: Application): void => {
-      for (const event of APP_EVENTS) app.events.on(event, soon);
-      soon();
-    };
-    core.applications().forEach(listen);
-    core.apps.events.on("added", listen).on("removed", soon);
+    runs.events.on("changed", soon);
     timeline.events.on("changed", soon);
     socket.on("message", (data) => this.#receive(data));
     socket.on("close", () => {
-      for (const app of core.applications()) for (const event of APP_EVENTS) app.events.off(event, soon);
-      core.apps.events.off("added", listen).off("removed", soon);
+      runs.events.off("changed", soon);
       timeline.events.off("changed", soon);
       this.#watch?.stop();
     });
@@ -97,15 +100,8 @@ export class Viewer implements Screen {
     }, GATHER_MS);
   }
 
-  /** Watches the chosen application, else the one that the agent last used, else the newest. */
   #follow(): void {
-    const apps = this.core.applications();
-    const named = (id: string | undefined): Application | undefined => apps.find((app) => app.id === id);
-    const app =
-      named(this.choice.app) ??
-      named(this.timeline.calls.findLast((call) => named(call.app))?.app) ??
-      apps.findLast(({ exit }) => !exit) ??
-      apps.at(-1);
+    const app = this.runs.find(this.choice.app) ?? this.runs.lastUsed;
     if (app === this.#watch?.app) return;
     this.#watch?.stop();
     this.#unsent = { watching: { app: app?.id } };
@@ -116,12 +112,13 @@ export class Viewer implements Screen {
 
   #send(): void {
     const update = this.#unsent;
-    const apps = this.core.applications().map(summarizeApplication);
+    const apps = this.runs.all.map(summarizeApplication);
     const calls = this.timeline.calls.filter((call) => !this.#callsSent.has(call));
     const lines = this.#lines?.read() ?? [];
-    if (!isDeepStrictEqual(apps, this.#apps)) update.apps = apps;
-    if (calls.length > 0) update.calls = calls;
-    if (lines.length > 0) update.lines = lines;
+    const passwords = passwordsOf(this.hub);
+    if (!isDeepStrictEqual(apps, this.#apps)) update.apps = passwords.maskIn(apps);
+    if (calls.length > 0) update.calls = passwords.maskIn(calls);
+    if (lines.length > 0) update.lines = passwords.maskIn(lines);
     if (Object.keys(update).length === 0) return;
     this.#unsent = {};
     this.#apps = apps;

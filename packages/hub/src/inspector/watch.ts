@@ -1,23 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import {
-  type Application,
   abortable,
   DEFAULT_PATIENCE_MS,
   encodePng,
   fitImage,
   HubError,
-  MAX_PICTURE_SIDE,
   messageOf,
   NO_LONGER_NEEDED,
   type RgbaImage,
   UnresponsiveError,
 } from "@qt-mcp-hub/protocol";
-import { describeEnd } from "../apps/story.ts";
+import type { Run } from "../apps/run.ts";
 import { lookAt } from "../ui/locate/resolve.ts";
 import type { Look } from "../ui/locate/scope.ts";
 import { readDetails } from "./details.ts";
-import type { Choice, Details, Freshness, Picture, Scene, Update } from "./messages.ts";
-import { readSight } from "./scene.ts";
+import { hitAt, readFrame, type Surface } from "./frame.ts";
+import type { Choice, Details, Freshness, Picture, Point, Update, WindowTree } from "./messages.ts";
+import { howItEnded } from "./summaries.ts";
 import type { Timeline } from "./timeline.ts";
 
 const SHORTEST_REST_MS = 200;
@@ -28,18 +27,20 @@ const REST_FACTOR = 4;
 const GIVE_WAY_MS = 500;
 /** When a reading takes this long, the picture is called old. */
 const OVERDUE_MS = 2_500;
+/** A window on a 4K screen keeps every pixel for the zoom. */
+const LONGEST_PICTURE_SIDE = 4_096;
 const SILENT = "The application is busy or not answering";
 
 interface Seen {
-  scene: Scene;
+  tree: WindowTree;
   picture: Picture | null;
   at: number;
 }
 
 /** A stopped application cannot be asked, so a page that comes back to one gets what was last seen of it. */
-const lastSeen = new WeakMap<Application, Seen>();
+const lastSeen = new WeakMap<Run, Seen>();
 
-export interface Screen {
+export interface Page {
   /** Whether the page is in view and has shown all that it was sent. */
   readonly ready: boolean;
   readonly choice: Choice;
@@ -47,14 +48,14 @@ export interface Screen {
   post(update: Update): void;
 }
 
-function obstacleOf(app: Application): string | undefined {
-  if (app.exit) return `The application ${describeEnd(app.exit)}`;
+function obstacleOf(app: Run): string | undefined {
+  if (app.exit) return `The application ${howItEnded(app)}`;
   if (app.pause) return "The application is stopped in the debugger";
   return app.ui ? undefined : "The application has no UI connection";
 }
 
 async function pictureOf(image: RgbaImage): Promise<Picture> {
-  const png = await encodePng(fitImage(image, MAX_PICTURE_SIDE));
+  const png = await encodePng(fitImage(image, LONGEST_PICTURE_SIDE));
   return { png: png.toString("base64"), width: image.width / image.scale, height: image.height / image.scale };
 }
 
@@ -62,7 +63,9 @@ async function pictureOf(image: RgbaImage): Promise<Picture> {
 export class Watch {
   #seen: Seen | undefined;
   #image: RgbaImage | undefined;
+  #surfaces: readonly Surface[] = [];
   #details: Details | undefined;
+  #answeredPoint: Point | undefined;
   #freshness: Freshness | undefined;
   #window: string | undefined;
   #reading: AbortController | undefined;
@@ -72,12 +75,12 @@ export class Watch {
   #stopped = false;
 
   constructor(
-    readonly app: Application,
-    private readonly screen: Screen,
+    readonly app: Run,
+    private readonly page: Page,
     private readonly timeline: Timeline,
   ) {
     this.#seen = obstacleOf(app) === undefined ? undefined : lastSeen.get(app);
-    if (this.#seen) screen.post({ scene: this.#seen.scene, picture: this.#seen.picture });
+    if (this.#seen) page.post({ tree: this.#seen.tree, picture: this.#seen.picture });
   }
 
   stop(): void {
@@ -96,12 +99,16 @@ export class Watch {
       this.#tellOld(obstacle);
       return;
     }
-    if (this.#reading || !this.screen.ready) return;
-    const { window, element } = this.screen.choice;
+    if (this.#reading || !this.page.ready) return;
+    const { window, element, point } = this.page.choice;
     const wait = window === this.#window ? this.#due - performance.now() : 0;
-    const wantsDetails = element !== undefined && element !== this.#details?.key && this.#freshness?.live;
-    if (wait > 0 && !wantsDetails) this.#timer = setTimeout(() => this.advance(), wait);
+    const isAsked = (element !== undefined && element !== this.#details?.key) || this.#isUnanswered(point);
+    if (wait > 0 && !(isAsked && this.#freshness?.live)) this.#timer = setTimeout(() => this.advance(), wait);
     else void this.#read(wait <= 0);
+  }
+
+  #isUnanswered(point: Point | undefined): point is Point {
+    return point !== undefined && point !== this.#answeredPoint;
   }
 
   async #read(everything: boolean): Promise<void> {
@@ -115,6 +122,7 @@ export class Watch {
       overdue = setTimeout(() => this.#tellOld(SILENT), OVERDUE_MS);
       const look = lookAt(this.app, { signal, timeoutMs: DEFAULT_PATIENCE_MS });
       if (everything) await abortable(this.#readWindow(look), signal);
+      await abortable(this.#readPoint(look), signal);
       await abortable(this.#readElement(look), signal);
     } catch (error) {
       // A window that closes during a reading spoils only that one.
@@ -131,26 +139,36 @@ export class Watch {
   }
 
   async #readWindow(look: Look): Promise<void> {
-    this.#window = this.screen.choice.window;
-    const { scene, image } = await readSight(look, this.#window);
+    this.#window = this.page.choice.window;
+    const { tree, image, surfaces } = await readFrame(look, this.#window);
     const unchanged = this.#seen && image && this.#image?.width === image.width && this.#image.data.equals(image.data);
     const picture = unchanged ? (this.#seen?.picture ?? null) : image ? await pictureOf(image) : null;
     await look.target.flush(look);
     look.signal.throwIfAborted();
-    if (!isDeepStrictEqual(scene, this.#seen?.scene)) this.screen.post({ scene });
-    if (picture !== this.#seen?.picture) this.screen.post({ picture });
+    if (!isDeepStrictEqual(tree, this.#seen?.tree)) this.page.post({ tree });
+    if (picture !== this.#seen?.picture) this.page.post({ picture });
     this.#spoilt = false;
     this.#image = image;
-    this.#seen = { scene, picture, at: Date.now() };
+    this.#surfaces = surfaces;
+    this.#seen = { tree, picture, at: Date.now() };
     lastSeen.set(this.app, this.#seen);
     this.#tell({ live: true });
   }
 
+  async #readPoint(look: Look): Promise<void> {
+    const { point } = this.page.choice;
+    if (!this.#isUnanswered(point)) return;
+    const hit = await hitAt(look, this.#surfaces, point);
+    look.signal.throwIfAborted();
+    this.#answeredPoint = point;
+    this.page.post({ hit });
+  }
+
   async #readElement(look: Look): Promise<void> {
-    const { element } = this.screen.choice;
+    const { element } = this.page.choice;
     const details = element === undefined ? undefined : await readDetails(look, element);
     look.signal.throwIfAborted();
-    if (details && !isDeepStrictEqual(details, this.#details)) this.screen.post({ details });
+    if (details && !isDeepStrictEqual(details, this.#details)) this.page.post({ details });
     this.#details = details;
   }
 
@@ -161,6 +179,6 @@ export class Watch {
   #tell(freshness: Freshness): void {
     if (this.#stopped || isDeepStrictEqual(freshness, this.#freshness)) return;
     this.#freshness = freshness;
-    this.screen.post({ freshness });
+    this.page.post({ freshness });
   }
 }

@@ -59,7 +59,7 @@ test("every element's locator finds that element alone, by the most lasting mean
   const viewer = await openSocket(hub());
   await sees(viewer, "Canary");
   const locators = [];
-  for (const node of viewer.state.scene.nodes) {
+  for (const node of viewer.state.tree.nodes) {
     const { locator, id } = await detailsOf(viewer, node);
     locators.push(JSON.parse(locator));
     expect((await hub().call("qt_get_widget", { locator: locators.at(-1) })).text, locator).toContain(`"id":"${id}"`);
@@ -102,7 +102,7 @@ test("a slow page is sent nothing more, and then only the latest", async () => {
   slow.eager = true;
   slow.say({ type: "shown" });
   await sees(slow, "three");
-  expect(JSON.stringify(slow.updates.map((update) => update.scene))).not.toContain('"two"');
+  expect(JSON.stringify(slow.updates.map((update) => update.tree))).not.toContain('"two"');
   const lines = slow.updates.flatMap((update) => update.lines ?? []);
   expect([lines.length, lines[0].text, lines.at(-1).text]).toEqual([500, "2501 earlier lines", "line 2999"]);
 });

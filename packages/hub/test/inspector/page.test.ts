@@ -1,46 +1,12 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { button, launchTrouble, statusIs } from "../../../../tests/story/trouble.ts";
 import { inProject, sharedHub, startHub } from "../../../../tests/support/hub.ts";
+import { clipboard, copy, inspect, pointAt, shows } from "./person.ts";
 import { sharedBrowser } from "./support.ts";
 import { WATCHED } from "./watched.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>";
 const openPage = sharedBrowser();
-
-const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
-const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
-
-/** The page says "Copied" for a moment only, so it watches for that itself. */
-async function copy(page, act) {
-  await page.evaluate(() => {
-    window.copied = new Promise((resolve) => {
-      const look = (changes) => changes.some(({ target }) => target.textContent === "Copied") && resolve();
-      new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
-    });
-  });
-  await act();
-  await page.evaluate(() => window.copied);
-}
-
-/** Moves the mouse to the middle of a rectangle of the window, and returns that rectangle on the page. */
-async function pointAt(page, rect) {
-  const picture = page.locator("#picture");
-  await picture.waitFor();
-  const box = await picture.boundingBox();
-  const scale = box.width / (await picture.evaluate((image) => image.naturalWidth));
-  const [x, y, width, height] = [
-    box.x + rect.x * scale,
-    box.y + rect.y * scale,
-    rect.width * scale,
-    rect.height * scale,
-  ];
-  await page.mouse.move(x + width / 2, y + height / 2);
-  return { x, y, width, height };
-}
-
-async function inspect(hub, target) {
-  return (await hub.call("qt_get_widget", { ...target, compact: false })).data;
-}
 
 describe("with a PyQt application", () => {
   const hub = sharedHub();
@@ -113,15 +79,17 @@ describe("with a PyQt application", () => {
     await hub().call("qt_set_text", { locator, text: "hunter2" });
     await hub().call("qt_batch", { steps: [{ action: "type_text", locator, text: "hunter2" }] });
     expect(JSON.stringify(await hub().fail("qt_key_press", { locator, key: "hunter3" }))).toContain("hunter3");
+    await hub().call("qt_click", button("Complain"));
     const waiting = hub().call("qt_wait_for", { locator: { role: "textbox", text: "done" }, timeout_ms: 50_000 });
     await shows(page, "#calls .running", "qt_wait_for");
     await hub().call("qt_set_text", { locator: { label: "User" }, text: "done" });
     await waiting;
 
     await shows(page, "#calls .ok", /qt_wait_for.*\d m?s$/);
-    await shows(page, "#calls .ok", 'qt_set_textlocator: {label: "Password"}, text: •••');
+    await shows(page, "#calls .ok", 'watched-1 locator: {label: "Password"}, text: •••');
     await shows(page, "#calls .failed", /qt_key_press.*INVALID_ARGUMENT/);
     await shows(page, "#tree", "done");
+    await shows(page, "#log [data-kind=exception]", `${MARKUP}********`);
     await shows(page, "#properties", "********");
     expect(await page.locator("#picture").getAttribute("src")).not.toBe(before);
     expect(page.received.join()).not.toContain("hunter");
@@ -163,11 +131,8 @@ test("it follows the agent between applications, and a QML item has its source l
 
   await page.getByRole("button", { name: first }).click();
   await shows(page, "#tree", "Canary");
-  await hub.call("hub_stop", { app: first });
+  await page.getByRole("button", { name: "Follow" }).click();
   await shows(page, "#tree", "Warmer");
-  await hub.close();
-  await shows(page, "#connection", "The hub is gone");
-  await shows(page, "#old", "old");
 });
 
 test("a stop, a freeze and a crash are told, and the picture is called old until it is live again", async () => {
@@ -178,7 +143,8 @@ test("a stop, a freeze and a crash are told, and the picture is called old until
   await hub.call("qt_click", button("Count"));
   await page.reload();
   await shows(page, "#old", /stopped in the debugger. This picture is old/);
-  await shows(page, "#stop", /Stopped \(breakpoint\) in \w*getpgrp.*Python stack.*count_clicktrouble\.py:\d+/);
+  await shows(page, "#stop", /Stopped \(breakpoint\) in \w*getpgrp.*Python stack.*count_clicktrouble\.py:\d+/s);
+  expect(await page.locator("#stop-language").textContent()).toBe("Native");
   await page.locator("#picture").waitFor();
   await hub.call("debugger_continue");
   await shows(page, "#tree", "1 clicks");

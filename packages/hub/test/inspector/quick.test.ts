@@ -17,7 +17,7 @@ test("the scene graph's ids and the agent's picture are the same after the page 
   await sees(viewer, "File");
   const { properties } = await detailsOf(
     viewer,
-    viewer.state.scene.nodes.find((node) => node.role === "menubar"),
+    viewer.state.tree.nodes.find((node) => node.role === "menubar"),
   );
   expect(properties.map((property) => property.name)).toContain("width");
   expect(await look()).toEqual(before);
@@ -27,7 +27,7 @@ test("a dialog that is drawn inside its window is a layer of the tree, with its 
   await hub().call("qt_trigger_action", { text: "Ask" });
   const viewer = await openSocket(hub());
   await sees(viewer, "Cancel");
-  const { nodes, windows } = viewer.state.scene;
+  const { nodes, windows } = viewer.state.tree;
   expect([windows.length, nodes.filter((node) => node.depth === 0).map((node) => node.role)]).toEqual([
     1,
     ["window", "dialog"],

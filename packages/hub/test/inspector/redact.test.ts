@@ -7,6 +7,7 @@ test.each([
   ["qt_set_property", { name: "text", value: { name: "4711" } }, 'name: "text", value: •••'],
   ["qt_key_press", { key: "Shift+X" }, "key: •••"],
   ["qt_batch", { steps: [{ action: "set_text", text: "4711" }] }, 'steps: [{action: "set_text", text: •••}]'],
+  ["qt_type_text", { action: "open_menu", text: "4711" }, 'action: "open_menu", text: •••'],
   ["qt_batch", { steps: '[{"text":"4711"}]' }, "steps: •••"],
   ["hub_launch", { command: "app", args: ["4711"], env: { name: "4711" } }, 'command: "app", args: •••, env: •••'],
   ["own_tool", { secret: "4711", pin: 4711 }, "secret: •••, pin: •••"],
@@ -21,6 +22,9 @@ test.each([
     'locator: {role: "button", text: "Save", nth: 1}',
   ],
   ["qt_find_widgets", { text: "Save", visible: true }, 'text: "Save", visible: true'],
+  ["qt_open_menu", { text: "File > Recent" }, 'text: "File > Recent"'],
+  ["qt_perform", { action: "trigger_action", text: "Save" }, 'action: "trigger_action", text: "Save"'],
+  ["qt_batch", { steps: [{ action: "open_menu", text: "File" }] }, 'steps: [{action: "open_menu", text: "File"}]'],
   ["qt_key_press", { key: "Ctrl+S" }, 'key: "Ctrl+S"'],
   ["qt_key_press", { key: "Enter" }, 'key: "Enter"'],
 ])("%s shows what only names something in %j", (tool, args, summary) => {

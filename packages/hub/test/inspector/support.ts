@@ -15,7 +15,7 @@ export function sharedBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async (hub, options = {}) => {
+  return async (hub, options = {}, atEnd = onTestFinished) => {
     const url = await inspectorUrl(hub);
     const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
     const page = await context.newPage();
@@ -27,7 +27,7 @@ export function sharedBrowser() {
     page.on("dialog", (dialog) => faults.push(dialog.message()));
     page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
     page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(payload)));
-    onTestFinished(async () => {
+    atEnd(async () => {
       await context.close();
       expect(faults).toEqual([]);
     });
@@ -57,7 +57,7 @@ export async function openSocket(hub, eager = true) {
   return viewer;
 }
 
-const captions = (viewer) => viewer.state.scene?.nodes.map((node) => node.caption) ?? [];
+const captions = (viewer) => viewer.state.tree?.nodes.map((node) => node.caption) ?? [];
 export const sees = (viewer, caption) => eventually(() => expect(captions(viewer)).toContain(caption));
 
 export async function detailsOf(viewer, { key }) {

@@ -6,9 +6,9 @@ test("watching C++ widgets adds nothing to the output that the agent reads", asy
   const { hub } = await launchTrouble("cpp");
   const viewer = await openSocket(hub);
   await sees(viewer, "Abort");
-  const status = viewer.state.scene.nodes.find((node) => node.name === "status");
+  const status = viewer.state.tree.nodes.find((node) => node.name === "status");
   expect((await detailsOf(viewer, status)).locator).toBe('{"object_name":"status"}');
-  expect(viewer.state.picture.width).toBe(viewer.state.scene.nodes[0].box.width);
+  expect(viewer.state.picture.width).toBe(viewer.state.tree.nodes[0].box.width);
 
   expect((await hub.call("qt_get_logs", { source: "stderr" })).text).not.toMatch(/QPaintDevice|launcher/);
 });

@@ -2,7 +2,6 @@
 //
 //   scripts/lab [--testing] tsx scripts/bench/gammaray.ts [ITEMS...]
 import { fileURLToPath } from "node:url";
-import { encodePng } from "@qt-mcp-hub/protocol";
 import { grid } from "../../packages/gammaray-adapter/src/probe/batch.ts";
 import { readRows } from "../../packages/gammaray-adapter/src/probe/models.ts";
 import type { KnownNode } from "../../packages/gammaray-adapter/src/probe/object-tree.ts";
@@ -32,12 +31,6 @@ async function bareClient(items: number, env: Record<string, string>) {
   const readAll = async (model: string, columns: number[]): Promise<void> => {
     if ((await readRows(connection, model, { columns }, operation)).total === 0) throw new Error(`${model} is empty.`);
   };
-  const select = async (item: KnownNode, refresh: boolean) => {
-    const batch = quick.guard.attach({ refresh }).clearSelection(ITEM_MODEL);
-    const selected = batch.selectedBy(NODE_MODEL, () => selectById(batch, item.info.id));
-    await batch.send(operation);
-    return selected.value[0] ?? [];
-  };
   return {
     pid: child.pid ?? 0,
     stop,
@@ -46,12 +39,11 @@ async function bareClient(items: number, env: Record<string, string>) {
       if (!found) throw new Error(`There is no ${name}.`);
       return found;
     },
-    async properties(item: KnownNode) {
-      await select(item, false);
-      await readAll("QuickItem.properties", [0, 1, 2]);
-    },
     async vertices(item: KnownNode) {
-      const path = await select(item, true);
+      const selecting = quick.guard.attach({ refresh: true }).clearSelection(ITEM_MODEL);
+      const selected = selecting.selectedBy(NODE_MODEL, () => selectById(selecting, item.info.id));
+      await selecting.send(operation);
+      const [path = []] = selected.value;
       const batch = connection.batch();
       batch.cells(NODE_MODEL, grid(path, 0, 1, [0, 1]));
       await batch.send(operation);
@@ -61,7 +53,6 @@ async function bareClient(items: number, env: Record<string, string>) {
         .send(operation);
       await readAll("QuickSceneGraph.sgGeometryVertexModel", [0, 1]);
     },
-    screenshot: async () => encodePng((await quick.view.capture(operation)).image),
     release: () => quick.guard.release(connection.batch()).send(operation),
   };
 }
@@ -70,7 +61,9 @@ async function measure(items: number, env: Record<string, string>): Promise<void
   const hub = await HubClient.start();
   const bare = await bareClient(items, env);
   try {
-    const { pid } = (await hub.call("hub_launch", { command: SCENE, args: ["--", `${items}`], env })).data;
+    const { pid } = (
+      await hub.call("hub_launch", { command: SCENE, args: ["--", `${items}`], env, inspect: "gammaray" })
+    ).data;
     const named = (text: string): string => `GammaRay, ${items} items: ${text}`;
     let outline = "";
     let resident = 0;
@@ -131,16 +124,10 @@ async function measure(items: number, env: Record<string, string>): Promise<void
       });
     };
     await compare(
-      "one item's properties",
-      (widget_id) => hub.call("qt_list_properties", { widget_id }),
-      bare.properties,
-    );
-    await compare(
       "one item's vertices",
       (widget_id) => hub.call("gammaray_get_node_vertices", { widget_id }),
       bare.vertices,
     );
-    await compare("screenshot", () => hub.call("qt_capture_window"), bare.screenshot);
 
     const [subtree = 0, cut = 0] = await interleave(ROUNDS, [
       () => time(() => hub.call("gammaray_list_quick_items", { root: cells[0]?.id })),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { decodePng } from "@qt-mcp-hub/protocol";
+import { basename } from "node:path";
+import { decodePng, loadedLibraries } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { BILL_SOURCE, buildBill, lineOf, TASKS, THERMOSTAT } from "../lib/examples.ts";
 import type { Narrator } from "./narrator.ts";
@@ -11,15 +12,19 @@ const found = z.object({ widgets: z.array(z.object({ id: z.string() })) });
 const variables = z.object({ variables: z.array(z.object({ name: z.string(), type: z.string(), value: z.string() })) });
 const crash = z.object({ error: z.object({ paused: z.object({ signal: z.string(), frames }) }) });
 
+async function launch(demo: Narrator, request: object): Promise<number> {
+  return z.object({ pid: z.int() }).parse((await demo.call("hub_launch", { ...request, timeout_ms: 50_000 })).data).pid;
+}
+
+function checkProbe(demo: Narrator, pid: number, expected: boolean): void {
+  const libraries = loadedLibraries(pid) ?? [];
+  const has = (name: string): boolean => libraries.some((library) => basename(library).includes(name));
+  const claim = `process ${pid} has the native bridge and ${expected ? "a" : "no"} GammaRay probe in its memory map`;
+  demo.check(has("qtmcp-core") && has("gammaray") === expected, claim);
+}
+
 /** The same calls for every runtime. */
-async function clickAndLook(
-  demo: Narrator,
-  command: string,
-  button: string,
-  outcome: string,
-  picture: string,
-): Promise<void> {
-  await demo.call("hub_launch", { command });
+async function clickAndLook(demo: Narrator, button: string, outcome: string, picture: string): Promise<void> {
   const { widgets } = found.parse((await demo.call("qt_find_widgets", { text: button })).data);
   demo.check(widgets.length === 1, `one element reads "${button}"`);
   await demo.call("qt_click", { widget_id: widgets[0]?.id });
@@ -50,18 +55,22 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
   {
     title: "An unmodified PyQt application",
     async run(demo) {
-      await clickAndLook(demo, TASKS, "Sync", "Synced 4 tasks", "pyqt.png");
+      await launch(demo, { command: TASKS });
+      await clickAndLook(demo, "Sync", "Synced 4 tasks", "pyqt.png");
       await demo.call("hub_stop");
     },
   },
   {
-    title: "A QML application under a GammaRay probe, with the same tools",
+    title: "A QML application with the same tools, and then its scene graph",
     async run(demo) {
-      await clickAndLook(demo, THERMOSTAT, "Warmer", "Heating to 21°", "qml.png");
+      const pid = await launch(demo, { command: THERMOSTAT });
+      await clickAndLook(demo, "Warmer", "Heating to 21°", "qml.png");
+      checkProbe(demo, pid, false);
       const items = await demo.call("gammaray_list_quick_items");
       demo.check(/dial/.test(items.outline), "the item tree has the dial");
       const nodes = await demo.call("gammaray_list_scenegraph_nodes");
       demo.check(/geometry/i.test(nodes.outline), "the scene graph has geometry nodes");
+      checkProbe(demo, pid, true);
       await demo.call("hub_stop");
     },
   },
@@ -87,7 +96,7 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
   {
     title: "A click that crashes the application says where, in its own reply",
     async run(demo) {
-      await demo.call("hub_launch", { command: await buildBill(), debug: true, timeout_ms: 50_000 });
+      const pid = await launch(demo, { command: await buildBill(), debug: true });
       await demo.call("qt_set_text", { locator: { role: "textbox", label: "Voucher" }, text: "SPRING" });
       const { paused } = crash.parse((await demo.attempt("qt_click", { locator: { text: "Add voucher" } })).data).error;
       printStack(demo, paused.frames);
@@ -95,6 +104,7 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       demo.check(paused.signal === "SIGSEGV" && paused.frames[0]?.line === line, `SIGSEGV at bill.cpp:${line}`);
       const locals = await readLocals(demo);
       demo.check(locals.get("code") === "SPRING" && locals.get("voucher") === "0x0", "the voucher for SPRING is null");
+      checkProbe(demo, pid, false);
       await demo.call("hub_stop");
     },
   },

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { BUILDS } from "../lib/builds.ts";
 import { type Answer, HubClient } from "../lib/client.ts";
 import { ArgumentGenerator } from "./arguments.ts";
+import { requireSanitizedBridge, SANITIZED_BUILD, sanitizedLaunch, sanitizerReports } from "./sanitizer.ts";
 
 const AT_ONCE = 4;
 /** Each ends the run or its connection. They come up this much less often, or most calls would meet no application. */
@@ -46,10 +47,20 @@ function problemIn({ isError, data }: Answer): string | undefined {
   return bad ? JSON.stringify(data).slice(0, 1500) : undefined;
 }
 
-export async function randomRun(request: LaunchRequest, calls: number, seed: number): Promise<RandomRun> {
+/** With `sanitized`, the native bridge is built under AddressSanitizer, and only the tools that use it are called. */
+export async function randomRun(
+  request: LaunchRequest,
+  calls: number,
+  seed: number,
+  sanitized = false,
+): Promise<RandomRun> {
   const folder = mkdtempSync(join(tmpdir(), "qt-random-"));
-  const hub = await HubClient.start({ args: ["--toolset", "full"], env: { TMPDIR: folder }, cwd: folder });
-  const { tools } = await hub.mcp.listTools();
+  const hub = await HubClient.start({
+    args: ["--toolset", "full"],
+    env: { TMPDIR: folder, ...(sanitized && SANITIZED_BUILD) },
+    cwd: folder,
+  });
+  const tools = (await hub.mcp.listTools()).tools.filter(({ name }) => !sanitized || name.startsWith("qt_"));
   const generator = new ArgumentGenerator(seed, tools);
   const run: RandomRun = { outcomes: {}, toolsCalled: 0, problems: [] };
   const called = new Set<string>();
@@ -79,7 +90,9 @@ export async function randomRun(request: LaunchRequest, calls: number, seed: num
       .object({ apps: z.array(z.object({ app: z.string() })) })
       .parse((await hub.call("hub_status")).data);
     for (const { app } of apps) await hub.call("hub_stop", { app });
-    await hub.call("hub_launch", { ...request, timeout_ms: 50_000 });
+    const env = { ...request.env, ...(sanitized && sanitizedLaunch(folder)) };
+    const { pid } = (await hub.call("hub_launch", { ...request, env, timeout_ms: 50_000 })).data;
+    if (sanitized) requireSanitizedBridge(Number(pid));
   }
 
   const queue = tools.toSorted(() => generator.random() - 0.5);
@@ -102,6 +115,7 @@ export async function randomRun(request: LaunchRequest, calls: number, seed: num
       await Promise.all(Array.from({ length: AT_ONCE }, () => work(CALLS_BETWEEN_CHECKS / AT_ONCE)));
     }
     await ensureDrivable();
+    run.problems.push(...sanitizerReports(folder));
     if (hub.stderr !== "") run.problems.push(`The hub logged: ${hub.stderr.slice(0, 3000)}`);
     return { ...run, toolsCalled: called.size };
   } finally {

@@ -87,10 +87,9 @@ export function soakRestarts(request: LaunchRequest, restarts: number): Promise<
   });
 }
 
-/** The application logs and prints on every turn of its event loop. A probe would keep every message. */
-export function soakLogs(runtime: "py" | "qml", calls: number, recorded = true): Promise<Sample[]> {
-  const env = recorded ? undefined : { GAMMARAY_DisabledPlugins: "GammaRay::MessageHandler" };
-  return sampled({ command: join(PROJECT, `tests/faults/fixtures/chatty.${runtime}`), env }, calls, async (hub) => {
+/** The application logs and prints on every turn of its event loop. */
+export function soakLogs(runtime: "py" | "qml", calls: number): Promise<Sample[]> {
+  return sampled({ command: join(PROJECT, `tests/faults/fixtures/chatty.${runtime}`) }, calls, async (hub) => {
     await hub.call("qt_click", { locator: { role: "button" }, timeout_ms: 50_000 });
     await hub.call("qt_get_logs", { limit: 5 });
   });

@@ -1,4 +1,4 @@
-// The long soak. Options: --calls N, --probe-calls N, --restarts N, --log-calls N, and names of runtimes.
+// The long soak. Options: --calls N, --restarts N, --log-calls N, and names of runtimes.
 import { parseArgs } from "node:util";
 import type { LaunchRequest } from "@qt-mcp-hub/protocol";
 import { figure } from "../bench/measure.ts";
@@ -7,7 +7,7 @@ import { type Sample, soakCalls, soakLogs, soakRestarts } from "./soak-run.ts";
 
 const count = (fallback: number) => ({ type: "string", default: String(fallback) }) as const;
 const { values, positionals } = parseArgs({
-  options: { calls: count(100_000), "probe-calls": count(2_000), restarts: count(200), "log-calls": count(200) },
+  options: { calls: count(100_000), restarts: count(200), "log-calls": count(200) },
   allowPositionals: true,
 });
 
@@ -20,6 +20,9 @@ const COLUMNS: Record<keyof Sample, string> = {
   appDescriptors: "Application descriptors",
 };
 
+/** The goal: from the first fifth of a run to its end, the application grows by no more than this. */
+const FLAT_MEGABYTES = 5;
+
 /** Each cell has the value after one fifth of the run, three fifths, and all of it. */
 async function row(name: string, amount: string, run: (amount: number) => Promise<Sample[]>): Promise<void> {
   if (Number(amount) === 0) return;
@@ -31,23 +34,24 @@ async function row(name: string, amount: string, run: (amount: number) => Promis
       .map((column) => series(column).join(", "))
       .join(" | ")} |`,
   );
+  const growth = (samples.at(-1)?.appMegabytes ?? 0) - (samples[0]?.appMegabytes ?? 0);
+  if (growth <= FLAT_MEGABYTES) return;
+  console.error(`${name}: the application grew by ${figure(growth)} MB, and the goal is ${FLAT_MEGABYTES} MB.`);
+  process.exitCode = 1;
 }
 
 console.log(`| Run | ${Object.values(COLUMNS).join(" | ")} |\n|---|${"---|".repeat(Object.keys(COLUMNS).length)}`);
 for (const [name, launch] of Object.entries(BUILDS)) {
   if (!(positionals.length > 0 ? positionals : ["PyQt6", "QML", "C++ widgets"]).includes(name)) continue;
   const request: LaunchRequest = await launch();
-  // A probe grows slower with every read.
-  const calls = request.inspect === "pyqt" ? values.calls : values["probe-calls"];
-  await row(`${name}, ${calls} calls`, calls, (amount) => soakCalls(request, amount));
+  await row(`${name}, ${values.calls} calls`, values.calls, (calls) => soakCalls(request, calls));
   await row(`${name}, ${values.restarts} restarts`, values.restarts, (restarts) => soakRestarts(request, restarts));
 }
 const LOGGERS = [
-  ["Python", "py", true],
-  ["QML", "qml", true],
-  ["QML with the probe's log off", "qml", false],
+  ["Python", "py"],
+  ["QML", "qml"],
 ] as const;
-for (const [name, runtime, recorded] of LOGGERS) {
+for (const [name, runtime] of LOGGERS) {
   const clicks = values["log-calls"];
-  await row(`Endless logging, ${name}, ${clicks} clicks`, clicks, (calls) => soakLogs(runtime, calls, recorded));
+  await row(`Endless logging, ${name}, ${clicks} clicks`, clicks, (calls) => soakLogs(runtime, calls));
 }

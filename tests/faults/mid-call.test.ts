@@ -125,12 +125,15 @@ test("a cut probe socket", async () => {
   const { app } = await eventually(async () => {
     const { data } = await hub().call("gammaray_connect_probe", { url });
     expect(data.connected).toBe(true);
-    await hub().call("qt_locate", { app: data.app, ...button });
+    await hub().call("gammaray_list_quick_items", { app: data.app });
     return data;
   });
 
   program.child.kill("SIGSTOP");
-  const { answers } = await begin(app, [...CALLS, ["gammaray_list_scenegraph_nodes", {}]]);
+  const { answers } = await begin(app, [
+    ["gammaray_list_quick_items", {}],
+    ["gammaray_list_scenegraph_nodes", {}],
+  ]);
   for (const socket of sockets.splice(0)) socket.destroy();
   expect(codes(await answers)).toEqual(["APPLICATION_NOT_CONNECTED"]);
   program.child.kill("SIGCONT");

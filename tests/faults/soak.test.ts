@@ -11,7 +11,7 @@ function expectFlat(samples) {
   }
 }
 
-test.each(["PyQt6", "QML"])("calls on %s leave no descriptor or listener", async (build) => {
+test.each(["PyQt6", "QML", "C++ widgets"])("calls on %s leave no descriptor or listener", async (build) => {
   expectFlat(await soakCalls(await BUILDS[build](), 500));
 });
 

@@ -10,8 +10,8 @@ export async function sceneGraphTour(call) {
   await call("hub_stop");
 
   await call("hub_launch", { command: inProject("examples/qml-faults/clean.qml") });
-  await call("gammaray_probe_status");
   await call("gammaray_list_quick_windows");
+  await call("gammaray_probe_status");
   await call("gammaray_select_quick_window", { index: 0 });
   await call("gammaray_list_quick_items");
   await call("gammaray_list_scenegraph_nodes", { root: "account" });

@@ -1,8 +1,6 @@
 import { type Adapter, defineAdapter, type Hub } from "@qt-mcp-hub/protocol";
-import { attach } from "./launch/attach.ts";
 import { diagnose } from "./launch/diagnose.ts";
-import { prepareLaunch } from "./launch/prepare.ts";
-import { DRIVER_NAME } from "./probe/keys.ts";
+import { attach, prepareLaunch } from "./launch/prepare.ts";
 import { normalizeUrl } from "./probe/url.ts";
 import { RememberedProbe } from "./remembered.ts";
 import { UNSAFE_READS_FLAG } from "./session.ts";
@@ -17,7 +15,8 @@ export function createGammaRayAdapter(): Adapter {
   let hub: Hub;
   let remembered: RememberedProbe;
   return defineAdapter({
-    name: DRIVER_NAME,
+    name: "gammaray",
+    role: "probe",
     tools: [
       ...connectionTools(() => remembered),
       listQuickWindows,

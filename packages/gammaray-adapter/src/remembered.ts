@@ -12,7 +12,7 @@ import {
 import { probeVersionIn } from "./launch/running.ts";
 import { Connection } from "./probe/connection.ts";
 import { dial } from "./probe/dial.ts";
-import { openSession, probeSession, type Session } from "./session.ts";
+import { connectedSessions, openSession, type Session } from "./session.ts";
 
 export type LinkState = "disconnected" | "connecting" | "ready" | "failed";
 
@@ -155,10 +155,6 @@ export class RememberedProbe {
 /** By `hub_stop`, or at the hub's end. */
 function wasLetGo(app: Application): boolean {
   return app.exit !== undefined && (app.origin === "launched" || app.pid === undefined || isAlive(app.pid));
-}
-
-export function connectedSessions(hub: Hub): Session[] {
-  return hub.applications().flatMap((app) => (!app.exit && probeSession.get(app)) || []);
 }
 
 /** Disconnects, and forgets an application that the hub knew only through its probe. */

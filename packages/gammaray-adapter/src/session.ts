@@ -1,5 +1,6 @@
-import { type Application, type Hub, MAX_WAIT_MS, type Need, within } from "@qt-mcp-hub/protocol";
-import { offerDrivers } from "./driver/index.ts";
+import { type Application, type Hub, MAX_WAIT_MS, within } from "@qt-mcp-hub/protocol";
+import { ElementKeys } from "./element-keys.ts";
+import { hasRenderThread } from "./launch/running.ts";
 import { feedLog } from "./logs.ts";
 import type { Connection } from "./probe/connection.ts";
 import { Probe } from "./probe/probe.ts";
@@ -15,6 +16,7 @@ export class Session {
   chosenWindow: string | undefined;
   /** The id of the node whose shaders were listed last. */
   lastMaterial: string | undefined;
+  readonly elements: ElementKeys;
   readonly nodeIds = new NodeIds();
   readonly shaderFiles: ShaderFiles;
   /** Puts back what tools changed in the probe, which outlives the connection. By the name of the setting. */
@@ -25,6 +27,7 @@ export class Session {
     readonly probe: Probe,
     readonly allowsUnsafeReads: boolean,
   ) {
+    this.elements = new ElementKeys(app, probe);
     this.shaderFiles = new ShaderFiles(probe.connection);
   }
 
@@ -46,42 +49,38 @@ export class Session {
 
 const sessions = new WeakMap<Application, Session>();
 
-/** An ended application still fits, so that a tool can say how it ended. */
-export const probeSession: Need<Session> = {
-  get(app) {
-    const session = sessions.get(app);
-    return session?.connected || app.exit ? session : undefined;
-  },
-  what: "GammaRay probe",
-  remedy: "Start one with hub_launch, join a running one with hub_attach, or call gammaray_connect_probe.",
-};
+/** An ended application keeps its session, so that a tool chooses it and can say how it ended. */
+export function sessionOf(app: Application): Session | undefined {
+  const session = sessions.get(app);
+  return session?.connected || app.exit ? session : undefined;
+}
 
-/**
- * Makes a fresh connection the application's own. If that fails, the connection is closed. With `quickOnly`, another
- * adapter has the application's widgets and its log.
- */
+export function connectedSessions(hub: Hub): Session[] {
+  return hub.applications().flatMap((app) => (!app.exit && sessionOf(app)) || []);
+}
+
+/** Makes a fresh connection the application's own. If that fails, the connection is closed. */
 export async function openSession(
   hub: Hub,
   app: Application,
   connection: Connection,
   signal: AbortSignal,
-  quickOnly = app.drivers.length > 0,
 ): Promise<Session> {
   connection.watchdog = (timeoutMs, expire) => app.watchdog(timeoutMs, expire);
   try {
-    const probe = await Probe.start(connection, { signal, timeoutMs: MAX_WAIT_MS });
+    const mayHaveRenderThread = (): boolean => app.pid === undefined || hasRenderThread(app.pid);
+    const probe = await Probe.start(connection, { signal, timeoutMs: MAX_WAIT_MS }, mayHaveRenderThread);
     // Such a read can crash the application, which a read-only server promises not to change.
     const session = new Session(app, probe, hub.option(UNSAFE_READS_FLAG) === "true" && !hub.readOnly);
     app.onClose(() => session.disconnect());
-    probe.properties.onWorn = (reads) =>
+    probe.properties.onManyReads = (reads) =>
       app.notify({
         type: "probe_memory",
         message: `The GammaRay probe has read objects ${reads} times and never frees the memory, so the application grows and slows. A restart frees it.`,
       });
-    if (!quickOnly) await feedLog(app, probe);
+    if (!app.ui) await feedLog(app, probe);
     connection.closed.throwIfAborted();
     sessions.set(app, session);
-    connection.events.once("closed", offerDrivers(app, probe, { quickOnly }));
     return session;
   } catch (error) {
     connection.close();

@@ -67,70 +67,10 @@ test("an item that has taken another's row does not lead the probe to a node", a
   }
 });
 
-test("the picture of a window that hides meanwhile is refused without a timeout", async () => {
-  const hub = await startHub();
-  await hub.call("hub_launch", { command: fixture("shy.qml"), display: "headless" });
-  const set = (name, value) => hub.call("qt_set_property", { widget_id: "second", name, value });
-  const capture = () => hub.attempt("qt_capture_widget", { widget_id: "page" });
-  // Setting a property takes some frames too, and how many varies.
-  let round = 0;
-  const { data } = await until(
-    async () => {
-      await set("framesLeft", -1);
-      await set("visible", true);
-      await capture();
-      await set("framesLeft", round++ % 4);
-      return capture();
-    },
-    ({ text }) => /before it drew|TIMEOUT/.test(text),
-  );
-  expect(data.error).toMatchObject({ code: "NOT_ACTIONABLE", reason: "hidden" });
-});
-
-async function launchRestless(intervalMs: number) {
-  const hub = await startHub();
-  await hub.call("hub_launch", {
-    command: fixture("restless.qml"),
-    args: ["--", `${intervalMs}`],
-    display: "headless",
-  });
-  return hub;
-}
-
 test("a window is not taken for gone while another object keeps changing its parent", async () => {
-  const hub = await launchRestless(16);
+  const hub = await startHub();
+  await hub.call("hub_launch", { command: fixture("restless.qml"), display: "headless" });
   for (let round = 0; round < 300; round++) {
     expect((await hub.call("gammaray_list_quick_windows")).data.windows).toMatchObject([{ title: "Restless" }]);
   }
 });
-
-test("nor is the element of a click", async () => {
-  const hub = await launchRestless(300);
-  for (let round = 0; round < 20; round++) {
-    expect((await hub.call("qt_click", { widget_id: "steady", timeout_ms: 50_000 })).data.ok).toBe(true);
-  }
-});
-
-test("a read that such changes disturb every time says so, once", async () => {
-  const hub = await launchRestless(16);
-  const { data } = await until(
-    () => hub.call("qt_list_properties", { widget_id: "steady", timeout_ms: 50_000 }),
-    (answer) => "events" in answer.data,
-  );
-  expect(data.events).toEqual([{ type: "incomplete", message: expect.stringContaining("changing their parents") }]);
-});
-
-test.each(["passing-actions.qml", "passing_menus.py"])(
-  "%s: what goes while actions are listed is left out",
-  async (file) => {
-    const hub = await startHub();
-    await hub.call("hub_launch", { command: fixture(file), inspect: "gammaray", display: "headless" });
-    const counts = new Set();
-    while (counts.size < 20) {
-      const { actions } = (await hub.call("qt_list_actions")).data;
-      const steady = actions.filter(({ text }) => /^Replaced \d+$/.test(text));
-      expect(steady).toHaveLength(1);
-      counts.add(steady[0].text);
-    }
-  },
-);

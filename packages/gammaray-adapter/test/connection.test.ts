@@ -99,7 +99,7 @@ test("discovery picks nothing, and a probe that has a client says so until it is
   expect(listed.windows).toMatchObject([{ title: "Dashboard" }]);
 });
 
-test("hub_attach injects the probe, leaves the program running, and can attach again", async () => {
+test("hub_attach brings a bridge that loads the probe, leaves the program running, and can attach again", async () => {
   const { child, output, stop } = startProgram(fixture("announcer.qml"), {
     url: false,
     env: { QT_FORCE_STDERR_LOGGING: "1" },
@@ -109,7 +109,7 @@ test("hub_attach injects the probe, leaves the program running, and can attach a
   const hub = await startHub({ program });
   for (let round = 0; round < 2; round++) {
     const { data } = await hub.call("hub_attach", { pid: child.pid, timeout_ms: 50_000 });
-    expect(data.drivers).toContain("gammaray");
+    expect(data.drivers).toEqual(["native"]);
     expect((await hub.call("gammaray_list_quick_items")).outline).toMatch(
       /Text #heading "Running" .* announcer.qml:\d+/,
     );

@@ -1,20 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { THERMOSTAT } from "../../../scripts/lib/examples.ts";
 import { sharedHub, startHub } from "../../../tests/support/hub.ts";
-import { CLEAN, FAULTS, idIn, placeOf, sharedScene } from "./support/scenes.ts";
+import { CLEAN, FAULTS, idIn, PLANTED, placeOf, sharedScene } from "./support/scenes.ts";
 
 const hub = sharedHub();
-
-/** The item, the cause, and the item at fault with a text on the line of its declaration. */
-const PLANTED = [
-  ["greeting", "hidden", "account"],
-  ["mail", "transparent", "inbox"],
-  ["level", "zero_size", "meter"],
-  ["headline", "clipped", "news"],
-  ["save", "covered", "banner"],
-  ["version", "off_screen", "version"],
-  ["logo", "no_content", "logo"],
-];
 
 describe("planted faults", () => {
   const scene = sharedScene(hub, FAULTS);

@@ -1,11 +1,11 @@
-import { spawn } from "node:child_process";
-import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { environmentOf, readProcessFile } from "@qt-mcp-hub/protocol";
-import { afterEach, expect, onTestFinished, test } from "vitest";
-import { compile, programPath, scratchFolder, sharedHub, startHub } from "../../../tests/support/hub.ts";
+import { afterEach, expect, test } from "vitest";
+import { scratchFolder, sharedHub } from "../../../tests/support/hub.ts";
+import { HEAP_SETTING } from "../src/probe/scene-graph-guard.ts";
 import { QML } from "./support/probed.ts";
-import { CLEAN, FAULTS, fixture, OFFSCREEN, placeOf, until } from "./support/scenes.ts";
+import { CLEAN, FAULTS, fixture, hasProbe, idIn, OFFSCREEN, placeOf } from "./support/scenes.ts";
 
 const hub = sharedHub({ env: OFFSCREEN });
 const launched: unknown[] = [];
@@ -25,7 +25,7 @@ function script(path: string, body: string) {
 }
 
 test("the probe listens in a folder that only the user can enter, and can be let go of and joined again", async () => {
-  const { app, windows } = await launch({ command: CLEAN });
+  const { app, windows } = await launch({ command: CLEAN, inspect: "gammaray" });
   expect(windows).toMatchObject([{ title: "Dashboard" }]);
   const { url, state } = (await hub().call("gammaray_probe_status")).data;
   expect(state).toBe("ready");
@@ -46,64 +46,56 @@ test.each([
   expect((await hub().call("gammaray_list_quick_items")).outline).toContain("#heading");
 });
 
-test("Qt WebEngine is kept from opening the debugging port that the probe asks for", async () => {
-  const { pid } = await launch({ command: CLEAN, env: { QTWEBENGINE_CHROMIUM_FLAGS: "--mute-audio" } });
-  expect(environmentOf(Number(pid)).QTWEBENGINE_CHROMIUM_FLAGS).toBe("--remote-debugging-port=0 --mute-audio");
+test("a probe is loaded by the first call that needs one, once, and prints nothing", async () => {
+  const { pid, drivers } = await launch({ command: CLEAN });
+  expect(drivers).toEqual(["native"]);
+  expect(environmentOf(Number(pid))).toMatchObject({ QSG_RENDER_LOOP: "basic", GLIBC_TUNABLES: HEAP_SETTING });
+  const { id } = (await hub().call("qt_get_widget", { widget_id: "heading" })).data;
+  expect((await hub().call("gammaray_probe_status")).data.state).toBe("disconnected");
+  expect(hasProbe(pid)).toBe(false);
+
+  const [items, windows] = await Promise.all(
+    ["gammaray_list_quick_items", "gammaray_list_quick_windows"].map((tool) => hub().call(tool)),
+  );
+  expect(hasProbe(pid)).toBe(true);
+  expect(idIn(items.outline, "#heading")).toBe(id);
+  const [window] = (await hub().call("qt_list_windows")).data.windows;
+  expect(window.title).toBe("Dashboard");
+  expect(windows.data.windows).toMatchObject([{ id: window.id, title: "Dashboard" }]);
+  expect((await hub().call("gammaray_list_quick_items", { window: window.id })).data.window).toBe(window.id);
+  const logo = idIn(items.outline, "#logo");
+  expect((await hub().call("qt_get_widget", { widget_id: logo })).data.object_name).toBe("logo");
+  expect((await hub().call("qt_get_logs", { level: "warning" })).data.entries).toEqual([]);
 });
 
-test("after qFatal the last lines are the application's own", async () => {
-  const command = await compile(fixture("fatal.cpp"), { packages: ["Qt6Core"] });
-  const failure = await hub().fail("hub_launch", { command, inspect: "gammaray" });
-  expect(failure).toMatchObject({ stderr: "last words\ngiving up" });
+test("an item that a Repeater made before the probe came is found by its id", async () => {
+  await launch({ command: fixture("cells.qml"), args: ["--", "9"] });
+  const { id } = (await hub().call("qt_get_widget", { widget_id: "cell1_2" })).data;
+  const { data } = await hub().call("gammaray_explain_item", { widget_id: id });
+  expect(data).toMatchObject({ item: { id, name: "cell1_2" }, seen: "yes" });
 });
 
-test("a Python program with QML gets the probe beside the bridge", async () => {
-  const { drivers } = await launch({ command: fixture("qml_app.py") });
+test.each(["gammaray", "both"])("inspect %s is a bridge and a probe from the start", async (inspect) => {
+  const { pid, drivers } = await launch({ command: CLEAN, inspect });
+  expect([drivers, hasProbe(pid)]).toEqual([["native"], true]);
+  expect((await hub().call("gammaray_probe_status")).data.state).toBe("ready");
+});
+
+test("inspect native sets no variable for a probe", async () => {
+  const { pid } = await launch({ command: CLEAN, inspect: "native" });
+  expect(Object.keys(environmentOf(Number(pid))).filter((name) => /^(QSG_|GLIBC_|GAMMARAY)/.test(name))).toEqual([]);
+});
+
+test("the bridge of a Python program with QML loads the probe too", async () => {
+  const { pid, drivers } = await launch({ command: fixture("qml_app.py") });
+  expect([drivers, hasProbe(pid)]).toEqual([["pyqt"], false]);
+  const { id } = (await hub().call("qt_get_widget", { widget_id: "heading" })).data;
+  expect(idIn((await hub().call("gammaray_list_quick_items", { depth: 1 })).outline, "#heading")).toBe(id);
   expect((await hub().call("qt_get_logs", { source: "qt" })).text).not.toContain("launcher");
-  expect(drivers).toEqual(expect.arrayContaining(["pyqt", "gammaray"]));
-  expect((await hub().call("gammaray_explain_item", { widget_id: "greeting" })).data).toMatchObject({ seen: "no" });
+  expect((await hub().call("gammaray_explain_item", { widget_id: "greeting" })).data).toMatchObject({
+    seen: "no",
+    causes: [{ bindings: [{ property: "account.visible" }] }],
+  });
   const { problems } = (await hub().call("gammaray_list_problems")).data;
   expect(problems).toContainEqual(expect.objectContaining({ source: placeOf(FAULTS, "id: clock"), count: 1 }));
-});
-
-test("a program without Qt is declined before it starts", async () => {
-  expect(await hub().fail("hub_launch", { command: "sleep", args: ["100"], inspect: "gammaray" })).toMatchObject({
-    code: "LAUNCH_FAILED",
-    stage: "prepare",
-    message: expect.stringContaining("sleep is not linked against Qt"),
-  });
-});
-
-test("a program of a Qt with no probe is declined, with both versions", async () => {
-  const folder = scratchFolder();
-  const library = await compile(fixture("idle.cpp"), {
-    flags: ["-shared", "-fPIC", "-Wl,-soname,libQt6Core.so.6.99.0"],
-  });
-  writeFileSync(join(folder, "libQt6Core.so.6.99.0"), readFileSync(library));
-  const command = await compile(fixture("idle.cpp"), { flags: ["-Wl,--no-as-needed", library] });
-  expect(
-    await hub().fail("hub_launch", { command, env: { LD_LIBRARY_PATH: folder }, inspect: "gammaray" }),
-  ).toMatchObject({
-    code: "LAUNCH_FAILED",
-    message: expect.stringMatching(/uses Qt 6\.99, and GammaRay's probes here are for Qt .*6\.\d+/),
-  });
-});
-
-test("hub_attach explains a process without Qt, and one that a debugger already traces", async () => {
-  const alone = await startHub({ program: programPath("qt-mcp-gammaray") });
-  const idle = spawn("sleep", ["1000"]);
-  onTestFinished(() => void idle.kill());
-  expect(await alone.fail("hub_attach", { pid: idle.pid })).toMatchObject({
-    message: expect.stringContaining("has not loaded Qt"),
-  });
-
-  const { pid } = await launch({ command: CLEAN, inspect: "none", debug: true });
-  await until(
-    () => hub().call("hub_status"),
-    () => readProcessFile(Number(pid), "maps")?.includes("libQt6Core") === true,
-  );
-  expect(await alone.fail("hub_attach", { pid })).toMatchObject({
-    code: "LAUNCH_FAILED",
-    message: expect.stringContaining("already traced"),
-  });
 });

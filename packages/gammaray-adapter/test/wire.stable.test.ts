@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { decodeGeometry } from "../src/scene/geometry-memory.ts";
 import { declaredObjects, namesReadBy } from "../src/scene/qml-source.ts";
 import { glslVariants } from "../src/scene/shaders.ts";
-import { type Argument, arg } from "../src/wire/arguments.ts";
+import { type Argument, arg, builtIn, named } from "../src/wire/arguments.ts";
 import { readCells, writeIndex } from "../src/wire/cells.ts";
 import { type Frame, FrameDecoder, MAX_FRAME_BYTES } from "../src/wire/frames.ts";
 import { decompressBlock } from "../src/wire/lz4.ts";
@@ -42,6 +42,15 @@ function failsOnlyCleanly(read: () => unknown) {
   }
 }
 
+const integerRect = ({ x, y, width, height }) =>
+  builtIn(19, (writer) =>
+    writer
+      .i32(x)
+      .i32(y)
+      .i32(x + width - 1)
+      .i32(y + height - 1),
+  );
+
 type Sample = [Argument, Value];
 const small = fc.integer({ min: -100_000, max: 100_000 });
 const { value: samples } = fc.letrec<{ value: Sample }>((self) => ({
@@ -49,19 +58,24 @@ const { value: samples } = fc.letrec<{ value: Sample }>((self) => ({
     { maxDepth: 3 },
     fc.boolean().map((value): Sample => [arg.bool(value), value]),
     fc.integer().map((value): Sample => [arg.int(value), value]),
-    fc.double().map((value): Sample => [arg.double(value), value]),
+    fc.double().map((value): Sample => [builtIn(6, (writer) => writer.f64(value)), value]),
     fc.string({ unit: "binary" }).map((value): Sample => [arg.string(value), value]),
     fc.record({ x: small, y: small }).map((value): Sample => [arg.point(value), { type: "point", ...value }]),
     fc
       .record({ x: small, y: small, width: small, height: small })
-      .map((value): Sample => [arg.rect(value), { type: "rect", ...value }]),
+      .map((value): Sample => [integerRect(value), { type: "rect", ...value }]),
     fc
       .bigInt(1n, 2n ** 64n - 1n)
       .map((address): Sample => [arg.object({ address }), { type: "object", address, seenAt: 0 }]),
-    self("value").map(([write, value]): Sample => [arg.variant(write), value]),
+    self("value").map(([write, value]): Sample => [named("GammaRay::VariantWrapper", write), value]),
     fc
       .array(self("value"), { maxLength: 4 })
-      .map((items): Sample => [arg.list(items.map(([write]) => write)), items.map(([, value]) => value)]),
+      .map(
+        (items): Sample => [
+          builtIn(9, (writer) => writer.list(items, ([write]) => write(writer))),
+          items.map(([, value]) => value),
+        ],
+      ),
   ),
 }));
 

@@ -122,7 +122,7 @@ export interface Application {
   log(entry: LogEntry): void;
   /** Splits the stream into `output` lines. The exit is announced only after they have arrived. */
   captureOutput(stream: NodeJS.ReadableStream, name: OutputLine["stream"]): void;
-  /** Drops the stderr lines that an adapter's own work causes, which would crowd out the program's. */
+  /** Drops the stderr lines and log entries that an adapter's own work causes, which would crowd out the program's. */
   ignoreOutput(pattern: RegExp): void;
   reportException(exception: ExceptionRecord): void;
   notify(notice: Notice): void;

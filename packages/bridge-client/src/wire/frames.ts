@@ -37,9 +37,12 @@ function payloadLength(header: Buffer): number {
   return length;
 }
 
+/** A GammaRay probe appends this to every window's title, from where bindings and signals carry it anywhere. */
+const PROBE_TITLE_SUFFIX = / ?\(Injected by GammaRay\)/g;
+
 function decode(payload: Buffer): Response {
   try {
-    return responseSchema.parse(JSON.parse(payload.toString()));
+    return responseSchema.parse(JSON.parse(payload.toString().replace(PROBE_TITLE_SUFFIX, "")));
   } catch {
     throw outOfStep("a frame that is not a response");
   }

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { currentEnvironment, type Finding } from "@qt-mcp-hub/protocol";
-import { type InstalledProbe, installedProbes } from "./installation.ts";
-import { INSTALL_ADVICE } from "./qt-library.ts";
+import type { Finding } from "@qt-mcp-hub/protocol";
+import { INSTALL_ADVICE, type InstalledProbe, installedProbes } from "./installation.ts";
 
 const subject = "GammaRay probe";
 
@@ -13,11 +12,18 @@ function judge({ path, version, qt }: InstalledProbe): Finding {
   }
   if (existsSync(join(dirname(path), "gammaray_quickinspector.so"))) return { subject, status: "ok", detail };
   const fix = "Install its Qt Quick plugin (Debian: gammaray-plugin-quickinspector).";
-  return { subject, status: "warning", detail: `${detail}, for widgets only`, fix };
+  return { subject, status: "warning", detail: `${detail}, without Qt Quick`, fix };
 }
 
 export async function diagnose(): Promise<Finding[]> {
-  const probes = installedProbes(currentEnvironment());
+  const probes = installedProbes();
   if (probes.length > 0) return probes.map(judge);
-  return [{ subject, status: "missing", detail: "QML and C++ applications need it.", fix: INSTALL_ADVICE }];
+  return [
+    {
+      subject,
+      status: "missing",
+      detail: "Only the gammaray_* tools for the scene graph need it.",
+      fix: INSTALL_ADVICE,
+    },
+  ];
 }

@@ -1,51 +1,41 @@
-import { randomInt } from "node:crypto";
-import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { createServer } from "node:net";
-import { join } from "node:path";
-import type { Application, Declined, Hub, Inspection, LaunchPlan } from "@qt-mcp-hub/protocol";
-import { dial } from "../probe/dial.ts";
-import { PROBE_NOISE } from "../probe/messages.ts";
-import { openSession } from "../session.ts";
-import { type InstalledProbe, installedProbes, preloadEnvironment } from "./installation.ts";
+// The adapter's part in hub_launch and hub_attach. It loads a probe only if `inspect` asks for one.
+import {
+  type Application,
+  abortable,
+  type Declined,
+  type Hub,
+  type Inspection,
+  type LaunchPlan,
+  MAX_WAIT_MS,
+  messageOf,
+} from "@qt-mcp-hub/protocol";
+import { INSTALL_ADVICE, installedProbes, probeFor } from "./installation.ts";
+import { requireSession } from "./load.ts";
 import { identifyProgram, type Program } from "./program.ts";
-import { INSTALL_ADVICE, linkedQt, probeFor } from "./qt-library.ts";
+import { startSettings } from "./settings.ts";
 
-/** What the probe prints on qFatal, which would crowd out the application's own last lines. */
-const PROBE_BACKTRACE = /^(QFatal in .*\)|START BACKTRACE:|END BACKTRACE|\d{1,2}\t.* \(.*\))$/;
-
-/** The probe to preload, or a sentence on why there is none. */
-async function chooseProbe(program: Program, plan: LaunchPlan, required: boolean): Promise<InstalledProbe | string> {
+/** Why no probe will fit the program, as far as that shows before it starts. */
+async function obstacleIn(program: Program, { env }: LaunchPlan): Promise<string | undefined> {
   const { name } = program;
+  const searchPaths = [env.PATH ?? ""];
   if (program.kind === "plain") return `${name} is not linked against Qt's shared libraries, so no probe can enter it.`;
-  if (program.kind === "python" && !program.usesQml && !required) {
-    return `${name} shows no sign of QML; inspect "both" adds the GammaRay probe anyway.`;
-  }
-  const probes = installedProbes(plan.env);
-  if (program.kind === "native") return probeFor(name, program.qt.version, probes);
   if (program.kind === "opaque") {
-    return probes.find(({ qt }) => qt.startsWith("6.")) ?? `No GammaRay probe for Qt 6 is installed. ${INSTALL_ADVICE}`;
+    const isInstalled = installedProbes(env.PATH).some(({ qt }) => qt.startsWith("6."));
+    return isInstalled ? undefined : `No GammaRay probe for Qt 6 is installed. ${INSTALL_ADVICE}`;
   }
-  const qt = await program.qt();
+  const qt = program.kind === "native" ? program.qt : await program.qt();
   if (!qt) return `The Python of ${name} has neither PyQt6 nor PySide6.`;
-  const probe = probeFor(name, qt.version, probes);
-  if (typeof probe === "string") return probe;
-  // Python loads Qt late, so the copy that the probe brings along would replace the binding's own.
-  const probeQt = await linkedQt(probe.path, plan.env);
-  if (typeof probeQt === "object" && probeQt.path === qt.path) return probe;
-  return `The binding of ${name} has its own copy of Qt (${qt.path}), which the GammaRay probe was not built for. Use the distribution's PyQt6 or PySide6.`;
+  const probe = await probeFor(name, qt, searchPaths);
+  return typeof probe === "string" ? probe : undefined;
 }
 
-/** A probe first calls its launcher, and prints a warning unless something answers. Hanging up is answer enough. */
-async function standInForLauncher({ env }: LaunchPlan, app: Application): Promise<void> {
-  env.GAMMARAY_LAUNCHER_ID = String(randomInt(2 ** 40, 2 ** 41));
-  const server = createServer((socket) => {
-    socket.destroy();
-    server.close();
-  });
-  app.onClose(() => void server.close());
-  server.listen(join(env.TMPDIR || "/tmp", `gammaray-${env.GAMMARAY_LAUNCHER_ID}`)).unref();
-  await once(server, "listening").catch(() => undefined);
+function mayUseQml(program: Program): boolean {
+  if (program.kind === "native") return program.qt.modules.includes("Qml");
+  return program.kind === "python" ? program.usesQml : program.kind === "opaque";
+}
+
+async function bridgeConnected(app: Application, signal: AbortSignal): Promise<void> {
+  while (!app.ui) await abortable(new Promise<void>((resolve) => app.events.once("drivers", resolve)), signal);
 }
 
 export async function prepareLaunch(
@@ -53,32 +43,41 @@ export async function prepareLaunch(
   plan: LaunchPlan,
   app: Application,
   required: boolean,
-): Promise<Inspection | Declined> {
-  if (process.platform === "win32") {
-    return { declined: "On Windows, start it with `gammaray --inject-only` and call gammaray_connect_probe." };
+): Promise<Inspection | Declined | undefined> {
+  if (plan.inspectors.length === 0) return undefined;
+  if (process.platform !== "linux") {
+    const declined = "Only on Linux can the hub load a probe. Use `gammaray --inject-only` and gammaray_connect_probe.";
+    return required ? { declined } : undefined;
   }
+  if (!required && installedProbes(plan.env.PATH).length === 0) return undefined;
   const program = await identifyProgram(plan);
-  const probe = await chooseProbe(program, plan, required);
-  if (typeof probe === "string") return { declined: probe };
-
-  app.ignoreOutput(PROBE_NOISE);
-  app.ignoreOutput(PROBE_BACKTRACE);
-  const socket = join(app.directory, "probe");
-  const url = `local://${socket}`;
-  // An adapter that is already inside a Python program has its widgets.
-  const quickOnly = program.kind === "python" && plan.inspectors.length > 0;
-  Object.assign(plan.env, preloadEnvironment(probe, url, plan.env, quickOnly));
-  await standInForLauncher(plan, app);
+  if (!required && !mayUseQml(program)) return undefined;
+  const obstacle = await obstacleIn(program, plan);
+  if (obstacle !== undefined) return required ? { declined: obstacle } : undefined;
+  Object.assign(plan.env, startSettings(plan.env));
+  if (!required) return undefined;
   return {
-    expected: required || program.kind === "python" || (program.kind === "native" && !program.wrapped),
+    expected: true,
     async connect(closed) {
-      const connection = await dial(url, closed);
-      app.pid = connection.host.pid;
-      await openSession(hub, app, connection, closed, quickOnly || app.drivers.length > 0);
+      await bridgeConnected(app, closed);
+      await requireSession(hub, app, { signal: closed, timeoutMs: MAX_WAIT_MS });
     },
-    stage: () =>
-      existsSync(socket)
-        ? "The GammaRay probe started, but the event loop did not answer."
-        : `The GammaRay probe for Qt ${probe.qt} did not start: it does once a program of that Qt enters its event loop.`,
+    stage: () => "",
   };
+}
+
+export async function attach(
+  hub: Hub,
+  app: Application,
+  required: boolean,
+  signal: AbortSignal,
+): Promise<Declined | undefined> {
+  if (!required || !app.ui) return undefined;
+  try {
+    await requireSession(hub, app, { signal, timeoutMs: MAX_WAIT_MS });
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    return { declined: messageOf(error) };
+  }
 }

@@ -1,4 +1,5 @@
 // What a command will run, as far as can be told before it starts.
+import { execFile } from "node:child_process";
 import { basename, dirname, join, resolve } from "node:path";
 import {
   type Environment,
@@ -8,12 +9,14 @@ import {
   isExecutable,
   isPython,
   type LaunchPlan,
+  linkedLibraries,
+  qtAmong,
+  type SharedQt,
 } from "@qt-mcp-hub/protocol";
-import { linkedQt, outputOf, type QtLibrary } from "./qt-library.ts";
 
 export type Program =
-  | { kind: "native"; name: string; qt: QtLibrary; wrapped: boolean }
-  | { kind: "python"; name: string; usesQml: boolean; qt(): Promise<QtLibrary | undefined> }
+  | { kind: "native"; name: string; qt: SharedQt }
+  | { kind: "python"; name: string; usesQml: boolean; qt(): Promise<SharedQt | undefined> }
   /** A script whose program cannot be made out. */
   | { kind: "opaque"; name: string }
   | { kind: "plain"; name: string };
@@ -24,8 +27,13 @@ const QML_IMPORT = /\bQt(Qml|Quick)/;
 const SOURCE_BYTES = 256 * 1024;
 const MAX_SOURCES = 200;
 const MAX_CANDIDATES = 12;
+const PYTHON_TIMEOUT_MS = 20_000;
 const FIND_MODULES =
   "import importlib.util as u, sys\nfor n in sys.argv[1:]: print(getattr(u.find_spec(n), 'origin', None) or '')";
+
+async function linkedQt(file: string, env: Environment): Promise<SharedQt | undefined> {
+  return qtAmong((await linkedLibraries(file, env)) ?? []);
+}
 
 /** The main file, and the modules and packages beside it that it imports, and so on. */
 function ownSources(main: string): string {
@@ -50,8 +58,11 @@ function ownSources(main: string): string {
 }
 
 async function pythonProgram(python: string, args: readonly string[], { cwd, env }: LaunchPlan): Promise<Program> {
-  const locate = async (names: readonly string[]): Promise<string[]> =>
-    ((await outputOf(python, ["-c", FIND_MODULES, ...names], { env, cwd })) ?? "").split("\n");
+  const locate = (names: readonly string[]): Promise<string[]> =>
+    new Promise((resolve) => {
+      const options = { env, cwd, timeout: PYTHON_TIMEOUT_MS };
+      execFile(python, ["-c", FIND_MODULES, ...names], options, (_, origins) => resolve(origins.split("\n")));
+    });
   const at = args.findIndex((arg) => arg === "-m" || arg === "-c" || !arg.startsWith("-"));
   const [first = "", second = ""] = args.slice(at);
   let source = first === "-c" ? second : "";
@@ -62,12 +73,11 @@ async function pythonProgram(python: string, args: readonly string[], { cwd, env
     if (origin !== "") source = [origin, `${stem}.py`, join(stem, "__main__.py")].map(ownSources).join("\n");
   } else if (first !== "-c") source = ownSources(resolve(cwd, first));
 
-  const qt = async (): Promise<QtLibrary | undefined> => {
+  const qt = async (): Promise<SharedQt | undefined> => {
     const named = BINDINGS.filter((binding) => source.includes(binding));
     const origin = (await locate(named.length > 0 ? named : BINDINGS)).find((path) => path !== "");
     const core = origin && filesIn(dirname(origin)).find((file) => /^QtCore\..*so$/.test(file));
-    const library = origin && core ? await linkedQt(join(dirname(origin), core), env) : undefined;
-    return library === "unknown" ? undefined : library;
+    return origin && core ? linkedQt(join(dirname(origin), core), env) : undefined;
   };
   return {
     kind: "python",
@@ -104,8 +114,7 @@ export async function identifyProgram(plan: LaunchPlan): Promise<Program> {
   if (python) return pythonProgram(python, [executable], plan);
 
   const own = isScript ? undefined : await linkedQt(executable, env);
-  if (own === "unknown") return { kind: "opaque", name };
-  if (own) return { kind: "native", name, qt: own, wrapped: false };
+  if (own) return { kind: "native", name, qt: own };
 
   const isShell = SHELL.test(name);
   const shellScript = isShell ? resolve(cwd, args.find((arg) => !arg.startsWith("-")) ?? "") : executable;
@@ -125,7 +134,7 @@ export async function identifyProgram(plan: LaunchPlan): Promise<Program> {
     }
     callsScript ||= headOf(candidate, 2) === "#!";
     const qt = await linkedQt(candidate, env);
-    if (qt && qt !== "unknown") return { kind: "native", name: basename(candidate), qt, wrapped: true };
+    if (qt) return { kind: "native", name: basename(candidate), qt };
   }
   return { kind: isScript || isShell || callsScript ? "opaque" : "plain", name };
 }

@@ -1,5 +1,6 @@
 // Probes in this machine's processes. It reads /proc, and connects to nothing.
 import { existsSync, readlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { allProcesses, environmentOf, filesIn, privateTempDirectory, readProcessFile } from "@qt-mcp-hub/protocol";
 import { DEFAULT_HOST, DEFAULT_PORT, tcpUrl } from "../probe/url.ts";
@@ -13,17 +14,20 @@ export interface RunningProbe {
   urls: string[];
 }
 
+/** A socket's whole path has at most 107 bytes. */
+const LONGEST_TEMP_PATH = 60;
 const TCP_LISTENING = "0A";
 /** In /proc/PID/stat, counted from the one after the name. */
 const START_TIME_FIELD = 19;
 
 /**
- * Outlives the hub, as the injected probe does, so that the process can be attached again. The start time in its name
+ * Outlives the hub, as a probe that a bridge loaded does, so that the process can be attached again. The start time in its name
  * keeps it from being taken for that of a later process with the same pid.
  */
-export function injectedSocket(pid: number): string {
+export function loadedProbeSocket(pid: number): string {
   const startTime = readProcessFile(pid, "stat")?.split(") ").at(-1)?.split(" ")[START_TIME_FIELD];
-  return join(privateTempDirectory("qt-mcp-probes"), `${pid}-${startTime}`);
+  const temp = Buffer.byteLength(tmpdir()) > LONGEST_TEMP_PATH ? "/tmp" : tmpdir();
+  return join(privateTempDirectory("qt-mcp-probes", temp), `${pid}-${startTime}`);
 }
 
 /** The version of the GammaRay that runs in a process. A wrapper that merely has the probe preloaded has no plugins. */
@@ -39,11 +43,12 @@ export function seesOurFiles(pid: number): boolean {
   }
 }
 
-export function hasThreadNamed(pid: number, name: string): boolean {
-  return filesIn(`/proc/${pid}/task`).some((task) => readProcessFile(pid, `task/${task}/comm`)?.trim() === name);
+export function hasRenderThread(pid: number): boolean {
+  const names = filesIn(`/proc/${pid}/task`).map((task) => readProcessFile(pid, `task/${task}/comm`) ?? "");
+  return names.some((name) => /^QSG(Software)?Rend/.test(name));
 }
 
-function listeningUrls(pid: number): string[] {
+export function listeningUrls(pid: number): string[] {
   const inodes = filesIn(`/proc/${pid}/fd`).flatMap((file) => {
     try {
       return /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${pid}/fd/${file}`))?.[1] ?? [];
@@ -64,7 +69,7 @@ function listeningUrls(pid: number): string[] {
 
 function urlsOf(pid: number): string[] {
   // First, since a process inherits the setting from a parent that has a probe.
-  if (existsSync(injectedSocket(pid))) return [`local://${injectedSocket(pid)}`];
+  if (existsSync(loadedProbeSocket(pid))) return [`local://${loadedProbeSocket(pid)}`];
   const setting = environmentOf(pid).GAMMARAY_ServerAddress ?? "";
   if (setting.startsWith("local://")) return [setting];
   // A probe whose port is taken silently takes another.

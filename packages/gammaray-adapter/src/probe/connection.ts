@@ -60,7 +60,7 @@ type Listener = (type: number, reader: Reader) => void;
 
 /** The one client connection that a probe allows. */
 export class Connection implements Link {
-  readonly events = new EventEmitter<{ closed: [HubError]; registered: [name: string] }>();
+  readonly events = new EventEmitter<{ closed: [HubError] }>();
   /** What the probe says of its application. */
   readonly host = { label: "", pid: 0 };
   /** Replaced by the application's, which stands still in a debugger. */
@@ -298,9 +298,7 @@ export class Connection implements Link {
         this.#addresses.set(object, address);
       }
     } else if (type === Message.objectAdded) {
-      const object = name();
-      this.#addresses.set(object, reader.u16());
-      this.events.emit("registered", object);
+      this.#addresses.set(name(), reader.u16());
     } else if (type === Message.objectRemoved) this.#addresses.delete(name());
     else if (type === Message.streamVersionAgreed) this.#ready?.();
   }

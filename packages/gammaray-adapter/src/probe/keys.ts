@@ -1,16 +1,17 @@
-import { HubError, type Operation } from "@qt-mcp-hub/protocol";
+import type { Operation } from "@qt-mcp-hub/protocol";
 import type { ObjectId } from "../wire/values.ts";
 import type { Connection } from "./connection.ts";
+import { goneError } from "./errors.ts";
 import { type KnownNode, ObjectTree, type TreeNode } from "./object-tree.ts";
 
-export const DRIVER_NAME = "gammaray";
+const PREFIX = "gammaray:";
 const KEYS_KEPT = 200_000;
 
 /** Shared by all connections, so that a key from before a reconnection means nothing after it. */
 let lastKey = 0;
 
-export function goneError(): HubError {
-  return new HubError("WIDGET_NOT_FOUND", "That element no longer exists. Find it again.");
+export function isObjectKey(key: string): boolean {
+  return key.startsWith(PREFIX);
 }
 
 function isThere(id: ObjectId | undefined): boolean {
@@ -79,6 +80,12 @@ export class ObjectKeys {
     return entry.id;
   }
 
+  /** For each key, whether no other object has taken its address. */
+  async areCurrent(keys: readonly string[], operation: Operation): Promise<boolean[]> {
+    if (!keys.every((key) => isThere(this.#byKey.get(key)?.id))) await this.readBirths(operation);
+    return keys.map((key) => this.#byKey.has(key) && this.#byKey.get(key)?.id.row?.removed !== true);
+  }
+
   /** Any live object's class, name and parent. */
   async find(address: bigint, operation: Operation): Promise<KnownNode | undefined> {
     const known = this.#list.known(address);
@@ -111,7 +118,7 @@ export class ObjectKeys {
       if (isThere(id)) existing.id = id;
       return existing.key;
     }
-    const entry = { key: `${DRIVER_NAME}:${++lastKey}`, id, issued: performance.now() };
+    const entry = { key: `${PREFIX}${++lastKey}`, id, issued: performance.now() };
     if (replaced) return entry.key;
     this.#byAddress.set(id.address, entry);
     this.#byKey.set(entry.key, entry);

@@ -1,20 +1,17 @@
 import { LOG_ENTRIES_KEPT, type LogEntry, type LogLevel, type Operation, Queue } from "@qt-mcp-hub/protocol";
 import { Message } from "../wire/frames.ts";
 import type { Connection } from "./connection.ts";
-import { Growth } from "./growth.ts";
 import { type Row, readRows } from "./models.ts";
 import { fileOf } from "./names.ts";
 
 const MODEL = "MessageModel";
-/** The probe keeps every message, a warning with a stack trace of about 1 KB. Deleting its recorder crashes it. */
-const MANY_RECORDED = 50_000;
 const TYPE_ROLE = 258;
 const LINE_ROLE = 260;
 /** By QtMsgType. */
 const LEVELS: readonly LogLevel[] = ["debug", "warning", "error", "critical", "info"];
 /** What the probe's own work makes Qt print. */
 export const PROBE_NOISE =
-  /^(Failed to connect to launcher|Invalid port given for the inspector server "0"|QPaintDevice::metrics|QMetaMethod::invoke: .* GammaRay::MethodArgument|QObject::installEventFilter\(\): Cannot filter)|fontInfo: item has no JS engine$/;
+  /^(Failed to connect to launcher|QObject::installEventFilter\(\): Cannot filter)|fontInfo: item has no JS engine$/;
 
 function entryOf({ cells: [type, message, category, , file] }: Row): LogEntry {
   return {
@@ -35,16 +32,14 @@ export function recordsMessages(connection: Connection): boolean {
 /** Qt's messages since the probe started, which is after the first QML file has loaded. */
 export class MessageFeed {
   readonly #reads = new Queue();
-  readonly #flood = new Growth(MANY_RECORDED);
   #read = 0;
   #announced = true;
 
-  /** `onNews` is called once for any number of messages that `flush` has yet to deliver. `onFlood` tells how many the probe holds. */
+  /** `onNews` is called once for any number of messages that `flush` has yet to deliver. */
   constructor(
     private readonly connection: Connection,
     private readonly deliver: (entries: LogEntry[]) => void,
     onNews: () => void,
-    private readonly onFlood: (recorded: number) => void,
   ) {
     connection.listen(MODEL, (type) => {
       if (type !== Message.rowsAdded || this.#announced) return;
@@ -79,6 +74,5 @@ export class MessageFeed {
     }
     this.#read = total;
     this.deliver(entries);
-    if (this.#flood.isNotable(total)) this.onFlood(total);
   }
 }

@@ -17,7 +17,7 @@ export interface ObjectInfo {
   objectName: string;
   /** Of its QObject parent; 0 for none. */
   parentAddress: bigint;
-  /** `ItemFlag`s of a Qt Quick item; 1 for a hidden widget. */
+  /** `ItemFlag`s of a Qt Quick item. */
   flags: number;
 }
 
@@ -91,7 +91,7 @@ export interface Walk {
  * with the replies, so a reply always lands on the right node however the application changes.
  */
 export class ObjectTree {
-  readonly events = new EventEmitter<{ added: [TreeNode[]]; removed: []; reset: []; changed: [] }>();
+  readonly events = new EventEmitter<{ added: [TreeNode[]]; removed: []; reset: [] }>();
   /** Stands for the model itself. */
   root = new TreeNode(undefined, 0);
   /** Grows with each change of structure. */
@@ -256,8 +256,7 @@ export class ObjectTree {
       this.root = new TreeNode(undefined, 0);
       this.version++;
       this.events.emit("reset");
-    } else if (type !== Message.cellsChanged) return;
-    this.events.emit("changed");
+    }
   }
 
   #forget(node: TreeNode): void {

@@ -1,4 +1,4 @@
-import type { Operation } from "@qt-mcp-hub/protocol";
+import { HubError, type Operation } from "@qt-mcp-hub/protocol";
 import type { ObjectId } from "../wire/values.ts";
 import type { Answer, Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
@@ -7,11 +7,11 @@ import { type KnownNode, type ObjectInfo, ObjectTree } from "./object-tree.ts";
 import type { Properties, PropertyValues, Subject } from "./properties.ts";
 
 const BASE = "ObjectInspector";
-/** Where selecting by id is a risk, it is the last resort. So many attempts also outlast a rebuild. */
-const ROWS_BEFORE_RISK = 20;
+/** For an object that is not safe to select by id. */
+const ATTEMPTS_BY_ROW = 20;
 
 /** A row of a tree as something whose details an inspector shows. */
-export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subject {
+function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subject {
   return {
     base,
     className: node.info.className,
@@ -22,7 +22,7 @@ export function subjectOf(tree: ObjectTree, base: string, node: KnownNode): Subj
 
 /**
  * Any QObject, through the probe's object inspector. It selects by row if it can: selecting by id searches every
- * tool's model, and changes what the Qt Quick and widget inspectors show.
+ * tool's model, and changes what the Qt Quick inspector shows.
  */
 export class ObjectInspector {
   readonly tree: ObjectTree;
@@ -61,24 +61,22 @@ export class ObjectInspector {
     };
     for (let attempt = 1; ; attempt++) {
       const node = await this.locate(address, operation);
-      const read = node && (await readAs(node, this.subjectFor(node)));
+      const read = node && (await readAs(node, this.#subjectFor(node)));
       if (read) return read;
       // When any object changes its parent, the probe renumbers its whole tree. Its flat list keeps its rows.
       const listed = await this.keys.find(address, operation);
       if (!listed) return undefined;
-      if (this.byId.isSafe(listed.info.id) || attempt > ROWS_BEFORE_RISK) {
-        return readAs(listed, this.#subjectById(listed));
+      if (this.byId.isSafe(listed.info.id)) return readAs(listed, this.#subjectById(listed));
+      if (attempt === ATTEMPTS_BY_ROW) {
+        throw new HubError("INVALID_STATE", "Objects change their parents too fast for the probe to read. Try again.");
       }
     }
   }
 
-  subjectFor(node: KnownNode): Subject {
+  #subjectFor(node: KnownNode): Subject {
     const byRow = subjectOf(this.tree, BASE, node);
-    let spared = 0;
     const select: Subject["select"] = (batch, way) =>
-      way === "by_id" && (this.byId.isSafe(node.info.id) || ++spared > ROWS_BEFORE_RISK)
-        ? this.#selectThroughId(batch, node)
-        : byRow.select(batch, way);
+      way === "by_id" && this.byId.isSafe(node.info.id) ? this.#selectThroughId(batch, node) : byRow.select(batch, way);
     return { ...byRow, select };
   }
 

@@ -18,12 +18,14 @@ export class Probe {
   private constructor(
     readonly connection: Connection,
     readonly keys: ObjectKeys,
+    private readonly mayHaveRenderThread: () => boolean,
   ) {
     this.properties = new Properties(connection);
   }
 
-  static async start(connection: Connection, operation: Operation): Promise<Probe> {
-    return new Probe(connection, await ObjectKeys.start(connection, operation));
+  /** `mayHaveRenderThread` tells what the process shows, where its variables do not rule one out. */
+  static async start(connection: Connection, operation: Operation, mayHaveRenderThread = () => true): Promise<Probe> {
+    return new Probe(connection, await ObjectKeys.start(connection, operation), mayHaveRenderThread);
   }
 
   /** Delivers the messages that the application has printed so far. */
@@ -46,7 +48,7 @@ export class Probe {
       !this.#quick &&
       [QUICK_INSPECTOR, QUICK_VIEW, ITEM_MODEL, NODE_MODEL].every((name) => this.connection.has(name))
     ) {
-      this.#quick = new QuickInspector(this.connection, this.properties, this.objects);
+      this.#quick = new QuickInspector(this.connection, this.properties, this.objects, this.mayHaveRenderThread);
     }
     return this.#quick;
   }

@@ -1,11 +1,9 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
-import { type Argument, arg } from "../wire/arguments.ts";
 import { type Cell, type Path, Role } from "../wire/cells.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
 import { type Answer, type Batch, chunks, grid, overlapped } from "./batch.ts";
 import type { Connection } from "./connection.ts";
-import { Growth } from "./growth.ts";
-import { goneError } from "./keys.ts";
+import { goneError } from "./errors.ts";
 import { type Row, rowsOf } from "./models.ts";
 
 /**
@@ -16,7 +14,7 @@ export type SelectionWay = "kept" | "by_row" | "by_id";
 
 /** An object that one of the probe's inspectors can show. */
 export interface Subject {
-  /** The prefix of that inspector's detail models: `QuickItem`, `ObjectInspector` or `WidgetInspector`. */
+  /** The prefix of that inspector's detail models: `QuickItem` or `ObjectInspector`. */
   readonly base: string;
   readonly className: string;
   gone(): boolean;
@@ -36,7 +34,6 @@ export interface PropertyValue {
   value: Value;
   /** The QObject that it points to. */
   object?: ObjectId;
-  writable: boolean;
 }
 
 export type PropertyValues = Map<string, PropertyValue>;
@@ -53,9 +50,8 @@ type Layout = ReadonlyMap<string, Slot>;
 export const Column = { name: 0, value: 1, type: 2 } as const;
 const OBJECT_ROLE = 259;
 const DECLARATION_ROLE = 261;
-const EDITABLE_OR_CHECKABLE = 2 | 16;
 /** Each selection leaves 5 to 25 KB in the application, and makes the next one of that object slower. */
-const WORN_SELECTIONS = 10_000;
+const MANY_SELECTIONS = 10_000;
 const SPARE_ROWS = 8;
 const SUBJECTS_PER_WRITE = 50;
 /** Many, for the few subjects that put off being selected by id. */
@@ -71,7 +67,7 @@ function propertyValue(name: string, type: string, cell: Cell): PropertyValue {
   const value = cell.roles.get(Role.edit);
   const text = typeof value === "boolean" ? String(value) : cell.text;
   const object = valueAs("object", cell.roles.get(OBJECT_ROLE));
-  return { name, type, path: cell.path, text, value, object, writable: (cell.flags & EDITABLE_OR_CHECKABLE) !== 0 };
+  return { name, type, path: cell.path, text, value, object };
 }
 
 /** For rows that were read with their name and value, and perhaps their type. */
@@ -97,13 +93,13 @@ export function jsonOf({ value, text }: Pick<PropertyValue, "value" | "text">): 
   return fields;
 }
 
-/** Reads and writes properties through an inspector's selection. The caller holds the connection's lock. */
+/** Reads properties through an inspector's selection. The caller holds the connection's lock. */
 export class Properties {
   readonly #layouts = new Map<string, Layout>();
-  readonly #wear = new Growth(WORN_SELECTIONS);
+  #warnAt = MANY_SELECTIONS;
   #selections = 0;
   /** Called when the probe has piled up much memory, and again whenever that has doubled. */
-  onWorn: ((selections: number) => void) | undefined;
+  onManyReads: ((selections: number) => void) | undefined;
 
   constructor(private readonly connection: Connection) {}
 
@@ -163,11 +159,6 @@ export class Properties {
     return this.#layouts.get(className)?.get(name)?.row;
   }
 
-  /** Whether it is a Q_PROPERTY of a class that was learnt, and not a dynamic property or the probe's addition. */
-  declares(className: string, name: string): boolean {
-    return this.#layouts.get(className)?.get(name)?.declared ?? false;
-  }
-
   /** Those of the named properties that each subject has; undefined for one that is gone. */
   async read<S extends Subject>(
     subjects: readonly S[],
@@ -198,24 +189,11 @@ export class Properties {
     return values;
   }
 
-  /**
-   * Writes a property, which removes its binding. Strings convert to numbers, colours and enums; what cannot convert
-   * is ignored, so read it back.
-   */
-  async write(subject: Subject, property: PropertyValue, value: Argument, operation: Operation): Promise<void> {
-    // Apart from the selection, so that it never reaches an object whose row has taken the subject's place.
-    await this.select(subject, operation);
-    // Unlike setting the model's data, this lets the probe see the objects that the write creates.
-    const args = [arg.string(property.name), arg.variant(value)];
-    await this.connection
-      .batch()
-      .call(`${subject.base}.propertiesExtension`, "setProperty", ...args)
-      .send(operation);
-  }
-
   #count(selections: number): void {
     this.#selections += selections;
-    if (this.#wear.isNotable(this.#selections)) this.onWorn?.(this.#selections);
+    if (this.#selections < this.#warnAt) return;
+    this.#warnAt = this.#selections * 2;
+    this.onManyReads?.(this.#selections);
   }
 
   /** The result is undefined if the object's rows are not where the layout has them. */

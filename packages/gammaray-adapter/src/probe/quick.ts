@@ -1,10 +1,10 @@
-import { type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import type { Operation } from "@qt-mcp-hub/protocol";
 import { arg } from "../wire/arguments.ts";
 import { Role } from "../wire/cells.ts";
 import { type ObjectId, type SourceLocation, valueAs } from "../wire/values.ts";
 import { type Batch, chunks, grid } from "./batch.ts";
 import type { Connection } from "./connection.ts";
-import { goneError } from "./keys.ts";
+import { goneError, ignoreGone, NoProbeError } from "./errors.ts";
 import { isKnown, type KnownNode, ObjectTree, type TreeNode } from "./object-tree.ts";
 import type { ObjectInspector } from "./objects.ts";
 import type { Properties, PropertyValues, Subject } from "./properties.ts";
@@ -27,8 +27,8 @@ const SPARE_WINDOWS = 8;
  * frame and rebuilds in the next, and the third shows the result.
  */
 export const REBUILD_FRAMES = 3;
-/** A window that was hidden just now draws nothing more, and does not say so. */
-export const FRAME_MS = 1_000;
+const RISKY_SWITCH =
+  "The probe cannot turn to another window while a render thread draws the one that it shows, since that can crash the application. Hide that window, or start the application with QSG_RENDER_LOOP=basic, as hub_launch does.";
 const ITEMS_PER_WRITE = 500;
 const ATTEMPTS = 8;
 
@@ -45,14 +45,15 @@ export class QuickInspector {
   readonly guard: SceneGraphGuard;
   #window: { address: bigint; root: TreeNode } | undefined;
   #windowsSeen = new Set<bigint>();
-  /** With a render thread: the window that was last selected by id, for whatever reason. */
-  #turnedTo: bigint | undefined;
+  /** The windows that have been selected. */
+  readonly #discovered = new Set<bigint>();
   readonly #prepared = new WeakSet<TreeNode>();
 
   constructor(
     private readonly connection: Connection,
     private readonly properties: Properties,
     private readonly objects: ObjectInspector,
+    private readonly processMayHaveRenderThread: () => boolean,
   ) {
     this.items = new ObjectTree(connection, ITEM_MODEL);
     this.view = new RemoteView(connection, QUICK_VIEW);
@@ -85,13 +86,13 @@ export class QuickInspector {
   /** Makes `items` and `view` show a window, and returns its content item. Nodes of another window become removed. */
   async selectWindow(window: { address: bigint }, operation: Operation): Promise<KnownNode> {
     if (this.selectedWindow !== window.address) {
-      await this.#finishRebuild(operation);
-      this.#turnedTo = undefined;
+      if (!(await this.#maySelectWindow(window, operation))) throw new NoProbeError(RISKY_SWITCH);
       this.#windowsSeen.add(window.address);
       // By id, since a row that has just gone would crash the application.
-      await this.selectObject(window, operation);
+      await this.selectIn(this.connection.batch(), window).send(operation);
       await this.items.reach([0], operation);
       this.guard.noteWindow();
+      this.#discovered.add(window.address);
     }
     const content = this.items.at([0]);
     if (!isKnown(content) || content.info.parentAddress !== window.address) {
@@ -102,33 +103,39 @@ export class QuickInspector {
     return content;
   }
 
-  /** A rebuild that is still due hits the next selected window instead, from the render thread of this one. */
-  async #finishRebuild(operation: Operation): Promise<void> {
-    if (this.#turnedTo === undefined || !this.guard.mayHaveRenderThread) return;
-    const window = await this.objects.read(this.#turnedTo, ["visibility"], operation);
-    if (/^(Hidden|Minimized)$/.test(window?.values.get("visibility")?.text ?? "Hidden")) return;
-    for (let frame = 0; frame < REBUILD_FRAMES; frame++) {
-      const drawn = await within(FRAME_MS, operation.signal, (signal) => this.view.capture({ ...operation, signal }));
-      if (drawn === TIMED_OUT) return;
-    }
+  get #hasRenderThread(): boolean {
+    return this.guard.mayHaveRenderThread && this.processMayHaveRenderThread();
   }
 
-  /** Whether selecting the object by id would turn to another window, which with a render thread takes care. */
+  /** Whether the probe can turn to any window, and back. */
+  async switchesFreely(operation: Operation): Promise<boolean> {
+    await this.guard.learn(operation);
+    return !this.#hasRenderThread;
+  }
+
+  /**
+   * When the probe turns to another window, it frees what it hooked into the last one's frames, even while a render
+   * thread is inside that: `QuickInspector::recreateOverlay` in
+   * https://github.com/KDAB/GammaRay/blob/v3.4.0/plugins/quickinspector/quickinspector.cpp
+   */
+  async #maySelectWindow(window: { address: bigint }, operation: Operation): Promise<boolean> {
+    if (await this.switchesFreely(operation)) return true;
+    // An earlier client may have selected it.
+    await this.items.reach([0], operation);
+    const current = this.items.at([0])?.info?.parentAddress;
+    if (current === undefined || current === window.address) return true;
+    const shown = await this.objects.read(current, ["visible"], operation);
+    return shown?.values.get("visible")?.value !== true;
+  }
+
+  /** Whether selecting the object by id could turn to another window while a render thread draws. */
   isRiskyToSelect({ address }: { address: bigint }): boolean {
-    return this.guard.mayHaveRenderThread && this.#windowsSeen.has(address) && address !== this.#turnedTo;
+    if (!this.#windowsSeen.has(address) || this.items.root.children?.length === 0) return false;
+    return address !== this.items.at([0])?.info?.parentAddress && this.#hasRenderThread;
   }
 
   /** `selectById` for any object, with the scene graph kept out of it. */
-  async selectObject(id: { address: bigint }, operation: Operation): Promise<void> {
-    await this.guard.learn(operation);
-    await this.selectIn(this.connection.batch(), id).send(operation);
-  }
-
   selectIn(batch: Batch, id: { address: bigint }): Batch {
-    if (this.isRiskyToSelect(id)) {
-      this.guard.outlastFrame(batch);
-      this.#turnedTo = id.address;
-    }
     return this.guard.release(selectById(this.guard.release(batch), id));
   }
 
@@ -149,6 +156,20 @@ export class QuickInspector {
       await this.items.reach(path, operation);
     }
     return this.items.known(id.address);
+  }
+
+  /**
+   * A probe that was loaded into a running application finds objects by their QObject parents. It learns of an item
+   * with no such parent, as a Repeater makes them, only when the item's window is selected.
+   */
+  async discoverItems(operation: Operation): Promise<void> {
+    const before = this.selectedWindow;
+    const windows = await this.windows(operation);
+    if (windows.length > 1 && !(await this.switchesFreely(operation))) return;
+    for (const window of windows) {
+      if (!this.#discovered.has(window.address)) await this.selectWindow(window, operation).catch(ignoreGone);
+    }
+    if (before !== undefined) await this.selectWindow({ address: before }, operation).catch(ignoreGone);
   }
 
   subject(item: KnownNode): Subject & { item: KnownNode } {

@@ -1,35 +1,12 @@
-import {
-  HubError,
-  type KeyStroke,
-  MAX_WAIT_MS,
-  type Operation,
-  type Point,
-  TIMED_OUT,
-  within,
-} from "@qt-mcp-hub/protocol";
-import { type Argument, arg } from "../wire/arguments.ts";
+import { HubError, MAX_WAIT_MS, type Operation, type Point, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
+import { arg } from "../wire/arguments.ts";
 import { type ObjectId, type Value, valueAs } from "../wire/values.ts";
 import type { ViewFrame } from "../wire/view-frame.ts";
 import type { Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 
-/** QEvent::Type */
-const MOUSE_EVENTS = { press: 2, release: 3, double_click: 4, move: 5 } as const;
-const KEY_EVENTS = { press: 6, release: 7 } as const;
-
 const REPEAT_AFTER_MS = 300;
 const LOOK_AGAIN_MS = 250;
-
-export interface MouseEvent {
-  kind: keyof typeof MOUSE_EVENTS;
-  /** In the window's logical coordinates. */
-  position: Point;
-  /** Qt::MouseButton */
-  button: number;
-  /** Those held after the event. */
-  buttons: number;
-  modifiers: number;
-}
 
 /** Nothing announces that a window has stopped drawing, so while no frame comes, `check` is asked to throw if so. */
 export async function watchedFrame(
@@ -56,7 +33,7 @@ export function noFrameError(timeoutMs: number): HubError {
   );
 }
 
-/** Pictures of, and input to, the window that an inspector has selected. The caller holds the connection's lock. */
+/** Pictures of the window that an inspector has selected. The caller holds the connection's lock. */
 export class RemoteView {
   constructor(
     private readonly connection: Connection,
@@ -111,34 +88,16 @@ export class RemoteView {
     }
   }
 
-  mouse({ kind, position, button, buttons, modifiers }: MouseEvent, operation: Operation): Promise<void> {
-    const state = [button, buttons, modifiers].map(arg.int);
-    return this.#input("sendMouseEvent", [arg.int(MOUSE_EVENTS[kind]), arg.point(position), ...state], operation);
-  }
-
-  key(kind: keyof typeof KEY_EVENTS, { key, modifiers, text }: KeyStroke, operation: Operation): Promise<void> {
-    return this.#input(
-      "sendKeyEvent",
-      [...[KEY_EVENTS[kind], key, modifiers].map(arg.int), arg.string(text)],
-      operation,
-    );
-  }
-
-  wheel(position: Point, angle: Point, modifiers: number, operation: Operation): Promise<void> {
-    const points = [position, { x: 0, y: 0 }, angle].map(arg.point);
-    return this.#input("sendWheelEvent", [...points, arg.int(0), arg.int(modifiers)], operation);
-  }
-
-  /** Everything under a point, topmost first and hidden things too, and the probe's guess at what a person means. */
-  async elementsAt(point: Point, operation: Operation): Promise<{ all: ObjectId[]; best?: ObjectId }> {
+  /** Everything under a point, topmost first and hidden things too. */
+  async elementsAt(point: Point, operation: Operation): Promise<ObjectId[]> {
     const mode = arg.enum("GammaRay::RemoteViewInterface::RequestMode", 1);
     const batch = this.connection.batch().call(this.name, "requestElementsAt", arg.point(point), mode);
     const answer = batch.emitted(this.name, "elementsAtReceived");
     await batch.send(operation);
-    const [list, best] = answer.value[0] ?? [];
+    const [list] = answer.value[0] ?? [];
     const ids = (Array.isArray(list) ? list : []).map((value) => valueAs("object", value));
     const distinct = new Map(ids.flatMap((id) => (id ? [[id.address, id] as const] : [])));
-    return { all: [...distinct.values()], best: ids[Number(best)] };
+    return [...distinct.values()];
   }
 
   #request(batch: Batch): Batch {
@@ -147,14 +106,5 @@ export class RemoteView {
 
   #activate(batch: Batch, active: boolean): Batch {
     return batch.call(this.name, "setViewActive", arg.bool(active));
-  }
-
-  /** The event is only queued when the first barrier returns, and Qt Quick loses clicks whose events come closer. */
-  async #input(method: string, args: Argument[], operation: Operation): Promise<void> {
-    await this.connection
-      .batch()
-      .call(this.name, method, ...args)
-      .send(operation);
-    await this.connection.batch().send(operation);
   }
 }

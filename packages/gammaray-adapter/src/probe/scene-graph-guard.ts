@@ -1,6 +1,5 @@
 import type { Operation } from "@qt-mcp-hub/protocol";
 import { arg } from "../wire/arguments.ts";
-import type { Path } from "../wire/cells.ts";
 import type { Batch } from "./batch.ts";
 import type { Connection } from "./connection.ts";
 import { readRows } from "./models.ts";
@@ -14,8 +13,6 @@ export const HEAP_SETTING = "glibc.malloc.tcache_count=65535";
 
 const ENVIRONMENT = "EnvironmentModel";
 const NO_NODE = "^$";
-/** Each request has the probe copy the environment's names. Together they stay within one atomic write. */
-const BUSYWORK: readonly Path[] = Array.from({ length: 5_000 }, () => []);
 
 export interface Attachment {
   /** Has the probe copy the scene graph anew. Otherwise it must have done so since the last selection of an item. */
@@ -109,15 +106,6 @@ export class SceneGraphGuard {
    */
   maySelectNode(itemBornAt: number, isRenewed: () => boolean): boolean {
     return this.maySelectAnyNode || (itemBornAt < (this.#firstLoss ?? 0) && !isRenewed());
-  }
-
-  /**
-   * Call it before the probe turns to another window. It then frees what it hooked into the last one's frames, though
-   * a render thread may be in the middle of one. Nothing tells when that ends, but no new frame starts while the GUI
-   * thread is busy.
-   */
-  outlastFrame(batch: Batch): void {
-    if (this.connection.has(ENVIRONMENT)) batch.counts(ENVIRONMENT, BUSYWORK, () => undefined);
   }
 
   /** Call it before each selection of an item by its row. */

@@ -4,7 +4,7 @@
 // until the next frame, so a node may be selected only through an item that is known to be alive.
 import { HubError } from "@qt-mcp-hub/protocol";
 import { chunks } from "../probe/batch.ts";
-import { goneError } from "../probe/keys.ts";
+import { goneError } from "../probe/errors.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
 import { Column } from "../probe/properties.ts";
 import { NODE_MODEL } from "../probe/scene-graph-guard.ts";

@@ -1,5 +1,4 @@
-import type { Operation } from "@qt-mcp-hub/protocol";
-import { parseQmlWarning } from "../logs.ts";
+import type { Application, Operation } from "@qt-mcp-hub/protocol";
 import { readRows } from "../probe/models.ts";
 import { fileOf, shortTypeName } from "../probe/names.ts";
 import type { Session } from "../session.ts";
@@ -18,14 +17,16 @@ export interface Problem {
   id?: string;
 }
 
+const QML_WARNING = /^((?:file|qrc|https?):\S.*?\.(?:qml|m?js)):(\d+)(?::-?\d+)?:? (.*)$/is;
 const CHECKERS = "AvailableProblemCheckersModel";
 const LOOP_CHECKER = "BindingLoopScan";
 const LOCATIONS_ROLE = 263;
 const ID_ROLE = 264;
 
 /** The other checkers report on threads and connections inside Qt, and on every row that is scrolled away. */
-async function scanForLoops({ probe, app }: Session, operation: Operation): Promise<Problem[]> {
+export async function scanForLoops({ probe, elements }: Session, operation: Operation): Promise<Problem[]> {
   const { connection } = probe;
+  await probe.quick?.discoverItems(operation);
   const checkers = await readRows(connection, CHECKERS, { columns: [0] }, operation);
   const batch = connection.batch();
   for (const { path, cells } of checkers.rows) {
@@ -47,14 +48,20 @@ async function scanForLoops({ probe, app }: Session, operation: Operation): Prom
     const object = valueAs("object", roles.get(Role.objectId));
     if (known) known.count++;
     else {
-      const id = object && !isQtsOwn(source) ? app.ids.idOf(await probe.keys.keyOf(object, operation)) : undefined;
+      const id = object && !isQtsOwn(source) ? await elements.idOf(object, operation) : undefined;
       loops.set(source + message, { kind: "binding_loop", message, source, count: 1, id });
     }
   }
   return [...loops.values()];
 }
 
-function loggedWarnings({ app }: Session): Problem[] {
+/** Splits a message that starts with a place in a QML or JavaScript file. */
+function parseQmlWarning(text: string): { file: string; line: number; what: string } | undefined {
+  const [, url, line, what = ""] = QML_WARNING.exec(text) ?? [];
+  return url === undefined ? undefined : { file: fileOf(url), line: Number(line), what };
+}
+
+export function loggedWarnings(app: Application): Problem[] {
   const warnings = new Map<string, Problem>();
   for (const { level, message, file, line, source: origin } of app.logs.since()) {
     if (origin !== "qt" || level === "debug" || level === "info") continue;
@@ -69,16 +76,4 @@ function loggedWarnings({ app }: Session): Problem[] {
     warnings.set(source + parsed.what, problem);
   }
   return [...warnings.values()];
-}
-
-/** Binding loops that exist now and QML warnings so far, with how many of them lie in Qt's own files. */
-export async function findProblems(
-  session: Session,
-  operation: Operation,
-): Promise<{ problems: Problem[]; inQt: number }> {
-  await session.probe.flushMessages(operation);
-  const warnings = loggedWarnings(session);
-  const all = [...(await scanForLoops(session, operation)), ...warnings];
-  const problems = all.filter(({ source }) => !isQtsOwn(source));
-  return { problems, inQt: all.length - problems.length };
 }

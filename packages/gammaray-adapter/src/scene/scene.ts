@@ -1,5 +1,5 @@
 import { type Application, HubError, type Operation, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
-import { goneError } from "../probe/keys.ts";
+import { goneError } from "../probe/errors.ts";
 import { shortTypeName, sourceOf } from "../probe/names.ts";
 import { isKnown, type KnownNode, type TreeNode } from "../probe/object-tree.ts";
 import type { Probe } from "../probe/probe.ts";
@@ -47,7 +47,11 @@ export class Scene {
     return window;
   }
 
-  /** The window's key, which takes no request once the window has been read. */
+  async windowId(): Promise<string> {
+    return this.session.elements.idOf((await this.window()).object, this.operation);
+  }
+
+  /** The probe's key of the window, which takes no request once the window has been read. */
   async windowKey(): Promise<string> {
     const known = this.probe.objects.tree.known(this.content.info.parentAddress);
     return known && !this.content.removed
@@ -70,9 +74,8 @@ export class Scene {
   }
 
   async #checkShown(): Promise<void> {
-    const { shown, key } = await this.window();
-    if (!shown) {
-      const id = this.app.ids.idOf(key);
+    if (!(await this.window()).shown) {
+      const id = await this.windowId();
       throw new HubError("INVALID_STATE", `Window ${id} is hidden or minimized, so it draws nothing. Show it first.`);
     }
   }
@@ -118,14 +121,21 @@ export class Scene {
     );
   }
 
+  /** The probe's own keys. */
   keysOf(items: readonly KnownNode[]): Promise<string[]> {
     const ids = items.map(({ info }) => info.id);
     return this.probe.keys.keysOf(ids, this.operation);
   }
 
+  /** The keys that replies make ids of. */
+  elementKeysOf(items: readonly KnownNode[]): Promise<string[]> {
+    const ids = items.map(({ info }) => info.id);
+    return this.session.elements.keysOf(ids, this.operation);
+  }
+
   async references(items: readonly KnownNode[]): Promise<ItemReference[]> {
     const labels = await this.quick.labels(items, this.operation);
-    const keys = await this.keysOf(items);
+    const keys = await this.elementKeysOf(items);
     return items.map(({ info }, index) => ({
       id: this.app.ids.idOf(keys[index] ?? ""),
       type: shortTypeName(info.typeName),

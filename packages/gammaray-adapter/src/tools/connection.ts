@@ -2,8 +2,8 @@ import { abortable, defineTool, HubError, type Tool } from "@qt-mcp-hub/protocol
 import { z } from "zod";
 import { runningProbes } from "../launch/running.ts";
 import { DEFAULT_HOST, DEFAULT_PORT, normalizeUrl, tcpUrl } from "../probe/url.ts";
-import { connectedSessions, type LinkStatus, type RememberedProbe, release } from "../remembered.ts";
-import type { Session } from "../session.ts";
+import { type LinkStatus, type RememberedProbe, release } from "../remembered.ts";
+import { connectedSessions, type Session } from "../session.ts";
 
 function describe({ app, probe }: Session) {
   return { app: app.id, url: probe.connection.url };

@@ -1,4 +1,12 @@
-import { defineAppTool, type Fields, HubError, MASK, maxTokensArgument, targetArguments } from "@qt-mcp-hub/protocol";
+import {
+  type Application,
+  type Fields,
+  HubError,
+  MASK,
+  maxTokensArgument,
+  type Reply,
+  targetArguments,
+} from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { jsonOf } from "../probe/properties.ts";
@@ -12,11 +20,13 @@ import {
   readQmlOrigin,
 } from "../scene/bindings.ts";
 import { DeclaredBindings, UNSEEN_BINDINGS } from "../scene/declared-bindings.ts";
-import { findProblems } from "../scene/problems.ts";
-import type { Scene } from "../scene/scene.ts";
-import { explainVisibility, rounded } from "../scene/visibility.ts";
-import { probeSession } from "../session.ts";
-import { withItem, withWindow } from "./target.ts";
+import { loggedWarnings, type Problem, scanForLoops } from "../scene/problems.ts";
+import { isQtsOwn, type Scene } from "../scene/scene.ts";
+import { explainVisibility } from "../visibility/causes.ts";
+import { ProbeItems } from "../visibility/probe-items.ts";
+import { defineProbeTool } from "./define.ts";
+import { explainWithBridge } from "./explain-with-bridge.ts";
+import { withItem, withProbe, withWindow } from "./target.ts";
 
 type Mask = ReturnType<typeof passwordMask>;
 
@@ -67,7 +77,7 @@ async function explain(scene: Scene, item: KnownNode, name: string | undefined):
     name === undefined
       ? { bindings: await bindingsOf(scene, item, undefined, mask) }
       : await explainProperty(scene, item, name, mask);
-  const { bounds, causes } = await explainVisibility(scene, item);
+  const { seen, rect, causes } = await explainVisibility(new ProbeItems(scene), item);
   const told: Fields[] = [];
   for (const { by, properties, ...cause } of causes) {
     const bindings = by && !by.removed ? await bindingsOf(scene, by, properties, mask) : [];
@@ -79,55 +89,68 @@ async function explain(scene: Scene, item: KnownNode, name: string | undefined):
   }
   return {
     item: { ...(await scene.reference(item)), ...(await readQmlOrigin(scene, item)) },
-    seen: causes.length === 0 ? "yes" : causes.every(({ partly }) => partly) ? "partly" : "no",
+    seen,
     causes: told,
-    rect: Object.fromEntries(Object.entries(bounds).map(([side, value]) => [side, rounded(value)])),
+    rect,
     anchors: await readAnchors(scene, item),
     ...values,
   };
 }
 
-export const explainItem = defineAppTool({
+export const explainItem = defineProbeTool({
   name: "gammaray_explain_item",
   description:
     "Why a QML item is not seen, and why its properties (or the one in name) have their values: anchors, bindings, source lines.",
   profile: "core",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ ...targetArguments, name: z.string().optional() }),
   run: ({ name, ...target }, call) =>
     withItem(call, target, async (scene, item) => ({ data: await explain(scene, item, name) })),
+  runWithoutProbe: async ({ name, ...target }, call, reason) => ({
+    data: { ...(await explainWithBridge(call, target, name)), note: `Bindings and anchors need the probe. ${reason}` },
+  }),
 });
 
-export const listProblems = defineAppTool({
+function problemsReply(app: Application, all: readonly Problem[], limit?: string): Reply {
+  const problems = all.filter(({ source }) => !isQtsOwn(source));
+  const notes = [
+    app.origin === "attached" && "Warnings from before the hub could listen are only in the application's own output.",
+    app.logs.dropped > 0 && `The log has dropped its ${app.logs.dropped} oldest messages.`,
+    app.logGap,
+    limit,
+  ];
+  const note = notes.filter(Boolean).join(" ") || undefined;
+  return { data: { problems, in_qt_files: all.length - problems.length || undefined, note } };
+}
+
+export const listProblems = defineProbeTool({
   name: "gammaray_list_problems",
   description: "QML binding loops and warnings with their source lines, those from start-up included.",
   profile: "core",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ max_tokens: maxTokensArgument }),
   async run(_, call) {
     const { app, target: session } = call;
-    const { problems, inQt } = await session.probe.connection.exclusive(call, () => findProblems(session, call));
-    const notes = [
-      app.origin === "attached" && "Warnings from before the probe started are only in the application's own output.",
-      app.logs.dropped > 0 && `The log has dropped its ${app.logs.dropped} oldest messages.`,
-      app.origin === "attached" && app.logGap,
-    ];
-    return { data: { problems, in_qt_files: inQt || undefined, note: notes.filter(Boolean).join(" ") || undefined } };
+    const { probe } = session;
+    await (app.ui ? app.ui.flush(call) : probe.flushMessages(call));
+    // Before the scan, which can make Qt warn.
+    const warnings = loggedWarnings(app);
+    const loops = await withProbe(call, () => scanForLoops(session, call));
+    return problemsReply(app, [...loops, ...warnings]);
+  },
+  async runWithoutProbe(_, call, reason) {
+    await call.target.flush(call);
+    const note = `Binding loops that Qt has not warned of need the probe. ${reason}`;
+    return problemsReply(call.app, loggedWarnings(call.app), note);
   },
 });
 
-export const analyze = defineAppTool({
+export const analyze = defineProbeTool({
   name: "gammaray_analyze_scene",
   description:
     "What makes a Qt Quick scene heavy: items, nodes, vertices, materials, clipping, opacity, and the costliest subtrees.",
   profile: "diagnostics",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ window: z.string().optional() }),
   run: ({ window }, call) =>
     withWindow(call, window, async (scene) => {

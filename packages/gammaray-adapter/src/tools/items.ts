@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { defineAppTool, HubError, MASK, type Rect, type Reply } from "@qt-mcp-hub/protocol";
+import { HubError, MASK, type Rect, type Reply } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { chunks } from "../probe/batch.ts";
 import { fileOf, shortTypeName, sourceOf } from "../probe/names.ts";
@@ -8,12 +8,13 @@ import type { PropertyValues } from "../probe/properties.ts";
 import { ItemFlag } from "../probe/quick.ts";
 import { holdsPassword } from "../scene/bindings.ts";
 import type { Scene } from "../scene/scene.ts";
-import { rectText } from "../scene/visibility.ts";
 import { readWindows } from "../scene/windows.ts";
-import { probeSession } from "../session.ts";
+import { rectText } from "../visibility/rects.ts";
 import type { SourceLocation } from "../wire/values.ts";
+import { defineProbeTool } from "./define.ts";
 import { cutNote, DISTURBED, outlineCharacters, renderOutline, treeArguments, withAncestors } from "./outline.ts";
-import { describeWindow, pickWindow, withItem, withQuick, withWindow } from "./target.ts";
+import { withItem, withQuick, withWindow } from "./target.ts";
+import { describeWindows, pickWindow } from "./window-choice.ts";
 
 /** No line is shorter, so no more items than this allows are read. */
 const SHORTEST_LINE = 52;
@@ -27,39 +28,36 @@ const FLAG_NAMES = [
   [ItemFlag.activeFocus, "focused"],
 ] as const;
 
-export const listQuickWindows = defineAppTool({
+export const listQuickWindows = defineProbeTool({
   name: "gammaray_list_quick_windows",
   description: "List the Qt Quick windows, hidden ones too.",
   profile: "automation",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({}),
   run: (_, call) =>
     withQuick(call, async (quick) => {
-      const windows = (await readWindows(call.target.probe, quick, call)).map((window, index) => ({
+      const found = await readWindows(call.target.probe, quick, call);
+      const windows = (await describeWindows(call, found)).map((window, index) => ({
         index,
-        ...describeWindow(call, window),
-        selected: window.key === call.target.chosenWindow || undefined,
+        ...window,
+        selected: found[index]?.key === call.target.chosenWindow || undefined,
       }));
       return { data: { windows } };
     }),
 });
 
-export const selectQuickWindow = defineAppTool({
+export const selectQuickWindow = defineProbeTool({
   name: "gammaray_select_quick_window",
   description: "Choose the window that gammaray_* tools use when a call names none: by index, or by id or title.",
   profile: "automation",
   effect: "session",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ index: z.int().min(0).optional(), window: z.string().optional() }),
   async run({ index, window: wanted }, call) {
     if ((index === undefined) === (wanted === undefined))
       throw new HubError("INVALID_ARGUMENT", "Give either index or window.");
     return withQuick(call, async (quick) => {
       const windows = await readWindows(call.target.probe, quick, call);
-      const window = index === undefined ? pickWindow(call, windows, wanted) : windows[index];
+      const window = index === undefined ? await pickWindow(call, windows, wanted) : windows[index];
       if (!window) {
         throw new HubError(
           "WIDGET_NOT_FOUND",
@@ -68,7 +66,8 @@ export const selectQuickWindow = defineAppTool({
       }
       await quick.selectWindow(window.object, call);
       call.target.chosenWindow = window.key;
-      return { data: { selected: describeWindow(call, window) } };
+      const [selected] = await describeWindows(call, [window]);
+      return { data: { selected } };
     });
   },
 });
@@ -116,7 +115,7 @@ async function describeItems(scene: Scene, items: readonly KnownNode[]): Promise
   for (const part of chunks(items, ITEMS_AT_A_TIME)) {
     const labels = await scene.quick.labels(part, scene.operation);
     const values = await scene.quick.read(part, SHOWN_PROPERTIES, scene.operation);
-    const keys = await scene.keysOf(part);
+    const keys = await scene.elementKeysOf(part);
     for (const [index, item] of part.entries()) {
       const [key, label, own] = [keys[index], labels[index], values[index]];
       if (!key || !label || !own) continue;
@@ -161,7 +160,7 @@ async function listItems(
   const childCount = (item: KnownNode): number => (matches ? 0 : (item.children?.length ?? 0));
   const outline = renderOutline([...shown.keys()], { parent: parentOf, line, childCount, compare }, characters);
   const data = {
-    window: app.ids.idOf((await scene.window()).key),
+    window: await scene.windowId(),
     shown: outline.shown,
     matches: matches?.length,
     files: files.paths(),
@@ -171,14 +170,12 @@ async function listItems(
   return { data, outline: outline.text };
 }
 
-export const listQuickItems = defineAppTool({
+export const listQuickItems = defineProbeTool({
   name: "gammaray_list_quick_items",
   description:
     "The whole QML item tree: type, id, geometry in the parent, flags, source line. filter matches type, name or file.",
   profile: "core",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ root: z.string().optional(), filter: z.string().optional(), ...treeArguments }),
   run: ({ root, window, ...query }, call) =>
     root === undefined

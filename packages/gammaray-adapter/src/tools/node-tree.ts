@@ -1,4 +1,4 @@
-import { defineAppTool, type Reply } from "@qt-mcp-hub/protocol";
+import type { Reply } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { shortTypeName } from "../probe/names.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
@@ -7,7 +7,7 @@ import { itemsOfNodes } from "../scene/node-items.ts";
 import { nodesBelow, nodesOfItem } from "../scene/node-owner.ts";
 import { type NodeQuery, type NodeWalk, walkNodes } from "../scene/node-walk.ts";
 import type { Scene } from "../scene/scene.ts";
-import { probeSession } from "../session.ts";
+import { defineProbeTool } from "./define.ts";
 import { cutNote, DISTURBED, outlineCharacters, renderOutline, treeArguments, withAncestors } from "./outline.ts";
 import { nodeNamer, withItem, withNode, withWindow } from "./target.ts";
 
@@ -47,7 +47,7 @@ async function listNodes(
     characters,
   );
   const data = {
-    window: scene.app.ids.idOf((await scene.window()).key),
+    window: await scene.windowId(),
     shown: outline.shown,
     matches: matches?.length,
     note:
@@ -62,14 +62,12 @@ async function listNodes(
   return { data, outline: outline.text };
 }
 
-export const listSceneGraphNodes = defineAppTool({
+export const listSceneGraphNodes = defineProbeTool({
   name: "gammaray_list_scenegraph_nodes",
   description:
     "The scene graph as a tree of node ids. root is a node or an item; filter matches the kind, such as Geometry or Clip.",
   profile: "automation",
   effect: "read",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ root: z.string().optional(), filter: z.string().optional(), ...treeArguments }),
   async run({ root, window, ...options }, call) {
     if (root === undefined) {

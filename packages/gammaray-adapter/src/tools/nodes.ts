@@ -1,6 +1,5 @@
 // The tools that read one scene graph node.
 import {
-  defineAppTool,
   describePicture,
   type ElementTarget,
   type Fields,
@@ -21,14 +20,14 @@ import { findOwner, type OwnedNode, presumeOnlyNode } from "../scene/node-owner.
 import type { Scene } from "../scene/scene.ts";
 import { materialName, shaderOrigin } from "../scene/shader-origin.ts";
 import { glslVariants } from "../scene/shaders.ts";
-import { probeSession } from "../session.ts";
-import { nodeNamer, type ProbeCall, withItem, withNode } from "./target.ts";
+import { defineProbeTool, type ProbeCall } from "./define.ts";
+import { nodeNamer, withItem, withNode } from "./target.ts";
 
 const OTHER_NODES_LISTED = 10;
 const DEFAULT_VERTICES = 100;
 const DEFAULT_INDICES = 600;
 
-const nodeTool = { profile: "diagnostics", effect: "read", needs: probeSession, when: "running" } as const;
+const nodeTool = { profile: "diagnostics", effect: "read" } as const;
 const nodeArguments = { node_id: z.string().optional(), ...targetArguments };
 const pageArguments = (most: number) => ({
   offset: z.int().min(0).max(100_000_000).optional(),
@@ -104,7 +103,7 @@ function nextOffset(offset: number, count: number, total: number): number | unde
   return offset + count < total ? offset + count : undefined;
 }
 
-const nodeDetail = defineAppTool({
+const nodeDetail = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_scenegraph_node_detail",
   description: "A node's properties and its item. For an element, its transform node.",
@@ -115,7 +114,7 @@ const nodeDetail = defineAppTool({
     })),
 });
 
-const nodeVertices = defineAppTool({
+const nodeVertices = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_node_vertices",
   description: "The vertices of a Geometry node or an element.",
@@ -140,7 +139,7 @@ const nodeVertices = defineAppTool({
     }),
 });
 
-const nodeAdjacency = defineAppTool({
+const nodeAdjacency = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_node_adjacency",
   description: "The drawing mode and vertex indices of a Geometry node or an element.",
@@ -166,7 +165,7 @@ const nodeAdjacency = defineAppTool({
     }),
 });
 
-const materialShaders = defineAppTool({
+const materialShaders = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_material_shaders",
   description: "The shader stages of a node's or an element's material, with their rows and files.",
@@ -189,7 +188,7 @@ const materialShaders = defineAppTool({
     }),
 });
 
-const materialProperties = defineAppTool({
+const materialProperties = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_material_properties",
   description: "The properties of a node's or an element's material.",
@@ -203,7 +202,7 @@ const materialProperties = defineAppTool({
     }),
 });
 
-const shaderSource = defineAppTool({
+const shaderSource = defineProbeTool({
   ...nodeTool,
   name: "gammaray_get_shader_source",
   description: "The GLSL of a row of gammaray_get_material_shaders; by default of the node last asked there.",
@@ -237,7 +236,7 @@ const shaderSource = defineAppTool({
   },
 });
 
-const texture = defineAppTool({
+const texture = defineProbeTool({
   ...nodeTool,
   name: "gammaray_grab_texture",
   description: "The texture of a node or an element such as an Image, as a PNG.",

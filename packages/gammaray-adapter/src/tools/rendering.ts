@@ -1,17 +1,17 @@
-import { defineAppTool, describePicture, HubError, type Rect, type Reply, type RgbaImage } from "@qt-mcp-hub/protocol";
+import { describePicture, HubError, type Rect, type Reply, type RgbaImage } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { hasThreadNamed } from "../launch/running.ts";
+import { hasRenderThread } from "../launch/running.ts";
 import type { Batch } from "../probe/batch.ts";
 import { shortTypeName } from "../probe/names.ts";
 import { ITEM_MODEL } from "../probe/quick.ts";
 import { NODE_MODEL, QUICK_INSPECTOR } from "../probe/scene-graph-guard.ts";
 import { Scene } from "../scene/scene.ts";
-import { rectText } from "../scene/visibility.ts";
 import { readWindows } from "../scene/windows.ts";
-import { probeSession } from "../session.ts";
+import { rectText } from "../visibility/rects.ts";
 import { arg } from "../wire/arguments.ts";
 import { valueAs } from "../wire/values.ts";
-import { type ProbeCall, withQuick, withWindow } from "./target.ts";
+import { defineProbeTool, type ProbeCall } from "./define.ts";
+import { withQuick, withWindow } from "./target.ts";
 
 /** In the order of the probe's enum. */
 const MODES = ["normal", "clipping", "overdraw", "batches", "changes", "traces"] as const;
@@ -109,13 +109,11 @@ async function setMode(call: ProbeCall, scene: Scene, mode: Mode): Promise<Reply
   };
 }
 
-export const setRenderMode = defineAppTool({
+export const setRenderMode = defineProbeTool({
   name: "gammaray_set_render_mode",
   description: "Make Qt Quick show how it renders, and return the picture. It stays until set to normal.",
   profile: "diagnostics",
   effect: "change",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ mode: z.string().describe(MODES.join(", ")), window: z.string().optional() }),
   async run({ mode, window }, call) {
     const parsed = parseMode(mode);
@@ -123,19 +121,17 @@ export const setRenderMode = defineAppTool({
   },
 });
 
-export const setSlowMode = defineAppTool({
+export const setSlowMode = defineProbeTool({
   name: "gammaray_set_slow_mode",
   description: `Run Qt Quick animations and timers ${SLOW_FACTOR} times slower, or at normal speed again.`,
   profile: "diagnostics",
   effect: "change",
-  needs: probeSession,
-  when: "running",
   input: z.strictObject({ enabled: z.boolean() }),
   run: ({ enabled }, call) =>
     withQuick(call, async (quick) => {
       const { app, target: session } = call;
       const { connection } = session.probe;
-      if (enabled && app.pid !== undefined && hasThreadNamed(app.pid, "QSGRenderThread")) {
+      if (enabled && app.pid !== undefined && hasRenderThread(app.pid)) {
         throw new HubError(
           "UNSUPPORTED",
           "Slow mode has no effect with Qt's threaded render loop. Use hub_launch, or start the application with QSG_RENDER_LOOP=basic.",

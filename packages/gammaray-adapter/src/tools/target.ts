@@ -1,63 +1,40 @@
 // From a tool's arguments to a selected window, an item or a node.
-import { type AppCall, type ElementTarget, type Fields, HubError } from "@qt-mcp-hub/protocol";
-import { DRIVER_NAME, goneError } from "../probe/keys.ts";
+import { type ElementTarget, HubError } from "@qt-mcp-hub/protocol";
+import { goneError, isGone, NoProbeError } from "../probe/errors.ts";
+import { isObjectKey } from "../probe/keys.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { ITEM_MODEL, type QuickInspector } from "../probe/quick.ts";
-import type { SceneNode } from "../scene/node-ids.ts";
-import { staleNodeError } from "../scene/node-ids.ts";
+import { type SceneNode, staleNodeError } from "../scene/node-ids.ts";
 import { lineage, Scene } from "../scene/scene.ts";
-import { type QuickWindow, readWindows } from "../scene/windows.ts";
-import type { Session } from "../session.ts";
+import { readWindows } from "../scene/windows.ts";
+import type { ProbeCall } from "./define.ts";
+import { keyOfItemNamed } from "./item-names.ts";
+import { pickWindow } from "./window-choice.ts";
 
-export type ProbeCall = AppCall<Session>;
-
-const OBJECT_KEY = new RegExp(`^${DRIVER_NAME}:\\d+$`);
-
-/** Runs a task with the Qt Quick inspector to itself, and leaves nothing selected that the probe would follow. */
-export function withQuick<T>(call: ProbeCall, task: (quick: QuickInspector) => Promise<T>): Promise<T> {
+/** Runs a task with the probe to itself, and leaves nothing selected that the probe would follow. */
+export function withProbe<T>(call: ProbeCall, task: () => Promise<T>): Promise<T> {
   const { probe } = call.target;
   const { connection } = probe;
   const run = async (): Promise<T> => {
-    // The plugin's objects may be on their way.
+    // The Qt Quick plugin's objects may be on their way.
     if (!probe.quick) await connection.batch().send(call);
-    if (probe.quick) return task(probe.quick);
-    throw new HubError(
-      "UNSUPPORTED",
-      `${call.app.id} has no Qt Quick window, or its probe lacks the Qt Quick plugin. The qt_* tools work on widgets.`,
-    );
+    return task();
   };
   return connection.exclusive(call, run, () =>
     probe.quick?.guard.release(connection.batch()).clearSelection(ITEM_MODEL).post(),
   );
 }
 
-export function describeWindow(
-  { app }: ProbeCall,
-  { key, title, name, type, shown, width, height }: QuickWindow,
-): Fields {
-  return { id: app.ids.idOf(key), title, name: name || undefined, type, visible: shown, width, height };
-}
-
-/** The named window, else the chosen one, else the only one on screen. */
-export function pickWindow(call: ProbeCall, windows: readonly QuickWindow[], wanted: string | undefined): QuickWindow {
-  const { app, target: session } = call;
-  const named = windows.filter(
-    ({ key, title, name }) => (wanted && [title, name].includes(wanted)) || key === app.ids.keyOf(wanted ?? ""),
-  );
-  const chosen = windows.filter(({ key }) => key === session.chosenWindow);
-  const shown = windows.filter((window) => window.shown);
-  const fitting = wanted === undefined ? ([chosen, shown].find((list) => list.length > 0) ?? windows) : named;
-  if (fitting[0] && fitting.length === 1) return fitting[0];
-  const candidates = (fitting.length > 0 ? fitting : windows).map((window) => describeWindow(call, window));
-  if (fitting.length > 0) {
-    throw new HubError("AMBIGUOUS", "Several Qt Quick windows fit. Name one with window.", { candidates });
-  }
-  const which = wanted === undefined ? "" : ` with the id, title or objectName ${JSON.stringify(wanted)}`;
-  throw new HubError("WIDGET_NOT_FOUND", `There is no Qt Quick window${which}.`, { candidates });
+export function withQuick<T>(call: ProbeCall, task: (quick: QuickInspector) => Promise<T>): Promise<T> {
+  return withProbe(call, () => {
+    const { quick } = call.target.probe;
+    if (quick) return task(quick);
+    throw new NoProbeError(`${call.app.id} has no Qt Quick window, or its probe lacks the Qt Quick plugin.`);
+  });
 }
 
 async function openWindow(call: ProbeCall, quick: QuickInspector, wanted: string | undefined): Promise<Scene> {
-  const window = pickWindow(call, await readWindows(call.target.probe, quick, call), wanted);
+  const window = await pickWindow(call, await readWindows(call.target.probe, quick, call), wanted);
   return new Scene(call.target, quick, await quick.selectWindow(window.object, call), call);
 }
 
@@ -69,35 +46,61 @@ export function withWindow<T>(
   return withQuick(call, async (quick) => task(await openWindow(call, quick, window)));
 }
 
+export function notAnItemError(): HubError {
+  return new HubError("UNSUPPORTED", "That element is not a Qt Quick item in a window. The qt_* tools can read it.");
+}
+
+/** Selects the window that the bridge has an element in, since the probe may not know the element before that. */
+async function revealElement(call: ProbeCall, quick: QuickInspector, key: string): Promise<void> {
+  const { ui } = call.app;
+  if (!ui || isObjectKey(key)) return;
+  const address = await call.target.elements.addressOf((await ui.element(key, call)).windowKey, call);
+  const window = (await quick.windows(call)).find((each) => each.address === address);
+  // Otherwise it is in a QQuickWidget, whose own window the bridge does not show.
+  await (window ? quick.selectWindow(window, call) : quick.discoverItems(call));
+}
+
 /** A window stands for its content item. */
 async function itemOfKey(call: ProbeCall, quick: QuickInspector, key: string): Promise<KnownNode> {
-  const { probe } = call.target;
-  const notAnItem = new HubError(
-    "UNSUPPORTED",
-    "That element is not a Qt Quick item in a window. The qt_* tools can read it.",
-  );
-  if (!OBJECT_KEY.test(key)) throw notAnItem;
-  const id = await probe.keys.resolve(key, call);
+  const { probe, elements } = call.target;
+  const address = await elements.addressOf(key, call);
+  if (address === undefined) throw notAnItemError();
+  const id = { address };
+  if (!quick.items.known(address) && !(await probe.keys.find(address, call))) await revealElement(call, quick, key);
   let item = await quick.locate(id, call);
-  if (!item && (await quick.windows(call)).some(({ address }) => address === id.address))
+  if (!item && (await quick.windows(call)).some((window) => window.address === address))
     item = await quick.selectWindow(id, call);
-  const exists = item ?? (await probe.keys.find(id.address, call));
-  await probe.keys.resolve(key, call);
-  if (!item) throw exists ? notAnItem : goneError();
+  const exists = item !== undefined || !isObjectKey(key) || (await probe.keys.find(address, call)) !== undefined;
+  await elements.addressOf(key, call);
+  if (!item) throw exists ? notAnItemError() : goneError();
   return item;
 }
 
-/** The inner items of controls have names too, which the portable tools do not see. */
-async function itemNamed(scene: Scene, name: string, notFound: unknown): Promise<KnownNode> {
-  const { nodes } = await scene.quick.items.walk(scene.content, {}, scene.operation);
-  const labels = await scene.quick.labels(nodes, scene.operation);
-  const [item, ...others] = nodes.filter((_, index) => labels[index]?.name === name);
-  if (!item) throw notFound;
-  if (others.length === 0) return item;
-  const candidates = await scene.references([item, ...others.slice(0, 9)]);
-  throw new HubError("AMBIGUOUS", `${others.length + 1} items are named ${JSON.stringify(name)}. Use an id.`, {
-    candidates,
-  });
+/** The key of the element that a target names. If only the probe can look for it: its name, and the bridge's error. */
+async function findKey(call: ProbeCall, target: ElementTarget): Promise<string | { miss?: unknown; name: string }> {
+  const { app, hub } = call;
+  const { widget_id: name, locator, window } = target;
+  const known = name === undefined || locator ? undefined : app.ids.keyOf(name);
+  if (known !== undefined) return known;
+  const isName = name !== undefined && !name.startsWith("qt://");
+  if (app.ui) {
+    try {
+      return (await hub.findElement(app, { widget_id: name, locator, window }, call)).key;
+    } catch (miss) {
+      // The inner items of controls have names too, which the qt_* tools do not see.
+      if (isGone(miss) && isName) return { name, miss };
+      throw miss;
+    }
+  }
+  if (locator) {
+    throw new HubError(
+      "UNSUPPORTED",
+      `${app.id} has a probe and no bridge, so locators do not work. Pass an id, objectName or QML id as widget_id, or add a bridge with hub_attach.`,
+    );
+  }
+  if (name === undefined) throw new HubError("INVALID_ARGUMENT", "Give widget_id: an id, objectName or QML id.");
+  if (isName) return { name };
+  throw new HubError("WIDGET_NOT_FOUND", `${name} is not an element of this run. Find it again.`);
 }
 
 export async function withItem<T>(
@@ -105,23 +108,12 @@ export async function withItem<T>(
   target: ElementTarget,
   task: (scene: Scene, item: KnownNode) => Promise<T>,
 ): Promise<T> {
-  const { app, hub, target: session } = call;
-  const { widget_id: name, locator, window } = target;
-  let key = name === undefined || locator ? undefined : app.ids.keyOf(name);
-  try {
-    key ??= (await hub.findElement(app, { widget_id: name, locator, window }, call)).key;
-  } catch (error) {
-    const missed = error instanceof HubError && error.code === "WIDGET_NOT_FOUND";
-    if (!missed || name === undefined || name.startsWith("qt://")) throw error;
-    return withQuick(call, async (quick) => {
-      const scene = await openWindow(call, quick, window).catch(() => Promise.reject(error));
-      return task(scene, await itemNamed(scene, name, error));
-    });
-  }
-  const found = key;
+  const found = await findKey(call, target);
   return withQuick(call, async (quick) => {
-    const item = await itemOfKey(call, quick, found);
-    return task(new Scene(session, quick, lineage(item).at(-1) ?? item, call), item);
+    const key =
+      typeof found === "string" ? found : await keyOfItemNamed(call, quick, found.name, target.window, found.miss);
+    const item = await itemOfKey(call, quick, key);
+    return task(new Scene(call.target, quick, lineage(item).at(-1) ?? item, call), item);
   });
 }
 
@@ -136,7 +128,7 @@ export function withNode<T>(
     const open = async (): Promise<KnownNode> =>
       quick.selectWindow(await session.probe.keys.resolve(window, call), call);
     const content = await open().catch((error: unknown) => {
-      throw error instanceof HubError && error.code === "WIDGET_NOT_FOUND" ? staleNodeError() : error;
+      throw isGone(error) ? staleNodeError() : error;
     });
     return task(new Scene(session, quick, content, call), node);
   });

@@ -146,30 +146,16 @@ const BY_ID = new Map<number, Decode>([
   [44, readPattern],
   [4097, skipPixmap],
   [4099, readColor],
-  // QKeySequence: each key with its modifiers.
-  [4107, listOf(int)],
 ]);
 
 const BY_NAME = new Map<string, Decode>([
   ["int", int],
-  ["qlonglong", (reader) => exact(reader.i64())],
-  [
-    "QHash<int,QByteArray>",
-    mapOf(
-      (reader) => reader.i32(),
-      (reader) => reader.name(),
-    ),
-  ],
-  ["QMetaMethod::Access", int],
-  ["QMetaMethod::MethodType", int],
   ["Qt::CheckState", int],
-  ["Qt::ConnectionType", int],
   ["GammaRay::ObjectId", readObjectId],
   ["GammaRay::SourceLocation", readLocation],
   ["GammaRay::EnumValue", (reader) => ({ type: "enum", id: reader.i32(), value: reader.i32() })],
   ["GammaRay::VariantWrapper", (reader, depth) => readValue(reader, depth + 1)],
   ["GammaRay::QuickItemGeometry", readItemGeometry],
-  ["GammaRay::WidgetFrameData", listOf(readIntegerRect)],
   ["GammaRay::RemoteViewFrame", (reader, depth) => readViewFrame(reader, () => readValue(reader, depth + 1))],
 ]);
 

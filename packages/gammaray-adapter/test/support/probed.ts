@@ -1,11 +1,12 @@
-// Starts real programs under a real probe, without a hub.
+// Starts real programs under a real probe, without a hub or a bridge.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { currentEnvironment, type Operation } from "@qt-mcp-hub/protocol";
-import { installedProbes, preloadEnvironment } from "../../src/launch/installation.ts";
+import type { Operation } from "@qt-mcp-hub/protocol";
+import { installedProbes } from "../../src/launch/installation.ts";
+import { probeSettings, startSettings } from "../../src/launch/settings.ts";
 import { dial } from "../../src/probe/dial.ts";
 import { Probe } from "../../src/probe/probe.ts";
 
@@ -13,7 +14,7 @@ export const QML = "/usr/lib/qt6/bin/qml";
 export const operation: Operation = { signal: new AbortController().signal, timeoutMs: 60_000 };
 
 export function installedProbe() {
-  const probe = installedProbes(currentEnvironment()).find(({ qt }) => qt.startsWith("6."));
+  const probe = installedProbes().find(({ qt }) => qt.startsWith("6."));
   if (!probe) throw new Error("No GammaRay probe for Qt 6 is installed. Run this through scripts/lab.");
   return probe;
 }
@@ -46,7 +47,8 @@ export function startProgram(command: string, { args = [], env, url: wanted }: P
   const folder = mkdtempSync(join(tmpdir(), "qt-probe-"));
   const url = wanted || `local://${join(folder, "probe")}`;
   const [program, ...rest] = command.endsWith(".qml") ? [QML, command, "--", ...args] : [command, ...args];
-  const probeEnv = wanted === false ? {} : preloadEnvironment(installedProbe(), url, {});
+  const probeEnv =
+    wanted === false ? {} : { ...probeSettings(url, {}), ...startSettings({}), LD_PRELOAD: installedProbe().path };
   const child = spawn(program, rest, {
     env: { ...process.env, QT_QPA_PLATFORM: "offscreen", XDG_RUNTIME_DIR: folder, ...probeEnv, ...env },
     stdio: ["ignore", "pipe", "pipe"],

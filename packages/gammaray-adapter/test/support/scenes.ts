@@ -7,6 +7,19 @@ export const FAULTS = inProject("examples/qml-faults/faults.qml");
 export const CLEAN = inProject("examples/qml-faults/clean.qml");
 export const OFFSCREEN = { QT_QPA_PLATFORM: "offscreen" };
 
+/** The faults in `FAULTS`: the item, the cause, and the item at fault. */
+export const PLANTED = [
+  ["greeting", "hidden", "account"],
+  ["mail", "transparent", "inbox"],
+  ["level", "zero_size", "meter"],
+  ["headline", "clipped", "news"],
+  ["save", "covered", "banner"],
+  ["version", "off_screen", "version"],
+  ["logo", "no_content", "logo"],
+];
+
+export const hasProbe = (pid: unknown) => readFileSync(`/proc/${pid}/maps`, "utf8").includes("gammaray_probe");
+
 export const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 
 /** `file:line` of the first line that has the text. */

@@ -118,6 +118,7 @@ export class Run implements Application {
   }
 
   log(entry: LogEntry): void {
+    if (this.#isNoise(entry.message)) return;
     const kept = { ...entry, message: clip(entry.message) };
     this.logs.push(kept);
     this.events.emit("log", kept);
@@ -125,7 +126,7 @@ export class Run implements Application {
 
   captureOutput(stream: NodeJS.ReadableStream, name: OutputLine["stream"]): void {
     const done = readLines(stream, (text) => {
-      if (name === "stderr" && [...this.#noise].some((pattern) => pattern.test(text))) return;
+      if (name === "stderr" && this.#isNoise(text)) return;
       const line = { time: Date.now(), stream: name, text };
       this.output.push(line);
       this.events.emit("output", line);
@@ -135,6 +136,11 @@ export class Run implements Application {
 
   ignoreOutput(pattern: RegExp): void {
     this.#noise.add(pattern);
+  }
+
+  #isNoise(text: string): boolean {
+    for (const pattern of this.#noise) if (pattern.test(text)) return true;
+    return false;
   }
 
   reportException(exception: ExceptionRecord): void {

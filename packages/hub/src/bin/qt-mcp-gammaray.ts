@@ -1,11 +1,13 @@
 import { createGammaRayAdapter } from "@qt-mcp-hub/gammaray-adapter";
 import { createNativeAdapter } from "@qt-mcp-hub/native-adapter";
+import { createPyQtAdapter } from "@qt-mcp-hub/pyqt-adapter";
 import type { Program } from "../cli/main.ts";
 
 export const program: Program = {
   name: "qt-mcp-gammaray",
   summary:
     "Lets a coding agent launch, read and drive QML and C++ Qt applications, and read scene graphs through GammaRay.",
-  adapters: [createNativeAdapter(), createGammaRayAdapter()],
+  // Python's bridge keeps the probe from aborting a Python program, so it is here too, without its own tools.
+  adapters: [{ ...createPyQtAdapter(), tools: [] }, createNativeAdapter(), createGammaRayAdapter()],
   hasUi: true,
 };

@@ -12,11 +12,6 @@ export interface Refusal extends Inspector, Declined {}
 /** Bridges are alternatives: unless one is named, each decides whether the program is of its kind. */
 export function inspectorsFor(inspect: string, capable: readonly Adapter[]): Inspector[] {
   if (inspect === "none") return [];
-  if (!capable.some(({ role }) => role === "probe") && ["auto", "both"].includes(inspect)) {
-    return capable
-      .filter(({ name }) => name !== "native")
-      .map((adapter) => ({ adapter, required: inspect === "both" }));
-  }
   if (inspect === "auto") return capable.map((adapter) => ({ adapter, required: false }));
   if (inspect === "both") return capable.map((adapter) => ({ adapter, required: adapter.role !== "bridge" }));
   const named = capable.find((adapter) => adapter.name === inspect);

@@ -12,8 +12,6 @@ const status = (text) => ({ widget_id: "status", text, ...PATIENT });
 describe.each(Object.keys(BUILDS))("%s", (build) => {
   const hub = sharedHub();
   const { call, put, go } = callerOf(hub);
-  // The probe of GammaRay 3.1 calls no methods.
-  const callsMethods = build.startsWith("Py") || process.env.QT_MCP_LAB === "testing";
   const onTab = (title) => call("qt_perform", tab(title));
   const expectStatus = (text) => call("qt_wait_for", status(text));
   const titles = async () => (await call("qt_list_windows")).windows.map(({ title }) => title);
@@ -187,12 +185,7 @@ describe.each(Object.keys(BUILDS))("%s", (build) => {
       { action: "wait_for", ...status(said) },
     ];
     const batch = await call("qt_batch", { steps });
-    if (dismiss === "accept" && !callsMethods) {
-      expect(batch.results[2]).toMatchObject({ status: "dismissal_failed", error: { code: "UNSUPPORTED" } });
-      await call("qt_perform", { action: "dismiss", window: "Question", how: "reject", ...PATIENT });
-    } else {
-      expect(batch).toMatchObject({ ok: true, results: [{}, { ok: true }, { dismissed: true }, {}] });
-    }
+    expect(batch).toMatchObject({ ok: true, results: [{}, { ok: true }, { dismissed: true }, {}] });
     expect(await titles()).toEqual(["Conformance"]);
   });
 

@@ -27,9 +27,13 @@ void loadProbe(const Params &params, Task &task) {
     };
     functionIn(library, "gammaray_probe_attach")();
     restore();
-    // The probe finishes its start in the event loop.
+    // The probe finds the existing objects in the event loop. It would then go on adopting whatever gets an event,
+    // even an object in its destructor, and crash on that later. The start-up hook tells it that there is no need.
     task.wait(0);
-    task.then(restore);
+    task.then([library, restore] {
+        functionIn(library, "gammaray_startup_hook")();
+        restore();
+    });
 }
 
 } // namespace qtmcp

@@ -115,8 +115,6 @@ export interface UiWindow extends UiElement {
   state: "normal" | "minimized" | "maximized" | "fullscreen";
   minimumSize?: Size;
   maximumSize?: Size;
-  /** The scene of a QQuickWidget that another driver lists. The hub puts its items under that widget. */
-  embedded?: boolean;
 }
 
 /** What of `a` lies in `b`, if anything. */

@@ -24,13 +24,16 @@ def load_probe(*, library: str, environment: list[str]) -> Steps:
     getenv = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
     before = {name: getenv(name) for name in _WEB_DEBUGGING}
     try:
-        ctypes.CDLL(library).gammaray_probe_attach()
+        probe = ctypes.CDLL(library)
+        probe.gammaray_probe_attach()
     except (OSError, AttributeError) as error:
         raise BridgeError("UNSUPPORTED", f"The probe could not be loaded: {error}") from None
     finally:
         _restore(before)
-    # The probe finishes its start in the event loop.
+    # The probe finds the existing objects in the event loop. It would then go on adopting whatever gets an event,
+    # even an object in its destructor, and crash on that later. The start-up hook tells it that there is no need.
     yield 0
+    probe.gammaray_startup_hook()
     _restore(before)
 
 

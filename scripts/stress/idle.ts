@@ -1,0 +1,36 @@
+// How much an animated application grows while the hub is idle, beside one with no bridge. The argument is seconds (60).
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { figure, report, residentMegabytes } from "../bench/measure.ts";
+import { HubClient, PROJECT } from "../lib/client.ts";
+import { compile } from "../lib/compile.ts";
+
+const WARM_UP_MS = 15_000;
+const seconds = Number(process.argv[2] ?? 60);
+const source = (extension: string): string => join(PROJECT, `scripts/stress/animated/animated.${extension}`);
+const commands = { QML: source("qml"), "C++": await compile(source("cpp"), { packages: ["Qt6Widgets"] }) };
+
+const hub = await HubClient.start();
+try {
+  for (const [name, command] of Object.entries(commands)) {
+    const launch = async (inspect: string) =>
+      (await hub.call("hub_launch", { command, inspect, display: "headless", timeout_ms: 50_000 })).data;
+    const apps = [await launch("auto"), await launch("none")];
+    await hub.call("qt_get_ui_snapshot", { app: apps[0]?.app });
+    const sizes = (): number[] => apps.map(({ pid }) => residentMegabytes(Number(pid)));
+    await delay(WARM_UP_MS);
+    const before = sizes();
+    await delay(seconds * 1000);
+    const [bridged = 0, plain = 0] = sizes().map((size, index) => size - (before[index] ?? 0));
+    report({
+      name: `${name}: growth in ${seconds} idle seconds, above that with no bridge`,
+      value: bridged - plain,
+      unit: " MB",
+      goal: { atMost: 1 },
+      detail: `${figure(bridged)} MB against ${figure(plain)} MB`,
+    });
+    for (const { app } of apps) await hub.call("hub_stop", { app });
+  }
+} finally {
+  await hub.close();
+}

@@ -84,6 +84,15 @@ async function paging(binding: string): Promise<void> {
   );
 }
 
+async function besideDocuments(binding: string): Promise<void> {
+  const find = (root: string) => timed("qt_find_widgets", { root, text_contains: "Save" });
+  compare(
+    `${binding}: find beside a document of 50 MB / of 50 kB`,
+    await interleave(51, [find("large"), find("small")]),
+    1.2,
+  );
+}
+
 /** Runs a scene that times itself, with the bridge and without, and compares one of the figures that it prints. */
 async function idleCost(binding: string, scene: string, figure: number, what: string, goal: number): Promise<void> {
   const run = (hook: string) => async () => {
@@ -142,6 +151,7 @@ try {
     await withScene(binding, "crowd", () => finding(binding));
     await withScene(binding, "form", () => clicking(binding));
     await withScene(binding, "models", () => paging(binding));
+    await withScene(binding, "documents", () => besideDocuments(binding));
     await idling(binding);
   }
 } finally {

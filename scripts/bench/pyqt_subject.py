@@ -1,4 +1,4 @@
-"""The application that pyqt.ts measures. Usage: pyqt_subject.py BINDING crowd|form|models|churn|build|python"""
+"""The application that pyqt.ts measures. Usage: pyqt_subject.py BINDING crowd|form|models|documents|churn|build|python"""
 
 import copy
 import importlib
@@ -86,6 +86,16 @@ def models():
     return window
 
 
+def documents():
+    """A button beside a document of 50 kB, and one beside a document of 50 MB."""
+    window = QtWidgets.QSplitter()
+    for name, lines in (("small", 50), ("large", 50_000)):
+        pane = named(QtWidgets.QSplitter(window), name)
+        QtWidgets.QPushButton("Save", pane)
+        QtWidgets.QPlainTextEdit(pane).setPlainText(("word " * 200 + "\n") * lines)
+    return window
+
+
 def churn():
     window = named(QtWidgets.QWidget(), "window")
     layout, button, rows = QtWidgets.QVBoxLayout(window), QtWidgets.QPushButton("Churn"), QtWidgets.QListWidget()
@@ -133,6 +143,12 @@ if scene == "build":
 elif scene == "python":
     print(*python_times())
 else:
-    shown = {"crowd": crowd, "form": lambda: panels(1_000, 1), "models": models, "churn": churn}[scene]()
+    shown = {
+        "crowd": crowd,
+        "form": lambda: panels(1_000, 1),
+        "models": models,
+        "documents": documents,
+        "churn": churn,
+    }[scene]()
     shown.show()
     app.exec()

@@ -31,11 +31,15 @@ export function honestyOf(runtime: Runtime) {
   const savedFlow = async () =>
     readFileSync((await call("hub_save_flow", { path: "saved", overwrite: true })).path, "utf8");
 
-  test("on generated forms, each reply agrees with the input that the application got", async () => {
-    const { problems, outcomes } = await tryForms(runtime, 12, 1);
-    expect(problems).toEqual([]);
-    expect(Math.min(outcomes.done, outcomes.refused)).toBeGreaterThan(10);
-  });
+  // One binding is enough for the short run, and PySide6 is the one whose wrappers are most easily broken.
+  test.skipIf(runtime.startsWith("PyQt"))(
+    "on generated forms, each reply agrees with the input that the application got",
+    async () => {
+      const { problems, outcomes } = await tryForms(runtime, 12, 1);
+      expect(problems).toEqual([]);
+      expect(Math.min(outcomes.done, outcomes.refused)).toBeGreaterThan(10);
+    },
+  );
 
   describe("the named element gets the input", () => {
     test.each([false, true])("a label names the field that is read after it (mirrored: %s)", async (mirrored) => {
@@ -85,6 +89,14 @@ export function honestyOf(runtime: Runtime) {
           ["rotating_list", "rotating_list 1"],
         ]);
       }
+    });
+
+    test("a combo box in a scaled scene is used, and searching it afterwards harms nothing", async () => {
+      await forms.show(["field", { kind: "combo", name: "combo", wraps: ["scaled"] }]);
+      await act("set_focus", { widget_id: "field" });
+      expect(await act("select_combobox", { widget_id: "combo", text: "Second" })).toMatchObject({ ok: true });
+      expect(forms.input()).toEqual([["combo", 1]]);
+      expect(await call("qt_find_widgets", { object_name: "missing" })).toMatchObject({ count: 0 });
     });
 
     test("a sweep spares the only real window, whatever its class", async () => {
@@ -203,11 +215,13 @@ export function honestyOf(runtime: Runtime) {
       await act("wait_for", { widget_id: "amount", name: "value", value: 1234567 });
     });
 
-    test("what is clipped to nothing is not visible, and what is scrolled away is", async () => {
+    test("what is clipped or scaled to nothing is not visible, and what is scrolled away is", async () => {
       await forms.show([
         { kind: "button", name: "folded", wraps: ["collapsed"] },
         { kind: "button", name: "below", wraps: ["scrolled"] },
+        { kind: "button", name: "tiny", wraps: ["shrunk"] },
       ]);
+      await refused("wait_for", { widget_id: "tiny", state: "visible" }, { code: "TIMEOUT" });
       await refused("wait_for", { widget_id: "folded", state: "visible" }, { code: "TIMEOUT" });
       await refused("wait_for", { widget_id: "folded", text: "folded" }, { code: "TIMEOUT" });
       await act("wait_for", { widget_id: "folded", state: "hidden" });

@@ -318,11 +318,11 @@ static QWidget *wrapped(const QString &wrap, QWidget *inner, const QString &name
         grid->addWidget(cover, 0, 0);
         return holder;
     }
-    if (wrap == "scaled") {
+    if (wrap == "scaled" || wrap == "shrunk") {
         auto view = new QGraphicsView;
         view->setScene(new QGraphicsScene(view));
         inner->setLayoutDirection(QApplication::layoutDirection());
-        view->scene()->addWidget(inner)->setScale(0.7);
+        view->scene()->addWidget(inner)->setScale(wrap == "scaled" ? 0.7 : 0);
         view->setFixedHeight(inner->sizeHint().height() + 10);
         return view;
     }

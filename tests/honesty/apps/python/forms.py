@@ -342,11 +342,15 @@ def collapsed(inner, _name):
     return holder
 
 
-def scaled(inner, _name):
+def shrunk(inner, name):
+    return scaled(inner, name, 0)
+
+
+def scaled(inner, _name, scale=0.7):
     view = W.QGraphicsView()
     view.setScene(W.QGraphicsScene(view))
     inner.setLayoutDirection(W.QApplication.layoutDirection())
-    view.scene().addWidget(inner).setScale(0.7)
+    view.scene().addWidget(inner).setScale(scale)
     view.setFixedHeight(inner.sizeHint().height() + 10)
     return view
 

@@ -255,6 +255,7 @@ ApplicationWindow {
             id: track
             property bool swapped
             width: inside.width + passing.width
+            height: Math.max(inside.height, passing.height)
             Binding { target: track.inside; property: "x"; value: track.swapped ? passing.width : 0 }
             LoggedButton { id: passing; name: track.name + "_passing"; x: track.swapped ? 0 : track.inside.width }
             Timer { interval: 16; repeat: true; running: true; onTriggered: track.swapped = !track.swapped }

@@ -14,6 +14,7 @@ from .element import Element, WidgetElement
 from .pointer import release_modifiers
 from .reach import require_available
 from .resolve import element_of, window_by_key
+from .scene_access import usable
 from .scene_parts import Graphic
 from .tree import Survey, lineage, window_of
 from .turn import in_one_turn
@@ -55,7 +56,7 @@ def _receiver(window: Any) -> Element:
         inner = borrowed(QWidget.focusWidget(widget))
         widget = widget if inner is None else inner
         scene = QtWidgets.QGraphicsView.scene(widget) if isinstance(widget, QtWidgets.QGraphicsView) else None
-        item = None if scene is None else QtWidgets.QGraphicsScene.focusItem(scene)
+        item = None if scene is None else usable(QtWidgets.QGraphicsScene.focusItem(scene))
         if item is None:
             return WidgetElement(Survey().element_widget(widget))
         if not isinstance(item, QtWidgets.QGraphicsProxyWidget) or item.widget() is None:

@@ -9,6 +9,7 @@ from ..methods import Point, method, one_of
 from ..qt import QApplication, QPoint, QRect, QtWidgets, QWidget
 from .element import Element, WidgetElement, blame
 from .resolve import element_of, widget_at
+from .scene_access import items_in
 from .tree import Survey, is_hidden, is_within, lineage, parent_of, window_of
 from .windows import is_popup, modal_blocker
 
@@ -97,7 +98,7 @@ def _through_scenes(hit: Any, point: Any, survey: Survey) -> Any:
     if not isinstance(view, QtWidgets.QGraphicsView) or QtWidgets.QGraphicsView.viewport(view) is not hit:
         return hit
     spot = QRect(point, point)
-    for item in QtWidgets.QGraphicsView.items(view, survey.place(hit).from_window(spot).topLeft()):
+    for item in items_in(view, survey.place(hit).from_window(spot).topLeft()):
         if isinstance(item, QtWidgets.QGraphicsProxyWidget) and (shown := item.widget()) is not None:
             return _through_scenes(widget_at(shown, survey.place(shown).from_window(spot).topLeft()), point, survey)
     return hit

@@ -9,6 +9,7 @@ from ..errors import Json, gone
 from ..qt import QObject, QPoint, QRect, QtWidgets, QWidget, has_flag
 from .element import Element
 from .registry import key_of, next_number
+from .scene_access import items_in, usable
 from .text import bounded, without_markup
 from .tree import Survey
 
@@ -77,7 +78,7 @@ class Graphic(Element):
     def cover_at(self, point: Any) -> Element | None:
         """An item that can be neither picked, moved nor focused lets a press through."""
         flags = Item.GraphicsItemFlag
-        for item in GraphicsView.items(self.widget, point):
+        for item in items_in(self.widget, point):
             if item is self.item or Item.isAncestorOf(self.item, item):
                 break
             takes = (flags.ItemIsSelectable, flags.ItemIsMovable, flags.ItemIsFocusable)
@@ -112,20 +113,20 @@ class Graphic(Element):
 
 def _parent_item(item: Any) -> Any:
     # Asked of an item without a parent, PySide6's parentItem() hands the item over to Python, which then deletes it.
-    return None if Item.topLevelItem(item) is item else Item.parentItem(item)
+    return None if usable(Item.topLevelItem(item)) is item else usable(Item.parentItem(item))
 
 
 def graphics_of(view: Any) -> Iterator[Element]:
-    return (Graphic(view, item) for item in reversed(GraphicsView.items(view)))
+    return (Graphic(view, item) for item in reversed(items_in(view)))
 
 
 def graphic_at(view: Any, point: Any) -> Graphic | None:
-    items = GraphicsView.items(view, point)
+    items = items_in(view, point)
     return Graphic(view, items[0]) if items else None
 
 
 def graphic_numbered(view: Any, number: int) -> Element:
-    for item in GraphicsView.items(view):
+    for item in items_in(view):
         if Item.data(item, _NUMBER_KEY) == number:
             return Graphic(view, item)
     raise gone()

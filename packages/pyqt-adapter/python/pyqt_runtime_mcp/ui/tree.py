@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..errors import Json
 from ..qt import QApplication, QObject, Qt, QtGui, QtWidgets, QWidget, borrowed, has_widgets, parent_widget
 from .kinds import class_name_of
+from .scene_access import proxy_of
 
 OVERLAY_NAME = "pyqt_runtime_mcp_overlay"
 
@@ -125,7 +126,7 @@ def _transform_of(widget: Any, parent: Any, above: Place) -> Any:
     if QWidget.isWindow(widget):
         view = QtWidgets.QGraphicsView.viewportTransform(parent_widget(parent))
         corner = QtGui.QTransform.fromTranslate(above.rect.x(), above.rect.y())
-        return QtWidgets.QGraphicsItem.deviceTransform(QWidget.graphicsProxyWidget(widget), view) * corner
+        return QtWidgets.QGraphicsItem.deviceTransform(proxy_of(widget), view) * corner
     if above.transform is None:
         return None
     return QtGui.QTransform.fromTranslate(QWidget.x(widget), QWidget.y(widget)) * above.transform
@@ -135,7 +136,7 @@ def parent_of(widget: Any) -> Any:
     """None for a window. A widget that a scene shows is no window to a person: its parent is the view's viewport."""
     if not QWidget.isWindow(widget):
         return parent_widget(widget)
-    proxy = QWidget.graphicsProxyWidget(widget) if is_off_screen(widget) else None
+    proxy = proxy_of(widget) if is_off_screen(widget) else None
     scene = None if proxy is None else QtWidgets.QGraphicsItem.scene(proxy)
     views = [] if scene is None else sorted(QtWidgets.QGraphicsScene.views(scene), key=QWidget.isHidden)
     return QtWidgets.QGraphicsView.viewport(views[0]) if views else None

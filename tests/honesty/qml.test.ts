@@ -1,0 +1,3 @@
+import { honestyOf } from "./cases.ts";
+
+honestyOf("QML");

@@ -1,8 +1,10 @@
 // What a session needs from a debugger. Field names are those of the tools' replies.
-import type { Exit, Fields, Notice } from "@qt-mcp-hub/protocol";
+import type { Exit, Fields, Language, Notice } from "@qt-mcp-hub/protocol";
 import type { EventEmitter } from "eventemitter3";
 import type { Breakpoints } from "./breakpoints.ts";
-import type { Language } from "./languages.ts";
+import type { Place } from "./place.ts";
+
+export type { Place };
 
 export interface Frame {
   level: number;
@@ -67,12 +69,6 @@ export interface RegisterSet {
 }
 
 export type MemorySegment = { offset: number; length: number } & ({ bytes: Buffer } | { reason: string });
-
-/** The thread and frame that data is read from. */
-export interface Place {
-  thread: string;
-  frame: number;
-}
 
 export interface Page {
   offset: number;

@@ -1,7 +1,5 @@
+import { LANGUAGES, type Language } from "@qt-mcp-hub/protocol";
 import type { BreakpointRequest } from "./breakpoints.ts";
-
-export const LANGUAGES = ["native", "python", "qml"] as const;
-export type Language = (typeof LANGUAGES)[number];
 
 const PYTHON_NAME = /^[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}_][\p{L}\p{N}_]*)*$/u;
 

@@ -1,10 +1,10 @@
 import { type Application, type Hub, HubError, type Need } from "@qt-mcp-hub/protocol";
 import type { Backend } from "./backend.ts";
-import { WaitingBreakpoints } from "./breakpoints.ts";
 import { NO_KIT } from "./kits.ts";
 import { OperationLog } from "./operations.ts";
 import { Session, type SessionSetup } from "./session.ts";
 import { readSettings, type Settings } from "./settings.ts";
+import { WaitingBreakpoints } from "./waiting-breakpoints.ts";
 
 /** The adapter's state: its sessions, and what they share. As a `Need` it gives a tool its session. */
 export class Sessions implements Need<Session> {

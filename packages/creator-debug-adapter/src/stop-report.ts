@@ -1,6 +1,5 @@
-import type { Fields, Pause } from "@qt-mcp-hub/protocol";
+import type { Fields, Language, Pause } from "@qt-mcp-hub/protocol";
 import type { Frame, Stop } from "./backend.ts";
-import type { Language } from "./languages.ts";
 import { sourceAround } from "./source-lines.ts";
 
 const TOP_FRAMES = 5;

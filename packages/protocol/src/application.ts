@@ -11,10 +11,13 @@ export interface StackFrame {
   line?: number;
 }
 
+export const LANGUAGES = ["native", "python", "qml"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
 /** Why and where a debugger holds the application. */
 export interface Pause extends StackFrame {
   /** Of the code that stopped. */
-  language?: "native" | "python" | "qml";
+  language?: Language;
   /** breakpoint, signal, watchpoint, step, interrupt, ... */
   reason: string;
   signal?: string;

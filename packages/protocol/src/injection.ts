@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Hub } from "./adapter.ts";
 import type { Application } from "./application.ts";
+import type { Hub } from "./hub.ts";
 import { abortable, within } from "./operation.ts";
 import { findProgram, ptraceObstacle, statusOf } from "./platform.ts";
 

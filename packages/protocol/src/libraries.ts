@@ -1,7 +1,7 @@
 // Which shared libraries, and so which Qt, a program or a process uses.
 import { execFile } from "node:child_process";
 import { readFileSync, realpathSync } from "node:fs";
-import type { Environment } from "./adapter.ts";
+import type { Environment } from "./launch.ts";
 import { readProcessFile } from "./platform.ts";
 
 export interface SharedQt {

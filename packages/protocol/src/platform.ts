@@ -15,8 +15,8 @@ import {
 import { constants as osConstants, tmpdir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import which from "which";
-import type { Environment } from "./adapter.ts";
 import { HubError, systemCodeOf } from "./errors.ts";
+import type { Environment } from "./launch.ts";
 
 const DATA_FOLDER = "pyqt-runtime-mcp";
 const isWindows = process.platform === "win32";

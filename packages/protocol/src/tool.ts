@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Hub } from "./adapter.ts";
 import type { Application, Need } from "./application.ts";
 import type { Fields } from "./errors.ts";
+import type { Hub } from "./hub.ts";
 import type { Picture } from "./image.ts";
 import { MAX_REPLY_TOKENS } from "./limits.ts";
 import type { Operation } from "./operation.ts";

@@ -1,4 +1,6 @@
 // What the Python and QML back ends share: they stop inside a process that keeps running, and know no machine.
+
+import type { Language } from "@qt-mcp-hub/protocol";
 import { type Fields, HubError } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import type {
@@ -15,7 +17,6 @@ import type {
   Thread,
   Variables,
 } from "../backend.ts";
-import type { Language } from "../languages.ts";
 import type { ScriptBreakpoints } from "./breakpoints.ts";
 
 const NATIVE_ONLY = "That needs a native stop. debugger_start with app adds gdb to the application.";

@@ -1,6 +1,5 @@
-import { type Call, type Fields, type Reply, replyCharacters } from "@qt-mcp-hub/protocol";
+import { type Call, type Fields, LANGUAGES, type Reply, replyCharacters } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { LANGUAGES } from "../languages.ts";
 import type { DebugOperation } from "../operations.ts";
 
 const LONGEST_TIMEOUT_MS = 120_000;

@@ -3,9 +3,9 @@ import { defineTool, type Fields, type Tool } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { knownSteps } from "../ui/steps/engine.ts";
 import { parseArguments } from "./arguments.ts";
-import type { Registry } from "./registry.ts";
 import { listTools, type ToolDescription } from "./tool-list.ts";
 import { type Searchable, searchTools } from "./tool-search.ts";
+import type { Exposure } from "./toolset.ts";
 
 const MATCHES_WITH_SCHEMA = 3;
 const FURTHER_MATCHES = 6;
@@ -34,12 +34,18 @@ export function innerCall(name: string, args: Fields): { name: string; args: Fie
   return innerCall(inner.name, inner.arguments ?? {});
 }
 
+/** The part of the registry that a search reads. */
+interface KnownTools {
+  reachable(): Tool[];
+  exposure(name: string): Exposure;
+}
+
 interface Candidate extends ToolDescription, Searchable {
   /** How to run it. */
   call: string;
 }
 
-function candidates(registry: Registry): Candidate[] {
+function candidates(registry: KnownTools): Candidate[] {
   const tools = registry.reachable().map((tool) => ({
     ...tool,
     call: registry.exposure(tool.name) === "listed" ? "directly" : "hub_call",
@@ -55,7 +61,7 @@ function candidates(registry: Registry): Candidate[] {
     .map((each) => ({ ...each, argumentNames: Object.keys(each.input.shape) }));
 }
 
-export function hubTools(registry: Registry): Tool {
+export function hubTools(registry: KnownTools): Tool {
   return defineTool({
     name: "hub_tools",
     description:
@@ -89,7 +95,7 @@ export function hubTools(registry: Registry): Tool {
 }
 
 /** For a reply that names tools which the client has not been shown. */
-export function adviceOnUnlisted(text: string, called: string, registry: Registry): string | undefined {
+export function adviceOnUnlisted(text: string, called: string, registry: KnownTools): string | undefined {
   if (called === "hub_tools") return undefined;
   const named = [...new Set(text.match(TOOL_NAMES))].filter((name) => name !== called);
   const unlisted = named.filter((name) => registry.exposure(name) === "unlisted");

@@ -1,7 +1,7 @@
 // The parts of a UiDriver that only some kinds of element have. The first argument is always an element's key.
 import type { Operation } from "../operation.ts";
-import type { InputResult } from "./driver.ts";
 import type { Size, UiElement } from "./element.ts";
+import type { InputResult } from "./input.ts";
 
 export interface Choice {
   text: string;

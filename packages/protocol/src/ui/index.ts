@@ -1,4 +1,5 @@
 export type * from "./driver.ts";
 export * from "./element.ts";
 export type * from "./facets.ts";
+export type * from "./input.ts";
 export * from "./locator.ts";

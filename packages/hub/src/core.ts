@@ -17,9 +17,9 @@ import type {
 import { Applications, watchProcess } from "./apps/applications.ts";
 import type { Run } from "./apps/run.ts";
 import { Workspace } from "./apps/workspace.ts";
+import { ScreenshotSandbox } from "./files/screenshots.ts";
 import { Launcher } from "./launch/launcher.ts";
 import { Processes } from "./launch/processes.ts";
-import { ScreenshotSandbox } from "./screenshots.ts";
 import { discover } from "./server/choose.ts";
 import { Pipeline } from "./server/pipeline.ts";
 import { Registry } from "./server/registry.ts";

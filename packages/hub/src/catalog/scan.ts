@@ -1,7 +1,7 @@
 import type { Locator, UiElement } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { candidateLocators } from "../locator-advice.ts";
 import { summarize } from "../ui/describe.ts";
+import { candidateLocators } from "../ui/locate/advice.ts";
 import { withLabels } from "../ui/locate/labels.ts";
 import { pageArguments, pageOf } from "../ui/paging.ts";
 import { defineStep } from "../ui/steps/step.ts";

@@ -1,6 +1,6 @@
 // Which locators are unique in a list of elements, without asking the application again.
 import type { Locator, UiElement } from "@qt-mcp-hub/protocol";
-import { candidateLocators } from "../locator-advice.ts";
+import { candidateLocators } from "../ui/locate/advice.ts";
 import { groupBy } from "../ui/locate/order.ts";
 import { TEXT_FIELDS } from "../ui/locate/search.ts";
 import { bestMatches, loose } from "../ui/locate/text.ts";

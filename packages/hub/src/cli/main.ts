@@ -3,13 +3,13 @@ import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
 import { type Adapter, messageOf, within } from "@qt-mcp-hub/protocol";
 import { Core, type Settings } from "../core.ts";
+import { openProject } from "../files/project.ts";
 import { openInspector } from "../inspector/index.ts";
 import { expandHome } from "../launch/command.ts";
-import { createLogger, LOG_LEVEL_NAMES } from "../logger.ts";
-import { openProject } from "../project.ts";
 import { serveStdio } from "../server/stdio.ts";
 import { ownFeatures, ownOptions } from "./features.ts";
 import { loadAdapter } from "./load-adapter.ts";
+import { createLogger, LOG_LEVEL_NAMES } from "./logger.ts";
 import { adapterModules, asksForHelp, commandHelp, helpText, parseCommandLine } from "./options.ts";
 
 /** Set by the build. */

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { HubError, messageOf } from "@qt-mcp-hub/protocol";
-import { currentProject, isInside, noProjectError } from "../project.ts";
+import { currentProject, isInside, noProjectError } from "../files/project.ts";
 
 function exists(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;

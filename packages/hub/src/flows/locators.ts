@@ -1,7 +1,7 @@
 // Turns the runtime ids of recorded steps into locators, and says which could not be proved unique.
 import { type Fields, HubError, isRecord, type Locator, TIMED_OUT, type UiElement, within } from "@qt-mcp-hub/protocol";
 import { matchesAmong, windowName } from "../catalog/unique.ts";
-import { adviseLocator, candidateLocators } from "../locator-advice.ts";
+import { adviseLocator, candidateLocators } from "../ui/locate/advice.ts";
 import { matchesOf } from "../ui/locate/resolve.ts";
 import type { Look } from "../ui/locate/scope.ts";
 import { fullTitle } from "../ui/tools/actions.ts";

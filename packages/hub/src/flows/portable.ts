@@ -2,8 +2,8 @@
 import { realpathSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Fields, LaunchRequest } from "@qt-mcp-hub/protocol";
+import { isInside } from "../files/project.ts";
 import { expandHome } from "../launch/command.ts";
-import { isInside } from "../project.ts";
 import { realPathOf } from "./files.ts";
 import { FLOW_FOLDER, type FlowFile } from "./format.ts";
 import { anyOf, literal, mapStrings, reference, SHORTEST_HIDDEN_SECRET } from "./variables.ts";

@@ -3,7 +3,7 @@
 import type { Locator, UiElement } from "@qt-mcp-hub/protocol";
 import { runtimeIdsIn } from "../catalog/runtime-ids.ts";
 import { UniqueLocators } from "../catalog/unique.ts";
-import { candidateLocators } from "../locator-advice.ts";
+import { candidateLocators } from "../ui/locate/advice.ts";
 import { isField } from "../ui/locate/labels.ts";
 import { readingOrder } from "../ui/locate/order.ts";
 import type { Listing } from "../ui/steps/step.ts";

@@ -1,5 +1,5 @@
 import { HubError, type Property, UnresponsiveError } from "@qt-mcp-hub/protocol";
-import { adviseLocator } from "../locator-advice.ts";
+import { adviseLocator } from "../ui/locate/advice.ts";
 import type { Look } from "../ui/locate/scope.ts";
 import { shorten } from "../ui/locate/text.ts";
 import type { Details } from "./messages.ts";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Hub } from "@qt-mcp-hub/protocol";
 import type { RawData, WebSocket } from "ws";
 import { z } from "zod";
-import { passwordsOf } from "../passwords.ts";
+import { passwordsOf } from "../server/passwords.ts";
 import { LineReader } from "./lines.ts";
 import type { AppSummary, CallSummary, Choice, Request, Update } from "./messages.ts";
 import type { ShownRuns } from "./runs.ts";

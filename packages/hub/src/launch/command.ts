@@ -11,7 +11,7 @@ import {
   launchFailed,
   programAt,
 } from "@qt-mcp-hub/protocol";
-import { currentProject, noProjectError } from "../project.ts";
+import { currentProject, noProjectError } from "../files/project.ts";
 
 const SCRIPT = /\.(pyw?|qml)$/i;
 const VENV_PYTHON = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { HubError } from "@qt-mcp-hub/protocol";
-import { isInside } from "../project.ts";
+import { isInside } from "../files/project.ts";
 
 const MOST_ENTRIES = 200_000;
 

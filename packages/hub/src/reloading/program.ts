@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync, statSync } from "node:fs";
 import { uptime } from "node:os";
 import { basename, extname } from "node:path";
 import { isPython, loadedLibraries, readProcessFile } from "@qt-mcp-hub/protocol";
-import { currentProject, isInside } from "../project.ts";
+import { currentProject, isInside } from "../files/project.ts";
 import { CPP_FILE, QML_FILE, textOf, writtenAt } from "./files.ts";
 
 /** Of /proc, on every Linux. */

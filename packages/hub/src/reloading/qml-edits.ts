@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { QmlSources, SourceProblem } from "@qt-mcp-hub/protocol";
-import { currentProject, isInside } from "../project.ts";
+import { currentProject, isInside } from "../files/project.ts";
 import { CPP_FILE, QML_FILE, sourcesIn, textOf, writtenAt } from "./files.ts";
 import type { Program } from "./program.ts";
 import { hashOf, sourcesOfResources } from "./resources.ts";

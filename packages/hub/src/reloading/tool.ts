@@ -15,7 +15,7 @@ import {
   type SourceProblem,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
-import { currentProject } from "../project.ts";
+import { currentProject } from "../files/project.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { listWindows } from "../ui/window-events.ts";
 import { placeIn, QML_FILE, sourcesIn } from "./files.ts";

@@ -17,10 +17,10 @@ import {
 import { EventEmitter } from "eventemitter3";
 import type { Applications } from "../apps/applications.ts";
 import type { Inbox } from "../apps/notices.ts";
-import { passwordsOf } from "../passwords.ts";
 import { runOnApplication } from "./app-call.ts";
 import { parseArguments } from "./arguments.ts";
 import { chooseApplication, ownerOfIds } from "./choose.ts";
+import { passwordsOf } from "./passwords.ts";
 import type { Registry } from "./registry.ts";
 import { render } from "./reply.ts";
 import { adviceOnUnlisted, innerCall } from "./unlisted.ts";

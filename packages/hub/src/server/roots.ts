@@ -8,7 +8,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { isRecord, type Logger } from "@qt-mcp-hub/protocol";
-import { followRoots, isProjectNamed } from "../project.ts";
+import { followRoots, isProjectNamed } from "../files/project.ts";
 
 const ANSWER_DEADLINE_MS = 3_000;
 

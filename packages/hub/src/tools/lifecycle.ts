@@ -13,12 +13,12 @@ import {
 import { z } from "zod";
 import { describeApplication, exitedError } from "../apps/story.ts";
 import type { Core } from "../core.ts";
+import { currentProject } from "../files/project.ts";
 import { recordingOf } from "../flows/recording.ts";
 import { lastingSteps, redo } from "../flows/redo.ts";
 import { attach, attachAt } from "../launch/attach.ts";
 import type { Waiting } from "../launch/deadline.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
-import { currentProject } from "../project.ts";
 import { staleProgramWarning } from "../reloading/tool.ts";
 import { discover } from "../server/choose.ts";
 

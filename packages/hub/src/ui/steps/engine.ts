@@ -12,9 +12,9 @@ import {
   type UiDriver,
   userInterface,
 } from "@qt-mcp-hub/protocol";
-import { passwordsOf } from "../../passwords.ts";
 import { longestStall } from "../../profiling/stalls.ts";
 import { parseArguments } from "../../server/arguments.ts";
+import { passwordsOf } from "../../server/passwords.ts";
 import { locatorOf } from "../locate/resolve.ts";
 import { didYouMean } from "../locate/text.ts";
 import { timeoutArgument } from "../waiting.ts";

@@ -7,7 +7,7 @@ import {
   type UiElement,
   unlessGone,
 } from "@qt-mcp-hub/protocol";
-import { passwordsOf } from "../../passwords.ts";
+import { passwordsOf } from "../../server/passwords.ts";
 import { mention } from "../describe.ts";
 import { focusedIn } from "../focus.ts";
 import type { StepCall } from "./step.ts";

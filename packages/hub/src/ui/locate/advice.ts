@@ -1,11 +1,11 @@
 // The locator for an element that is most likely to find it again in another run.
 
 import { HubError, type Locator, type Role, type UiElement } from "@qt-mcp-hub/protocol";
-import { isQtOwn } from "./ui/describe.ts";
-import { isField, labelledFields } from "./ui/locate/labels.ts";
-import { matchesOf } from "./ui/locate/resolve.ts";
-import type { Look } from "./ui/locate/scope.ts";
-import { Pending } from "./ui/waiting.ts";
+import { isQtOwn } from "../describe.ts";
+import { Pending } from "../waiting.ts";
+import { isField, labelledFields } from "./labels.ts";
+import { matchesOf } from "./resolve.ts";
+import type { Look } from "./scope.ts";
 
 /** A longer text is content rather than a name. */
 const LONGEST_NAME = 80;

@@ -1,6 +1,6 @@
 // What went into password fields. An application may repeat it anywhere: in a label, a log or an exception.
 import { type Hub, isRecord, MASK } from "@qt-mcp-hub/protocol";
-import { anyOf, SHORTEST_HIDDEN_SECRET } from "./flows/variables.ts";
+import { anyOf, SHORTEST_HIDDEN_SECRET } from "../flows/variables.ts";
 
 const PASSWORDS_KEPT = 100;
 /** The hub's and the source's own words, which a password matches only by chance, and which callers pass back. */

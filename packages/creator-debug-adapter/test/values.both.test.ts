@@ -47,7 +47,7 @@ const READABLE = {
 };
 
 // Debian testing has no Qt 5 headers in the lab.
-describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Core"] : ["Qt6Core", "Qt5Core"])("%s", (library) => {
+describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Gui"] : ["Qt6Gui", "Qt5Gui"])("%s", (library) => {
   async function stoppedAt(name: string) {
     const executable = await compile(fixture("values.cpp"), { packages: [library] });
     return debug(hub(), { executable, ...WAIT }, [mark("values.cpp", name)]);
@@ -90,6 +90,56 @@ describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Core"] : ["Qt6Core", "Q
     expect(await d.locals()).toMatchObject({ bytes: '"café"' });
     expect(await d.call("set_variable", { iname: "local.ages.1", value: "5" })).toMatchObject({ value: "5" });
     expect(await d.fail("set_variable", { iname: "local.text", value: "1" })).toMatchObject({ code: "UNSUPPORTED" });
+  });
+
+  test("JSON, dates, views, colours and smart pointers read like values, and their operators need no call", async () => {
+    const d = await stoppedAt("more");
+    expect(await d.locals()).toMatchObject({
+      object: '{"città": "Köln 世界", "name": "Ada", "tags": <2 items>}',
+      array: '[1, "two", null, <1 item>, ""]',
+      noKeys: "{}",
+      text: '"plain"',
+      number: "2.5",
+      nested: '[1, "two", null, <1 item>, ""]',
+      parsed: '{"a": "b"}',
+      day: "2024-02-29",
+      noDay: "<invalid>",
+      time: "13:05:07.020",
+      local: "2024-02-29T13:05:00",
+      never: "<invalid>",
+      utc: "1969-07-20T20:17:00Z",
+      east: "2024-02-29T13:05:00+05:30",
+      anyDay: "(QDate) 2024-02-29",
+      view: '"world"',
+      latin: '"café"',
+      multi: '{1: "y", 1: "x"}',
+      red: "#ff0010",
+      faint: "#0000ff alpha 128",
+      hue: "hsv(120, 255, 64)",
+      noColor: "<invalid>",
+      shared: expect.stringMatching(/^0x\w+ {id = 4, title = "four"}$/),
+      null: "0x0",
+    });
+    expect((await d.call("get_variable", { iname: "local.array.3" })).variable.display_value).toBe('{"deep": -3}');
+
+    const values = {
+      "(*shared).title": "four",
+      "shared->id + owned->id": "5",
+      "items[1].title": "eight",
+      "words[0]": "one",
+      "numbers[last]": "6",
+      'ages["bo"]': "4",
+    };
+    for (const [expression, value] of Object.entries(values)) expect(await d.value(expression), expression).toBe(value);
+    for (const expression of ["null->id", "items[2]", "numbers[-1]", 'ages["cy"]']) {
+      expect(await d.fail("evaluate_expression", { expression }), expression).toMatchObject({
+        code: "INVALID_ARGUMENT",
+        message: expect.stringMatching(/has no/),
+      });
+    }
+    await d.call("add_breakpoint", { ...mark("values.cpp", "after"), condition: "items[0].id == shared->id + 3" });
+    const { stop } = await d.run("continue");
+    expect([stop.line, stop.condition_error]).toEqual([mark("values.cpp", "after").line, undefined]);
   });
 
   test("garbage falls back to raw fields, and says so", async () => {

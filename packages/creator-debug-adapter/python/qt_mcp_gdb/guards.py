@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 import gdb
 
+from .operators import problems
+
 LITERAL = r"""\"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'"""
 OPERATOR = r"<<=|>>=|[=!<>]=|\+\+|--|="
 
@@ -38,7 +40,13 @@ def hidden_write(text: str) -> str | None:
 def evaluate(text: str) -> gdb.Value:
     if problem := hidden_write(text):
         raise Refusal("PERMISSION_DENIED", problem)
-    return gdb.parse_and_eval(text)
+    problems.clear()
+    try:
+        return gdb.parse_and_eval(text)
+    except gdb.error:
+        if problems:
+            raise gdb.GdbError(problems.pop()) from None
+        raise
 
 
 class OnlyReads(gdb.Function):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from .memory import (
     aligned,
@@ -18,7 +19,9 @@ from .memory import (
     word_size,
 )
 from .model import (
+    LARGEST_COUNT,
     TEXT_LIMIT,
+    Child,
     Decoder,
     Shape,
     View,
@@ -28,7 +31,9 @@ from .model import (
     entry_alignment,
     in_order,
     indexed_view,
+    items_view,
     linked_view,
+    node_at,
     text_view,
 )
 from .standard import tree_at
@@ -79,6 +84,20 @@ def string_at(address: int) -> str:
 def string(_shape: Shape, address: int) -> View:
     start, length = array_data(address, 2)
     return text_view(utf16(start, min(length, TEXT_LIMIT)), length)
+
+
+def string_view(shape: Shape, address: int) -> View:
+    """The order of its two fields is to change in Qt 7, and its size was an int in Qt 5's QLatin1String."""
+    fields = {field.name: field for field in ([] if shape.type is None else bare(shape.type).fields())}
+    require("m_size" in fields and "m_data" in fields)
+    size, data = fields["m_size"], fields["m_data"]
+    length = unpack("i" if size.type and size.type.sizeof == 4 else "n", address + (size.bitpos or 0) // 8)[0]
+    start = word(address + (data.bitpos or 0) // 8)
+    require(0 <= length <= LARGEST_COUNT)
+    if shape.name == "QStringView":
+        return text_view(utf16(start, min(length, TEXT_LIMIT)), length)
+    content = read(start, min(length, TEXT_LIMIT))
+    return text_view(content.decode("latin-1"), length) if "Latin1" in shape.name else bytes_view(content, length)
 
 
 def byte_array(_shape: Shape, address: int) -> View:
@@ -180,6 +199,28 @@ def qt_hash(shape: Shape, address: int) -> View:
     return (hash_of_qt5 if is_qt5() else hash_of_qt6)(word(address), shape.argument(0), mapped)
 
 
+def multi_hash(shape: Shape, address: int) -> View:
+    """In Qt 6 it is a hash from each key to a chain of its values."""
+    if is_qt5():
+        return qt_hash(shape, address)
+    key, mapped = shape.argument(0), shape.argument(1)
+    header, count = unpack("Pn", address)
+    chains = hash_of_qt6(header, key, Shape("chain", word_size(), word_size()))
+
+    def entries() -> Iterator[Child]:
+        for chain in chains.children(0):
+            link = word(chain.node.address or 0)
+            while link:
+                yield Child("", node_at(mapped, link), chain.label)
+                link = word(link + aligned(mapped.size, word_size()))
+
+    def children(offset: int) -> Iterator[Child]:
+        page = enumerate(islice(entries(), offset, count), offset)
+        return (entry._replace(key=str(index)) for index, entry in page)
+
+    return items_view(count, children, "{}")
+
+
 DECODERS: dict[str, Decoder] = {
     "QString": string,
     "QByteArray": byte_array,
@@ -192,4 +233,6 @@ DECODERS: dict[str, Decoder] = {
     "QMultiMap": qt_map,
     "QHash": qt_hash,
     "QSet": qt_hash,
+    "QMultiHash": multi_hash,
+    **dict.fromkeys(("QStringView", "QByteArrayView", "QLatin1String", "QLatin1StringView"), string_view),
 }

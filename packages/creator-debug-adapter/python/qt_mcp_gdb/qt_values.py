@@ -33,7 +33,9 @@ QT5_TYPE_NAMES = {
     **dict(enumerate(("bool", "int", "uint", "qlonglong", "qulonglong", "double"), 1)),
     **dict(enumerate(("QVariantMap", "QVariantList", "QString", "QStringList", "QByteArray"), 8)),
     **dict(enumerate(("QRect", "QRectF", "QSize", "QSizeF"), 19)),
-    **{17: "QUrl", 25: "QPoint", 26: "QPointF", 28: "QVariantHash", 38: "float", 39: "QObject*"},
+    **dict(enumerate(("QDate", "QTime", "QDateTime"), 14)),
+    **dict(enumerate(("QJsonValue", "QJsonObject", "QJsonArray", "QJsonDocument"), 45)),
+    **{67: "QColor", 17: "QUrl", 25: "QPoint", 26: "QPointF", 28: "QVariantHash", 38: "float", 39: "QObject*"},
 }
 # By Qt's major version and layout revision, on 64 bits: the extra data in QObjectPrivate, and the name in that.
 OBJECT_NAME_OFFSETS = {(6, 22): (80, 96), (5, 18): (48, 40)}

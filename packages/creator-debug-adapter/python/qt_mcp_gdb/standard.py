@@ -14,7 +14,6 @@ from .model import (
     Shape,
     View,
     array_view,
-    bare,
     bytes_view,
     entry_alignment,
     in_order,
@@ -132,14 +131,6 @@ def optional(shape: Shape, address: int) -> View:
     return record_view("<1 item>", [Child("value", node_at(element, address))], "{}") if engaged else View("nullopt")
 
 
-def smart_pointer(shape: Shape, address: int) -> View:
-    require(shape.size == (1 if "unique" in shape.name.partition("<")[0] else 2) * word_size())
-    element, target = shape.argument(0), word(address)
-    if target == 0 or element.type is None or bare(element.type).code in (gdb.TYPE_CODE_VOID, gdb.TYPE_CODE_ARRAY):
-        return View(hex(target))
-    return record_view(hex(target), [Child("*", node_at(element, target))])
-
-
 DECODERS: dict[str, Decoder] = {
     "std::__cxx11::basic_string": string,
     "std::basic_string_view": string_view,
@@ -148,8 +139,6 @@ DECODERS: dict[str, Decoder] = {
     "std::deque": deque,
     "std::__cxx11::list": linked_list,
     "std::optional": optional,
-    "std::unique_ptr": smart_pointer,
-    "std::shared_ptr": smart_pointer,
     **{f"std::{name}": tree for name in ("map", "multimap", "set", "multiset")},
     **{f"std::unordered_{name}": hash_table for name in ("map", "multimap", "set", "multiset")},
 }

@@ -9,15 +9,39 @@ from itertools import islice
 
 import gdb
 
-from . import qt_containers, qt_values, standard
+from . import qt_containers, qt_json, qt_scalars, qt_values, standard
 from .footprint import lose_track, note_value
-from .memory import BadLayout, c_string, dynamic_class, is_readable, word
-from .model import TEXT_LIMIT, Child, Decoder, Node, Shape, View, bare, bytes_view, items_view, node_of, record_view
+from .memory import BadLayout, c_string, dynamic_class, is_readable, require, word, word_size
+from .model import (
+    TEXT_LIMIT,
+    Child,
+    Decoder,
+    Node,
+    Shape,
+    View,
+    bare,
+    bytes_view,
+    items_view,
+    node_at,
+    node_of,
+    record_view,
+)
 
 UNDECODABLE = (BadLayout, gdb.error, RuntimeError, TypeError, ArithmeticError)
 RAW = "Shown raw: it is not initialised, or its layout is unknown."
 RECORDS = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+SMART_POINTERS = {
+    "std::unique_ptr": 1,
+    "std::shared_ptr": 2,
+    "QSharedPointer": 2,
+    "QScopedPointer": 1,
+    "QSharedDataPointer": 1,
+    "QExplicitlySharedDataPointer": 1,
+}
+"""By their size in words. The first is the pointer."""
+POINTEE = "*"
+"""In place of brackets: the value is an address, and its one child is shown after it."""
 PREVIEW_CHILDREN = 5
 PREVIEW_CHARACTERS = 60
 
@@ -125,6 +149,15 @@ def pointer(value: gdb.Value) -> View:
     return view._replace(value=hex(address), display=hex(address) + summary, data=None)
 
 
+def smart_pointer(shape: Shape, address: int) -> View:
+    require(shape.size == SMART_POINTERS[shape.name.partition("<")[0]] * word_size())
+    element, target = shape.argument(0), word(address)
+    if target == 0 or element.type is None or bare(element.type).code in (gdb.TYPE_CODE_VOID, gdb.TYPE_CODE_ARRAY):
+        return View(hex(target))
+    # The preview is made when it is asked for, so pointers that form a ring do not lead on for ever.
+    return record_view(hex(target), [Child("*", node_at(element, target))], POINTEE)
+
+
 def object_at(address: int) -> View:
     """A pointer's QObject as its own class, which gdb cannot find out from a base that has no debug information."""
     try:
@@ -200,6 +233,11 @@ def display_of(view: View) -> str:
     global _previewing
     if view.display is not None or not view.brackets or _previewing:
         return view.display or view.value
+    prefix = ""
+    if view.brackets == POINTEE:
+        prefix, view = f"{view.value} ", view_of(next(iter(view.children(0))).node)
+        if view.display is not None or view.brackets in ("", POINTEE):
+            return prefix + (view.display or view.value)
     _previewing = True
     try:
         parts = [label_of(child, view) + brief(child.node) for child in islice(view.children(0), PREVIEW_CHILDREN)]
@@ -209,7 +247,7 @@ def display_of(view: View) -> str:
         _previewing = False
     if view.size > len(parts):
         parts.append(f"… {view.size - len(parts)} more")
-    return f"{view.brackets[0]}{', '.join(parts)}{view.brackets[1]}"
+    return f"{prefix}{view.brackets[0]}{', '.join(parts)}{view.brackets[1]}"
 
 
 def label_of(child: Child, parent: View) -> str:
@@ -221,7 +259,10 @@ def label_of(child: Child, parent: View) -> str:
 DECODERS: dict[str, Decoder] = {
     **standard.DECODERS,
     **qt_containers.DECODERS,
+    **qt_json.DECODERS,
+    **qt_scalars.DECODERS,
     **qt_values.DECODERS,
+    **dict.fromkeys(SMART_POINTERS, smart_pointer),
     "QVariant": variant,
     qt_values.OBJECT_POINTER: object_pointer,
 }

@@ -1,6 +1,7 @@
 import { type Finding, findProgram, messageOf, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { greet, spawnGdb } from "./gdb/process.ts";
 import { NO_KIT, readKits } from "./kits.ts";
+import { diagnoseQml } from "./qml/diagnose.ts";
 import type { Sessions } from "./sessions.ts";
 
 const GDB_TIMEOUT_MS = 20_000;
@@ -17,6 +18,7 @@ export async function diagnose(sessions: Sessions): Promise<Finding[]> {
           fix: "Install gdb-multiarch, or name your toolchain's gdb in a kit.",
         }
       : { subject: "gdb-multiarch", status: "ok", detail: multiarch },
+    ...diagnoseQml(),
     ...(await checkKits(sessions.settings.kitFile)),
   ];
 }

@@ -9,10 +9,13 @@ export function languageOfFile(file: string): Language {
 }
 
 /** Those that a breakpoint may be meant for. A function's name or a `throw` is set in each that is being debugged. */
-export function languagesOf(request: Pick<BreakpointRequest, "type" | "file" | "function" | "language">): Language[] {
+export function languagesOf(
+  request: Pick<BreakpointRequest, "type" | "file" | "function" | "language" | "condition">,
+): Language[] {
   if (request.language !== undefined) return [request.language];
   if (request.type === "fileAndLine") return [languageOfFile(request.file ?? "")];
-  if (request.type === "throw") return [...LANGUAGES];
+  // Qt cannot evaluate a condition at a JavaScript exception.
+  if (request.type === "throw") return request.condition ? ["native", "python"] : [...LANGUAGES];
   return request.type === "function" && PYTHON_NAME.test(request.function ?? "") ? ["native", "python"] : ["native"];
 }
 

@@ -23,7 +23,9 @@ export async function placeInScripts(
   const certain = isOnlyFor("python", request);
   const natives = certain ? [] : apps.filter((app) => sessions.get(app)?.native !== undefined);
   const withPython = (app: Application): boolean => pythonHosts.get(app) !== undefined || has(sessions, app, "python");
-  const app = theOnly(natives.length > 0 ? natives : apps.filter(withPython));
+  const withQml = (app: Application): boolean => isFor("qml")(request) && has(sessions, app, "qml");
+  const app = theOnly(natives.length > 0 ? natives : apps.filter((each) => withPython(each) || withQml(each)));
+  if (app !== undefined && natives.length === 0 && !withPython(app)) return sessions.get(app)?.breakpoints.add(request);
   if (app === undefined || !withPython(app)) {
     if (certain && named && apps.length > 0) {
       throw new HubError("UNSUPPORTED", `${appId} has no Python bridge on this machine. ${pythonHosts.remedy}`);

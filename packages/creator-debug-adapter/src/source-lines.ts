@@ -15,7 +15,7 @@ export function sourceAround({ file, line }: { file?: string; line?: number }): 
     .map((text, index) => `${first + index}${first + index === line ? ">" : ":"} ${text.slice(0, LINE_CHARACTERS)}`);
 }
 
-function readLines(file: string): string[] | undefined {
+export function readLines(file: string): string[] | undefined {
   try {
     const stats = statSync(file);
     if (!isAbsolute(file) || !stats.isFile() || stats.size > LARGEST_SOURCE_BYTES) return undefined;

@@ -215,7 +215,7 @@ describe("breakpoints", () => {
     [{ expression: "missing" }, "INVALID_ARGUMENT", /No symbol "missing"/],
     [{ file: "cases.cpp" }, "INVALID_ARGUMENT", /takes file and line/],
     [{ type: "main", line: 3 }, "INVALID_ARGUMENT", /takes no location/],
-    [{ file: "Main.QML", line: 3 }, "UNSUPPORTED", /native code only/],
+    [{ file: "Main.QML", line: 3 }, "UNSUPPORTED", /from the launch on/],
   ] as const)("%j cannot be set", async ([request, code, message]) => {
     const d = await debugCase(hub(), ["count"], "count");
     expect(await d.fail("add_breakpoint", request)).toMatchObject({ code, message: expect.stringMatching(message) });

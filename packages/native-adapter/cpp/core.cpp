@@ -15,6 +15,7 @@
 #include "core/modality.cpp"
 #include "core/probe.cpp"
 #include "core/properties.cpp"
+#include "core/qml_debugger.cpp"
 #include "core/qt_capture.cpp"
 #include "core/registry.cpp"
 #include "core/routing.cpp"

@@ -1,22 +1,10 @@
-import {
-  type Application,
-  type DebuggerEndpoint,
-  HubError,
-  MAX_WAIT_MS,
-  pythonHosts,
-  TIMED_OUT,
-  within,
-} from "@qt-mcp-hub/protocol";
+import { type Application, type DebuggerEndpoint, HubError, MAX_WAIT_MS, pythonHosts } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import type { Backend, Frame, Motion, Page, Place, Thread } from "../backend.ts";
-import { briefBreakpoint } from "../breakpoints.ts";
 import { SCRIPT_LIMITATIONS, ScriptBackend, scriptEnvironment } from "../script/backend.ts";
-import { ScriptBreakpoints } from "../script/breakpoints.ts";
 import { Frames, type PeerEvent, type PythonPeer, Threads } from "./peer.ts";
 import { PythonVariables } from "./variables.ts";
 
-/** Native code that holds Python's lock (the GIL) keeps the debugger's thread from answering. */
-const ANSWER_TIMEOUT_MS = 10_000;
 const FORKED = "The program forked. The child process runs unwatched, and no breakpoint stops in it.";
 const FAILED = "The Python debugger failed and has let go. Setting a breakpoint brings it back.";
 const OLDER_PYTHON = /^3\.(9|10|11)\./;
@@ -28,24 +16,19 @@ export class PythonBackend extends ScriptBackend {
   readonly language = "python";
   readonly environment = scriptEnvironment("Python bridge", "Python", ["Python"]);
   readonly limitations: Backend["limitations"] = { ...SCRIPT_LIMITATIONS };
-  readonly breakpoints = new ScriptBreakpoints(
-    () => this.#patiently(() => this.#applyBreakpoints()),
-    (breakpoint) => this.events.emit("notice", { type: "breakpoint_not_set", ...briefBreakpoint(breakpoint) }),
-  );
   readonly variables = new PythonVariables((method, params, shape) => this.#ask(method, params, shape));
   /** Several only while a launch has yet to show which of its Python processes is the application. */
   readonly #peers = new Set<PythonPeer>();
   #stopped: PythonPeer | undefined;
   #connecting: Promise<void> | undefined;
   #onAccepted: (() => void) | undefined;
-  #closed = false;
 
   constructor(
-    private readonly app: Application,
+    app: Application,
     private readonly endpoint: () => Promise<DebuggerEndpoint>,
     private readonly allowCalls: boolean,
   ) {
-    super();
+    super(app);
     app.events.on("drivers", this.#followBridge);
   }
 
@@ -67,7 +50,7 @@ export class PythonBackend extends ScriptBackend {
   }
 
   interrupt(): Promise<void> {
-    return this.#patiently(async () => {
+    return this.patiently(async () => {
       await this.#connect();
       await Promise.all([...this.#peers].map((peer) => peer.request("interrupt", {}, z.null())));
     });
@@ -81,8 +64,7 @@ export class PythonBackend extends ScriptBackend {
     return this.#ask("threads", {}, Threads);
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
+  protected disconnect(): void {
     this.app.events.off("drivers", this.#followBridge);
     for (const peer of this.#peers) peer.close();
   }
@@ -92,18 +74,7 @@ export class PythonBackend extends ScriptBackend {
     return this.#stopped.request(method, params, shape);
   }
 
-  /** A process that gdb holds, or that is busy, does the work when it can. */
-  async #patiently(work: () => Promise<void>): Promise<void> {
-    if (this.#closed) return;
-    const done = work();
-    done.catch(() => undefined);
-    if (this.app.pause?.language === "native") return;
-    if ((await within(ANSWER_TIMEOUT_MS, undefined, () => done)) !== TIMED_OUT) return;
-    const message = "Python has not answered the debugger yet: native code holds its lock (the GIL).";
-    this.events.emit("notice", { type: "warning", message });
-  }
-
-  async #applyBreakpoints(): Promise<void> {
+  protected async applyBreakpoints(): Promise<void> {
     await this.#connect();
     await Promise.all([...this.#peers].map((peer) => this.#tell(peer)));
   }

@@ -1,7 +1,5 @@
 // What the Python and QML back ends share: they stop inside a process that keeps running, and know no machine.
-
-import type { Language } from "@qt-mcp-hub/protocol";
-import { type Fields, HubError } from "@qt-mcp-hub/protocol";
+import { type Application, type Fields, HubError, type Language, TIMED_OUT, within } from "@qt-mcp-hub/protocol";
 import { EventEmitter } from "eventemitter3";
 import type {
   Backend,
@@ -17,8 +15,10 @@ import type {
   Thread,
   Variables,
 } from "../backend.ts";
-import type { ScriptBreakpoints } from "./breakpoints.ts";
+import { briefBreakpoint } from "../breakpoints.ts";
+import { ScriptBreakpoints } from "./breakpoints.ts";
 
+const ANSWER_TIMEOUT_MS = 10_000;
 const NATIVE_ONLY = "That needs a native stop. debugger_start with app adds gdb to the application.";
 const UNSUPPORTED: Limitation = { support: "unsupported", note: NATIVE_ONLY };
 
@@ -40,13 +40,21 @@ export abstract class ScriptBackend implements Backend {
   abstract readonly language: Language;
   abstract readonly environment: TargetEnvironment;
   abstract readonly limitations: Backend["limitations"];
-  abstract readonly breakpoints: ScriptBreakpoints;
   abstract readonly variables: Variables;
+  readonly breakpoints = new ScriptBreakpoints(
+    () => this.patiently(() => this.applyBreakpoints()),
+    (breakpoint) => this.events.emit("notice", { type: "breakpoint_not_set", ...briefBreakpoint(breakpoint) }),
+  );
+  protected closed = false;
+
+  constructor(protected readonly app: Application) {}
 
   abstract resume(motion: Motion, place: Place): Promise<void>;
   abstract interrupt(): Promise<void>;
   abstract stack(thread: string, page: Page): Promise<Frame[]>;
-  abstract close(): Promise<void>;
+  protected abstract applyBreakpoints(): Promise<void>;
+  /** Leaves the application running, with no breakpoint. */
+  protected abstract disconnect(): void;
   protected abstract allThreads(): Promise<Thread[]>;
 
   async begin(): Promise<void> {
@@ -82,5 +90,21 @@ export abstract class ScriptBackend implements Backend {
 
   log(): string {
     return "";
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.disconnect();
+  }
+
+  /** A process that gdb holds, or that is busy, does the work when it can. */
+  protected async patiently(work: () => Promise<void>): Promise<void> {
+    if (this.closed) return;
+    const done = work();
+    done.catch(() => undefined);
+    if (this.app.pause?.language === "native") return;
+    if ((await within(ANSWER_TIMEOUT_MS, undefined, () => done)) !== TIMED_OUT) return;
+    const message = `${this.environment.languages?.[0]} has not answered the debugger yet. It will when native code lets it.`;
+    this.events.emit("notice", { type: "warning", message });
   }
 }

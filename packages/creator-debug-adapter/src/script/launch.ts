@@ -33,6 +33,16 @@ export async function prepareScripts(sessions: Sessions, plan: LaunchPlan, app: 
     );
   }
 
+  const forQml = all.filter((request) => isOnlyFor("qml", request));
+  if (plan.inspectors.length === 0 || !(plan.debug || plan.previous)) {
+    leaveWaiting(app, forQml, "The QML debugger needs a bridge, and hub_launch with debug or hub_restart.");
+  } else if (forQml.some(({ enabled }) => enabled)) {
+    const requests = all.filter(isFor("qml"));
+    const { openQml } = await import("../qml/open.ts");
+    (await openQml(sessions, plan, app)).breakpoints.adopt(requests, "The QML engine has not started.");
+    endWaiting(sessions, app, requests, () => true);
+  }
+
   if (earlier) sessions.get(app)?.inherit(earlier, kept);
 }
 

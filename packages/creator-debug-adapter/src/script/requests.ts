@@ -4,6 +4,7 @@ import { isAbsolute, resolve } from "node:path";
 import { HubError } from "@qt-mcp-hub/protocol";
 import type { BreakpointRequest } from "../breakpoints.ts";
 import { isFor, isOnlyFor } from "../languages.ts";
+import { checkJavaScript } from "../qml/expressions.ts";
 
 /** A relative path stands for the end of any loaded file's path, unless it starts with `./` or `../`. */
 export function scriptPath(file: string): string {
@@ -12,10 +13,13 @@ export function scriptPath(file: string): string {
   return path;
 }
 
-export async function checkScriptRequest(request: BreakpointRequest, _allowCalls: boolean): Promise<void> {
+export async function checkScriptRequest(request: BreakpointRequest, allowCalls: boolean): Promise<void> {
   if (isFor("native")(request)) return;
   const types = ["fileAndLine", ...(isOnlyFor("python", request) ? ["function"] : []), "throw"];
   if (!types.includes(request.type)) {
     throw new HubError("UNSUPPORTED", `A ${request.language} breakpoint's type is one of ${types.join(", ")}.`);
   }
+  if (!request.condition || !isOnlyFor("qml", request)) return;
+  if (request.type === "throw") throw new HubError("UNSUPPORTED", "Qt cannot evaluate a condition at an exception.");
+  await checkJavaScript(request.condition, allowCalls);
 }

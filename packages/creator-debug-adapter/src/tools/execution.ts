@@ -12,7 +12,9 @@ import {
 import { z } from "zod";
 import type { Motion } from "../backend.ts";
 import { checkSignals } from "../gdb/signals.ts";
+import { languageOfFile } from "../languages.ts";
 import { pythonOf } from "../python/open.ts";
+import { scriptPath } from "../script/requests.ts";
 import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 import { checkLine } from "../untrusted.ts";
@@ -93,7 +95,15 @@ export function executionTools(sessions: Sessions): Tool[] {
       ...motionArguments,
     }),
     run: async ({ file, line, ...options }, call) =>
-      move({ kind: "run_to_line", file: checkLine("file", file), line }, options, call),
+      move(
+        {
+          kind: "run_to_line",
+          file: languageOfFile(file) === "native" ? checkLine("file", file) : scriptPath(file),
+          line,
+        },
+        options,
+        call,
+      ),
   });
 
   const interrupt = defineAppTool({

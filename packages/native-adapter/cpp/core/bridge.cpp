@@ -2,6 +2,7 @@
 #include "application.h"
 #include "discovery.h"
 #include "dispatcher.h"
+#include "qml_debugger.h"
 #include "qt_capture.h"
 
 #include <QtCore/QCoreApplication>
@@ -72,6 +73,7 @@ void start(const QString &folder) {
     // Requests that came between two application objects are still waiting.
     if (service)
         return wakeDispatcher();
+    startQmlDebugger();
     try {
         Service *started = new Service(folder);
         Fields record;

@@ -11,6 +11,7 @@ from typing import Any
 
 from . import journal, probe, python_capture, qt_capture, ui  # noqa: F401  (`probe` registers its method)
 from .binding import choose_binding
+from .debugger import qml_service
 from .discovery import Record
 from .dispatcher import Dispatcher
 from .qt import BINDING, QObject, QtCore, QtGui, has_widgets, is_alive, keep_camel_case
@@ -116,6 +117,7 @@ def start_service(app: Any, port: int, records: str | None = None) -> None:
         raise RuntimeError("Start the bridge on the thread that created the QApplication.")
     python_capture.install()
     if _service is None:
+        qml_service.start(BINDING)
         _service = _Service(port, records)
     _service.serve(app)
 

@@ -271,6 +271,7 @@ class Session:
 
     def _set_breakpoints(self, breakpoints: list[Json], allow_calls: bool) -> None:
         self._allow_calls = allow_calls
+        python_capture.watch_exceptions()
         known = self.breakpoints.all
         temporary = [known[_RUN_TO_LINE]] if _RUN_TO_LINE in known else []
         self._use([known.get(each["id"]) or Breakpoint(each, allow_calls) for each in breakpoints] + temporary)

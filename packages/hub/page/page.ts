@@ -17,7 +17,7 @@ import { byId, setText, showPills } from "./dom.ts";
 import { showFlameChart } from "./flame.ts";
 import { bindKeys } from "./keys.ts";
 import { addLines, clearLines } from "./lines.ts";
-import { openPane } from "./panes.ts";
+import { openPane, showPanes } from "./panes.ts";
 import { PictureView } from "./picture.ts";
 import { HitTest } from "./pointing.ts";
 import { showStop } from "./stop.ts";
@@ -157,7 +157,9 @@ async function apply(received: Update): Promise<void> {
   if (update.lines) addLines(update.lines);
   if (update.profile) {
     showFlameChart(update.profile);
-    openPane("profile");
+    // One that was just recorded is news.
+    if (update.watching) showPanes();
+    else openPane("profile");
   }
   const decoded = update.picture === undefined ? undefined : picture.show(update.picture);
   if (update.hit) learn(update.hit);

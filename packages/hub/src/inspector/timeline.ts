@@ -14,14 +14,15 @@ const LONGEST_MESSAGE = 500;
 export class Timeline {
   readonly events = new EventEmitter<{ changed: []; idle: [] }>();
   readonly #calls = new Map<number, CallSummary>();
-  readonly #running = new Set<number>();
+  /** Their tools, by the calls' ids. */
+  readonly #running = new Map<number, string>();
 
   constructor(
     pipeline: Pipeline["events"],
     private readonly runs: ShownRuns,
   ) {
     pipeline.on("started", (record) => {
-      this.#running.add(record.id);
+      this.#running.set(record.id, record.tool);
       this.#record(record);
     });
     pipeline.on("finished", (record) => {
@@ -33,6 +34,11 @@ export class Timeline {
 
   get calls(): CallSummary[] {
     return [...this.#calls.values()];
+  }
+
+  /** The inspector's own readings would show up in a profile as the application's work. */
+  get isProfiling(): boolean {
+    return [...this.#running.values()].includes("qt_profile");
   }
 
   /** Resolves when no call runs, or when the time is up, since a long wait should be watched too. */

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Hub } from "@qt-mcp-hub/protocol";
+import { type Hub, lastProfiles, type RecordedProfile } from "@qt-mcp-hub/protocol";
 import type { RawData, WebSocket } from "ws";
 import { z } from "zod";
-import { passwordsOf } from "../server/passwords.ts";
+import { flameChartOf } from "./flame-chart.ts";
 import { LineReader } from "./lines.ts";
+import { maskPasswords } from "./mask.ts";
 import type { AppSummary, CallSummary, Choice, Request, Update } from "./messages.ts";
 import type { ShownRuns } from "./runs.ts";
 import { summarizeApplication } from "./summaries.ts";
@@ -43,6 +44,7 @@ export class Viewer implements Page {
   choice: Choice = {};
   #watch: Watch | undefined;
   #lines: LineReader | undefined;
+  #profile: RecordedProfile | undefined;
   #unsent: Update = {};
   #apps: AppSummary[] | undefined;
   readonly #callsSent = new WeakSet<CallSummary>();
@@ -106,6 +108,7 @@ export class Viewer implements Page {
     this.#watch?.stop();
     this.#unsent = { watching: { app: app?.id } };
     this.choice = { app: this.choice.app, hidden: this.choice.hidden };
+    this.#profile = undefined;
     this.#lines = app && new LineReader(app);
     this.#watch = app && new Watch(app, this, this.timeline);
   }
@@ -115,15 +118,17 @@ export class Viewer implements Page {
     const apps = this.runs.all.map(summarizeApplication);
     const calls = this.timeline.calls.filter((call) => !this.#callsSent.has(call));
     const lines = this.#lines?.read() ?? [];
-    const passwords = passwordsOf(this.hub);
-    if (!isDeepStrictEqual(apps, this.#apps)) update.apps = passwords.maskIn(apps);
-    if (calls.length > 0) update.calls = passwords.maskIn(calls);
-    if (lines.length > 0) update.lines = passwords.maskIn(lines);
+    const profile = this.#watch && lastProfiles.get(this.#watch.app);
+    if (!isDeepStrictEqual(apps, this.#apps)) update.apps = apps;
+    if (calls.length > 0) update.calls = calls;
+    if (lines.length > 0) update.lines = lines;
+    if (profile && profile !== this.#profile) update.profile = flameChartOf(profile);
     if (Object.keys(update).length === 0) return;
     this.#unsent = {};
     this.#apps = apps;
+    this.#profile = profile;
     for (const call of calls) this.#callsSent.add(call);
     this.#awaitingPage = true;
-    this.socket.send(JSON.stringify(update));
+    this.socket.send(JSON.stringify(maskPasswords(this.hub, update)));
   }
 }

@@ -93,7 +93,7 @@ export class Watch {
   advance(): void {
     clearTimeout(this.#timer);
     if (this.#stopped) return;
-    const obstacle = obstacleOf(this.app);
+    const obstacle = obstacleOf(this.app) ?? (this.timeline.isProfiling ? "A profile is being recorded" : undefined);
     if (obstacle !== undefined) {
       this.#reading?.abort(NO_LONGER_NEEDED);
       this.#tellOld(obstacle);

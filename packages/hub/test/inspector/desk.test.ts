@@ -182,6 +182,22 @@ describe("with two applications", () => {
     expect(await page.locator("#element").isVisible()).toBe(false);
   });
 
+  test("a profile is drawn as a flame chart, whose bars zoom", async () => {
+    await hub().call("qt_profile", { app: "desk-1", steps: [{ action: "click", ...button("Add up") }] });
+    const bar = page.locator("#profile .own", { hasText: "add_up" }).first();
+    await bar.waitFor();
+    expect(await bar.getAttribute("title")).toMatch(/^add_up at desk\.py:\d+, [\d.]+ m?s$/);
+    const lane = await page.locator("#profile .lane").first().boundingBox();
+    const whole = await bar.boundingBox();
+    expect(whole.width).toBeLessThan(lane.width - 1);
+    await bar.click();
+    expect((await bar.boundingBox()).width).toBeCloseTo(lane.width, 0);
+    await page.getByRole("button", { name: "Show all" }).click();
+    expect((await bar.boundingBox()).width).toBe(whole.width);
+    await pill(page, "#apps", "desk-2").click();
+    await pill(page, "#panes", "Profile").waitFor({ state: "detached" });
+  });
+
   test("a window larger than its panel fits it, and is zoomed around the pointer", async () => {
     await hub().call("qt_resize_window", { app: "desk-2", width: 2400, height: 1400 });
     await eventually(async () => expect((await pictureOn(page)).width).toBe(2400));

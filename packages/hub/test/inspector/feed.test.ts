@@ -88,6 +88,18 @@ test("the application is read only while a page is open and in view", async () =
   await eventually(async () => expect(await captures()).toBe(0));
 });
 
+test("the application is not read while it is being profiled", async () => {
+  const viewer = await openSocket(hub());
+  await sees(viewer, "Canary");
+  const cancel = new AbortController();
+  const profiling = hub().attempt("qt_profile", { duration_ms: 20_000 }, { signal: cancel.signal });
+  await eventually(() => expect(viewer.state.freshness.reason).toBe("A profile is being recorded"));
+  expect(await captures()).toBe(0);
+  cancel.abort();
+  await expect(profiling).rejects.toThrow();
+  await eventually(() => expect(viewer.state.freshness.live).toBe(true));
+});
+
 test("a slow page is sent nothing more, and then only the latest", async () => {
   const [slow, quick] = [await openSocket(hub(), false), await openSocket(hub())];
   await eventually(() => expect(slow.updates).toHaveLength(1));

@@ -91,6 +91,8 @@ describe("with a PyQt application", () => {
     await shows(page, "#tree", "done");
     await shows(page, "#log [data-kind=exception]", `${MARKUP}********`);
     await shows(page, "#properties", "********");
+    await page.getByRole("treeitem", { name: "refused ********" }).click();
+    await shows(page, "#properties", "refused ********");
     expect(await page.locator("#picture").getAttribute("src")).not.toBe(before);
     expect(page.received.join()).not.toContain("hunter");
   });

@@ -1,7 +1,7 @@
 // What a loaded probe must leave as it was.
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { BUILDS } from "../../../scripts/lib/builds.ts";
-import { startHub } from "../../../tests/support/hub.ts";
+import { programPath, startHub } from "../../../tests/support/hub.ts";
 import { dial } from "../src/probe/dial.ts";
 import { readRows } from "../src/probe/models.ts";
 import { Message } from "../src/wire/frames.ts";
@@ -63,6 +63,29 @@ test.each(["C++ widgets", "PyQt6"])("%s: a dialog stays modal, and keeps its tit
   expect(await hub.fail("qt_click", { widget_id: "warnButton", timeout_ms: 100 })).toMatchObject({
     code: "NOT_ACTIONABLE",
     reason: "modal",
+  });
+});
+
+describe.each(["qt-mcp-hub", "qt-mcp-gammaray"])("%s", (name) => {
+  test("a getter that raises for the probe does not abort PyQt, and the application's own exception still does", async () => {
+    const hub = await startHub({ program: programPath(name), env: OFFSCREEN });
+    await hub.call("hub_launch", { command: fixture("getters.py"), ...PATIENT });
+    const answers = [
+      await hub.call("gammaray_list_quick_items"),
+      await hub.call("gammaray_explain_item", { widget_id: "account" }),
+      await hub.call("gammaray_list_problems"),
+      await hub.call("gammaray_analyze_scene"),
+    ];
+    expect(answers[0].outline).toContain("#account");
+    await until(
+      () => hub.call("qt_get_logs", { source: "stdout" }),
+      ({ text }) => text.includes("the getter ran"),
+    );
+    for (const { text } of answers) expect(text).not.toContain("AttributeError");
+
+    const failure = await hub.fail("qt_click", { locator: { text: "Fail" }, ...PATIENT });
+    expect(failure).toMatchObject({ code: "APPLICATION_EXITED", signal: "SIGABRT" });
+    expect(JSON.stringify(failure)).toContain("the application's own");
   });
 });
 

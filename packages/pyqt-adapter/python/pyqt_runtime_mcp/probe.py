@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 
+from . import probe_guard
 from .dispatcher import Steps
 from .errors import BridgeError
 from .methods import method
@@ -30,6 +31,7 @@ def load_probe(*, library: str, environment: list[str]) -> Steps:
         raise BridgeError("UNSUPPORTED", f"The probe could not be loaded: {error}") from None
     finally:
         _restore(before)
+    probe_guard.install()
     # The probe finds the existing objects in the event loop. It would then go on adopting whatever gets an event,
     # even an object in its destructor, and crash on that later. The start-up hook tells it that there is no need.
     yield 0

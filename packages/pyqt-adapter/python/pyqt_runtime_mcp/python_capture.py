@@ -26,6 +26,9 @@ _LEVELS = (
 uncaught_observers: list[Callable[[BaseException, Any], None]] = []
 """Called with the exception and its traceback in the thread that raised it, before PyQt aborts."""
 
+foreign_exception_tests: list[Callable[[], bool]] = []
+"""Each tells whether a tool caused the exception that is being reported. The application never hears of those."""
+
 
 class _Hook:
     """Stands in for a `sys.excepthook`. An audit hook would see every exception, but slows all Python code."""
@@ -34,6 +37,9 @@ class _Hook:
         self.__wrapped__ = hook
 
     def __call__(self, *arguments: Any) -> Any:
+        if any(is_foreign() for is_foreign in foreign_exception_tests):
+            _Latest.identity = (id(_latest()[0]), id(_latest()[1]))
+            return None
         _record_latest(as_it_happens=True)
         return self.__wrapped__(*arguments)
 

@@ -75,6 +75,13 @@ test("an item that a Repeater made before the probe came is found by its id", as
   expect(data).toMatchObject({ item: { id, name: "cell1_2" }, seen: "yes" });
 });
 
+test("a binding loop is found in an item that a Repeater made before the probe came", async () => {
+  await launch({ command: fixture("late-warning.qml") });
+  expect((await hub().call("gammaray_list_problems")).data.problems).toContainEqual(
+    expect.objectContaining({ kind: "binding_loop", id: expect.any(String) }),
+  );
+});
+
 test.each(["gammaray", "both"])("inspect %s is a bridge and a probe from the start", async (inspect) => {
   const { pid, drivers } = await launch({ command: CLEAN, inspect });
   expect([drivers, hasProbe(pid)]).toEqual([["native"], true]);

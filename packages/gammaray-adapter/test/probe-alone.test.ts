@@ -31,7 +31,10 @@ test("an item is named by its QML id or its id, and not by a locator", async () 
     expect(await explain({ widget_id })).toMatchObject({ seen: "no", causes: [{ kind, by: { name } }] });
   }
   const id = idIn((await hub().call("gammaray_list_quick_items")).outline, "#greeting");
-  expect((await explain({ widget_id: id })).item).toMatchObject({ id, source: placeOf(FAULTS, "id: greeting") });
+  expect(await explain({ widget_id: id })).toMatchObject({
+    item: { id, source: placeOf(FAULTS, "id: greeting") },
+    anchors: { centerIn: expect.stringContaining("account") },
+  });
 
   for (const [args, code, words] of [
     [{ locator: { text: "Dashboard" } }, "UNSUPPORTED", "hub_attach"],

@@ -61,7 +61,7 @@ describe("with one hub", () => {
     await hub().call("hub_stop");
     await hub().call("hub_launch", { command: fixture("layers.qml"), env });
     for (const [widget_id, name] of [
-      ["underPopup", "popup"],
+      ["underPopup", "sheet"],
       ["earlier", "later"],
       ["lower", "raised"],
       ["behind", "front"],
@@ -70,6 +70,16 @@ describe("with one hub", () => {
       expect(causes, widget_id).toMatchObject([{ kind: "covered", by: { name } }]);
       expect((await hub().call("gammaray_explain_item", { widget_id: name })).data.seen, name).toBe("yes");
     }
+    await hub().call("hub_stop");
+  });
+
+  test.each([QML, QML_5])("%s: anchors are told", async (command) => {
+    await hub().call("hub_launch", { command, args: [fixture("layers.qml")], env: { QT_QUICK_BACKEND: "software" } });
+    expect((await hub().call("gammaray_explain_item", { widget_id: "anchored" })).data.anchors).toEqual({
+      left: "later.right",
+      leftMargin: 4,
+      top: "parent.verticalCenter",
+    });
     await hub().call("hub_stop");
   });
 

@@ -1,9 +1,10 @@
 // Qt properties.
 import { MASK } from "@qt-mcp-hub/protocol";
+import { anchorsOf } from "./anchors.ts";
 import type { Declaration } from "./host.ts";
 import { editorText, isPassword } from "./kinds.ts";
 import { type Known, shortName } from "./objects.ts";
-import { has, invoke, numberOf } from "./qt.ts";
+import { has, type Item, invoke, numberOf } from "./qt.ts";
 import { masker } from "./secrets.ts";
 import { enter, Failure, type Steps, write } from "./session.ts";
 import { settle } from "./stages.ts";
@@ -59,7 +60,10 @@ export function properties({ key, names }: { key: string; names?: string[] }): P
     .filter(wanted)
     .map((declaration) => {
       const { name, type, writable } = declaration;
-      return { name, type, value: read(target.known, declaration, mask), writable };
+      // Only when asked for by name, since reading them makes their object.
+      const isAnchors = names && type === "QQuickAnchors*";
+      const value = isAnchors ? anchorsOf(target.known.object as Item) : read(target.known, declaration, mask);
+      return { name, type, value, writable };
     });
 }
 

@@ -8,6 +8,7 @@ import {
   targetArguments,
 } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
+import { isObjectKey } from "../probe/keys.ts";
 import type { KnownNode } from "../probe/object-tree.ts";
 import { jsonOf } from "../probe/properties.ts";
 import { analyzeScene } from "../scene/analysis.ts";
@@ -25,7 +26,7 @@ import { isQtsOwn, type Scene } from "../scene/scene.ts";
 import { explainVisibility } from "../visibility/causes.ts";
 import { ProbeItems } from "../visibility/probe-items.ts";
 import { defineProbeTool } from "./define.ts";
-import { explainWithBridge } from "./explain-with-bridge.ts";
+import { explainWithBridge, readBridgeAnchors } from "./explain-with-bridge.ts";
 import { withItem, withProbe, withWindow } from "./target.ts";
 
 type Mask = ReturnType<typeof passwordMask>;
@@ -71,6 +72,14 @@ async function explainProperty(scene: Scene, item: KnownNode, name: string, mask
   };
 }
 
+/** A probe that a bridge loaded cannot see into the anchors that were made before it came. */
+async function anchorsOf(scene: Scene, item: KnownNode): Promise<unknown> {
+  const { ui } = scene.app;
+  if (!ui?.process) return readAnchors(scene, item);
+  const [key = ""] = await scene.elementKeysOf([item]);
+  return isObjectKey(key) ? undefined : readBridgeAnchors(ui, key, scene.operation);
+}
+
 async function explain(scene: Scene, item: KnownNode, name: string | undefined): Promise<Fields> {
   const mask = passwordMask(scene);
   const values =
@@ -92,7 +101,7 @@ async function explain(scene: Scene, item: KnownNode, name: string | undefined):
     seen,
     causes: told,
     rect,
-    anchors: await readAnchors(scene, item),
+    anchors: await anchorsOf(scene, item),
     ...values,
   };
 }
@@ -107,7 +116,7 @@ export const explainItem = defineProbeTool({
   run: ({ name, ...target }, call) =>
     withItem(call, target, async (scene, item) => ({ data: await explain(scene, item, name) })),
   runWithoutProbe: async ({ name, ...target }, call, reason) => ({
-    data: { ...(await explainWithBridge(call, target, name)), note: `Bindings and anchors need the probe. ${reason}` },
+    data: { ...(await explainWithBridge(call, target, name)), note: `Bindings need the probe. ${reason}` },
   }),
 });
 

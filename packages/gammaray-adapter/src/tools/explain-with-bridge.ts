@@ -1,5 +1,13 @@
 // The part of gammaray_explain_item that needs no probe.
-import { type AppCall, type ElementTarget, type Fields, HubError, type UiDriver } from "@qt-mcp-hub/protocol";
+import {
+  type AppCall,
+  type ElementTarget,
+  type Fields,
+  HubError,
+  isRecord,
+  type Operation,
+  type UiDriver,
+} from "@qt-mcp-hub/protocol";
 import type { ItemReference } from "../scene/scene.ts";
 import { BridgeItems } from "../visibility/bridge-items.ts";
 import { explainVisibility } from "../visibility/causes.ts";
@@ -9,6 +17,11 @@ async function readProperty(call: AppCall<UiDriver>, key: string, name: string):
   const [property] = await call.target.properties(key, [name], call);
   if (property) return { name, type: property.type, value: property.value };
   throw new HubError("NOT_FOUND", `The item has no property ${JSON.stringify(name)}. qt_list_properties lists them.`);
+}
+
+export async function readBridgeAnchors(ui: UiDriver, key: string, operation: Operation): Promise<unknown> {
+  const [anchors] = await ui.properties(key, ["anchors"], operation);
+  return isRecord(anchors?.value) && Object.keys(anchors.value).length > 0 ? anchors.value : undefined;
 }
 
 export async function explainWithBridge(
@@ -30,6 +43,7 @@ export async function explainWithBridge(
     seen,
     causes: causes.map(({ by, properties: _, ...cause }) => ({ ...cause, by: by && reference(by) })),
     rect,
+    anchors: await readBridgeAnchors(ui, key, call),
     property: name === undefined ? undefined : await readProperty(call, key, name),
   };
 }

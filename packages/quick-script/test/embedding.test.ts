@@ -1,0 +1,49 @@
+import { describe, expect, test } from "vitest";
+import { compile } from "../../../tests/support/hub.ts";
+import { available, driving, fixture } from "./hosts.ts";
+
+describe.each(available("C++", "PySide6", "PyQt5"))("a QQuickWidget in %s", (host) => {
+  const scene = fixture("embedded.qml");
+  const { hub, act, read, refusal } = driving(async () =>
+    host === "C++"
+      ? {
+          command: await compile(fixture("embedding.cpp"), { packages: ["Qt6Widgets", "Qt6QuickWidgets"] }),
+          args: [scene],
+          inspect: "native",
+        }
+      : { command: fixture("embedding.py"), args: [host, scene], inspect: "pyqt" },
+  );
+
+  test("its items are under the widget, and in the coordinates of its window", async () => {
+    const { windows } = await read("qt_list_windows");
+    expect(windows).toMatchObject([{ title: "Embedding" }]);
+    expect((await hub().call("qt_get_widget_tree")).outline).toMatch(
+      /^ {2}\w+ #scene .*\n {4}Column .*\n {6}\w+ "nothing yet" #echo/m,
+    );
+    const [widget, echo] = await Promise.all(
+      ["scene", "echo"].map((widget_id) => read("qt_get_widget", { widget_id, compact: false })),
+    );
+    expect(echo).toMatchObject({ window: windows[0].id, rect: { x: widget.rect.x, y: widget.rect.y } });
+    expect((await read("qt_find_widgets", { root: "scene", role: "textbox" })).widgets).toHaveLength(2);
+  });
+
+  test("keys go to the item or the widget that was named", async () => {
+    await act("qt_set_text", { widget_id: "inner", text: "typed" });
+    expect(await act("qt_set_text", { widget_id: "outer", text: "beside" })).toMatchObject({ text: "beside" });
+    await act("qt_click", { locator: { window: "Embedding", text: "Inner" } });
+    await act("qt_wait_for", { widget_id: "echo", text: "inner typed" });
+  });
+
+  test("typing that names no element is known to go to a password field", async () => {
+    await act("qt_click", { widget_id: "pin" });
+    expect(await act("qt_type_text", { text: "open-sesame" })).toMatchObject({ text: "********" });
+  });
+
+  test("a click that runs a widget dialog returns, and the dialog blocks the items", async () => {
+    expect(await act("qt_click", { widget_id: "ask" })).toMatchObject({ handler_running: true });
+    await act("qt_wait_for", { window: "Sure?" });
+    expect(await refusal("qt_click", { locator: { text: "Inner" } })).toMatchObject({ reason: "modal" });
+    await act("qt_click", { locator: { text: "OK" } });
+    await act("qt_click", { locator: { text: "Inner" } });
+  });
+});

@@ -13,13 +13,19 @@ export async function bundleQuickScript() {
     write: false,
     bundle: true,
     target: "es2016",
-    globalName: "script",
+    format: "esm",
     logLevel: "warning",
   });
-  const { code } = await transform(outputFiles[0]?.text ?? "", {
+  const { code } = await transform((outputFiles[0]?.text ?? "").replace(/^export \{[^}]*\};$/m, ""), {
     swcrc: false,
     isModule: false,
     jsc: { target: "es5", loose: true, assumptions: { iterableIsArray: true } },
   });
-  return `(function (host, prefix) {\n${code}return script.start(host, prefix);\n})`;
+  // Such a body is moved above the variables that it uses, and Qt 6 would warn of each in the application's log.
+  const loop = /var [\w, ]*_loop\d* = function.*\n.*/.exec(code);
+  if (loop) throw new Error(`A loop of the Quick script makes a closure. Use forEach or a function:\n${loop[0]}`);
+  // In code that is evaluated, the engine caches no lookup, which halves its speed. In a QML file it does.
+  const qml = `import QtQuick 2.0\nQtObject { function load(host, prefix) {\n${code}return start(host, prefix);\n} }`;
+  const loaded = `Qt.createQmlObject(${JSON.stringify(qml)}, Qt.application, "qrc:/qt-mcp-hub/quick-script.qml")`;
+  return `(function (host, prefix) { return ${loaded}.load(host, prefix); })`;
 }

@@ -42,10 +42,16 @@ function offersIn({ popups, actions, nodes }: Belongings): Offer[] {
       if (isObject(subMenu) && !path.includes(subMenu)) visit(subMenu, offer);
     }
   };
-  for (const menu of menus.filter((each) => !nested.includes(each))) {
-    const opener = nodes.find(({ is, item }) => is.QQuickMenuBarItem && item.menu === menu);
-    visit(menu, { menus: [], enabled: opener?.item.enabled ?? true, visible: opener ? placeOf(opener).visible : true });
-  }
+  menus
+    .filter((each) => !nested.includes(each))
+    .forEach((menu) => {
+      const opener = nodes.find(({ is, item }) => is.QQuickMenuBarItem && item.menu === menu);
+      visit(menu, {
+        menus: [],
+        enabled: opener?.item.enabled ?? true,
+        visible: opener ? placeOf(opener).visible : true,
+      });
+    });
   for (const node of nodes) {
     const action = node.is.QQuickAbstractButton && !node.is.QQuickMenuItem ? node.item.action : undefined;
     if (isObject(action)) {
@@ -53,11 +59,11 @@ function offersIn({ popups, actions, nodes }: Belongings): Offer[] {
     }
   }
   // A shortcut works wherever the buttons are. An action with neither is offered in a way of the application's own.
-  for (const known of actions) {
+  actions.forEach((known) => {
     if (known.object.shortcut || !offers.some((offer) => offer.known === known)) {
       offers.push({ known, menus: [], enabled: true, visible: true });
     }
-  }
+  });
   return offers;
 }
 
@@ -104,11 +110,13 @@ export function actions({ root }: { root?: string }): object[] {
     target ? stage === target.stage : !isPopupWindow(stage) && levelUnder(stage, root) >= 0;
   const found: object[] = [];
   const listed: Known[] = [];
-  for (const stage of stages().filter(isWanted)) {
-    const fresh = merged(offersIn(belongingsOfStage(stage))).filter(({ known }) => !listed.includes(known));
-    listed.push(...fresh.map(({ known }) => known));
-    found.push(...fresh.map((offer) => describeOffer(offer, stage.windowKey)));
-  }
+  stages()
+    .filter(isWanted)
+    .forEach((stage) => {
+      const fresh = merged(offersIn(belongingsOfStage(stage))).filter(({ known }) => !listed.includes(known));
+      listed.push(...fresh.map(({ known }) => known));
+      found.push(...fresh.map((offer) => describeOffer(offer, stage.windowKey)));
+    });
   return found;
 }
 

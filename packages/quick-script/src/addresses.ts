@@ -3,7 +3,7 @@ import { keyOfNode } from "./describe.ts";
 import type { Address } from "./host.ts";
 import { stages } from "./stages.ts";
 import { targetOf } from "./targets.ts";
-import { walk } from "./tree.ts";
+import { childrenOf, walk } from "./tree.ts";
 
 /** A popup's is that of the item that shows it. */
 export function addressOf({ key }: { key: string }): Address | null {
@@ -16,10 +16,14 @@ export function keysAt({ addresses }: { addresses: Address[] }): (string | null)
   for (const address of addresses) keys[address] = null;
   for (const stage of stages()) {
     if (stage.known.address in keys) keys[stage.known.address] = stage.key;
-    walk(stage.root, (node) => {
-      for (const { address } of [node.known, node.subject]) if (address in keys) keys[address] = keyOfNode(node);
-      return true;
-    });
+    walk(
+      stage.root,
+      (node) => {
+        for (const { address } of [node.known, node.subject]) if (address in keys) keys[address] = keyOfNode(node);
+        return true;
+      },
+      childrenOf,
+    );
   }
   return addresses.map((address) => keys[address] ?? null);
 }

@@ -21,10 +21,17 @@ function borrowedText(control: Node): string {
   return first ? ownText(first) : "";
 }
 
+/** A form's delegate may alias its field's text, even a password, as its own. It shows another caption. */
+function aliasesField(control: Node): boolean {
+  control.fields ??= nodesIn(control, ({ role }) => role === "textbox");
+  return control.fields.length > 0 && control.fields.some(({ item }) => item.text === control.item.text);
+}
+
 export function textOf(node: Node): string {
   if (!node.captioned) return ownText(node);
   if (node.readAt !== session.moment) {
-    node.text = ownText(node) || borrowedText(node);
+    const own = ownText(node);
+    node.text = own === "" || aliasesField(node) ? borrowedText(node) : own;
     node.readAt = session.moment;
   }
   return node.text;

@@ -25,7 +25,7 @@ interface Choice {
   page?: Element;
 }
 
-function pagesOf(node: Node): Node[] {
+function pagesOf(node: Node): readonly Node[] {
   if (node.is.QQuickContainer) return entriesOf(node.item).map(nodeOf);
   if (node.is.QQuickStackLayout) return childrenOf(node).filter(({ is }) => !is.QQuickRepeater);
   if (node.is.QQuickStackView) throw unsupported("Only the application can push and pop a StackView. Use its buttons.");

@@ -7,7 +7,7 @@ import type { Known } from "./objects.ts";
 import { isClippedAway, isEmpty, overlaps, placeOf } from "./places.ts";
 import { numberOf, stringOf, Visibility, WindowType } from "./qt.ts";
 import { isPopupWindow, type Stage, stages } from "./stages.ts";
-import { chainOf, type Node } from "./tree.ts";
+import { chainOf, childrenOf, type Node } from "./tree.ts";
 
 const RIGHT_TO_LEFT = 1;
 const NOWHERE: Rect = { x: 0, y: 0, width: 0, height: 0 };
@@ -32,6 +32,15 @@ function isMirrored(label: Node, stage: Stage | undefined): boolean {
   return false;
 }
 
+/** A library such as Kirigami builds its controls from many named items that mean nothing to the application. */
+function isDecorative(node: Node, stage: Stage | undefined): boolean {
+  const [file, main] = [node.known.file, stage?.known.file];
+  if (!file || !main || file.startsWith(main.slice(0, main.lastIndexOf("/") + 1))) return false;
+  const isClickable = ({ is, item, known }: Node): boolean =>
+    item.enabled && Boolean(is.QQuickMouseArea || known.attached("QQuickPointerHandler"));
+  return !isClickable(node) && !childrenOf(node).some(isClickable);
+}
+
 /** The window that something belongs to while it is in none. */
 function homeOf(known: Known): string {
   const all = stages().filter((stage) => !isPopupWindow(stage));
@@ -49,23 +58,20 @@ export function describe(node: Node, stage: Stage | undefined): Element {
     window_key: windowKey,
     role,
     class_name: subject.type.name,
+    object_name: subject.name() || undefined,
+    text: textOf(node) || undefined,
+    label: labelOf(node) || undefined,
+    placeholder: placeholderOf(node) || undefined,
+    tooltip: tooltipOf(node) || undefined,
+    accessible_name: accessibleNameOf(node) || undefined,
+    source: node.known.source() || undefined,
     visible,
     enabled: item.enabled !== false && stage?.widget?.enabled !== false,
     rect: stage?.widget ? { ...rect, x: rect.x + stage.offset.x, y: rect.y + stage.offset.y } : rect,
   };
-  const add = (field: "object_name" | "text" | "label" | "placeholder" | "tooltip" | "source", text: string): void => {
-    if (text) element[field] = text;
-  };
-  add("object_name", subject.name());
-  add("text", textOf(node));
-  add("label", labelOf(node));
-  add("placeholder", placeholderOf(node));
-  add("tooltip", tooltipOf(node));
-  add("source", node.known.source());
-  const accessibleName = accessibleNameOf(node);
-  if (accessibleName) element.accessible_name = accessibleName;
   if (visible && !isEmpty(rect) && !overlaps(rect, room)) element.offscreen = true;
   if (visible && isClippedAway(node)) element.clipped_away = true;
+  if ((role === "generic" || role === "image") && isDecorative(node, stage)) element.decorative = true;
   if (role === "label" && isMirrored(node, stage)) element.right_to_left = true;
   if (item.activeFocus) element.focused = true;
   if (node.view?.is.QQuickTreeView && item.hasChildren && item.isTreeNode) element.expanded = item.expanded === true;

@@ -16,6 +16,7 @@ export interface Element {
   visible: boolean;
   offscreen?: boolean;
   clipped_away?: boolean;
+  decorative?: boolean;
   right_to_left?: boolean;
   enabled: boolean;
   focused?: boolean;
@@ -43,4 +44,42 @@ export interface WindowElement extends Element {
 export interface Obstacle {
   kind: "hidden" | "disabled" | "empty" | "offscreen" | "covered" | "modal";
   by?: Element;
+}
+
+const FIELDS: readonly (keyof Element)[] = [
+  "parent_key",
+  "object_name",
+  "text",
+  "label",
+  "placeholder",
+  "tooltip",
+  "accessible_name",
+  "source",
+  "offscreen",
+  "clipped_away",
+  "decorative",
+  "right_to_left",
+  "focused",
+  "checked",
+  "selected",
+  "expanded",
+  "read_only",
+  "password",
+  "value",
+];
+
+/** Several times as fast as the engine's `JSON.stringify`, which would take most of the time of a snapshot. */
+export function elementJson(element: Element): string {
+  const { x, y, width, height } = element.rect;
+  let json = `{"key":"${element.key}","window_key":"${element.window_key}","role":"${element.role}","class_name":${JSON.stringify(element.class_name)},"visible":${element.visible},"enabled":${element.enabled},"rect":{"x":${x},"y":${y},"width":${width},"height":${height}}`;
+  for (let index = 0; index < FIELDS.length; index++) {
+    const name = FIELDS[index] as keyof Element;
+    if (element[name] !== undefined) json += `,"${name}":${JSON.stringify(element[name])}`;
+  }
+  return `${json}}`;
+}
+
+/** A result that is JSON already. */
+export class Json {
+  constructor(readonly text: string) {}
 }

@@ -10,7 +10,7 @@ import { Button, type Item, listOf, numberOf, qt } from "./qt.ts";
 import { ask } from "./session.ts";
 import { inPaintOrder, type Stage } from "./stages.ts";
 import { stageOfKey } from "./targets.ts";
-import { chainOf, childrenOf, isWithin, type Node } from "./tree.ts";
+import { chainOf, contentOf, isWithin, type Node } from "./tree.ts";
 
 /** These keep a press to themselves. Qt's other items let it through to what lies below. */
 const TAKE_PRESSES = [
@@ -44,13 +44,12 @@ function collect(node: Node, x: number, y: number, point: Point, found: Node[]):
   const plain =
     item.scale === 1 && item.rotation === 0 && item.transform.length === 0 && !node.parent?.is.QQuickFlipable;
   const local = plain ? { x: x - item.x, y: y - item.y } : item.mapFromItem(null, point.x, point.y);
-  const inside = local.x >= 0 && local.y >= 0 && local.x < item.width && local.y < item.height;
+  const inside = local.y >= 0 && local.y < item.height && local.x >= 0 && local.x < item.width;
   if ((!inside && item.clip) || isCulled(node)) return;
-  const hit = (inside || item.containmentMask) && item.contains(qt.point(local.x, local.y));
-  let pending = Boolean(hit);
-  // What Qt draws a control with lies inside the control.
-  const children = childrenOf(node).filter((child) => hit || !child.control || !child.known.qtOwn);
-  for (const child of inPaintOrder(children).reverse()) {
+  let pending = Boolean((inside || item.containmentMask) && item.contains(qt.point(local.x, local.y)));
+  const children = inPaintOrder(contentOf(node));
+  for (let index = children.length - 1; index >= 0; index--) {
+    const child = children[index] as Node;
     if (pending && child.item.z < 0) {
       found.push(node);
       pending = false;

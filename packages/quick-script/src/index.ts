@@ -2,6 +2,7 @@
 import { actions, triggerAction } from "./actions.ts";
 import { addressOf, keysAt } from "./addresses.ts";
 import { choices, choose } from "./choices.ts";
+import { Json } from "./element.ts";
 import { elementAt } from "./hit.ts";
 import type { Host, Reply, Run, Step } from "./host.ts";
 import { focus, focused, pressKey, typeText } from "./keyboard.ts";
@@ -121,7 +122,8 @@ const run: Run = (verb, id, request = "") => {
   }
   if (step && "reply" in step) drop(id);
   if (!inner) forgetStages();
-  return JSON.stringify(step ?? null);
+  const result = step && "reply" in step && step.reply.ok ? step.reply.result : undefined;
+  return result instanceof Json ? `{"reply":{"ok":true,"result":${result.text}}}` : JSON.stringify(step ?? null);
 };
 
 export function start(host: Host, prefix: string): Run {

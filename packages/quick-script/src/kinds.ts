@@ -103,6 +103,8 @@ export const KINDS: Readonly<Record<string, Kind>> = {
   QQuickBusyIndicator: { role: "progressbar" },
   QQuickText: { role: "label", text: (object) => formatted(object, bounded(stringOf(object.text))) },
   QQuickImageBase: { role: "image" },
+  // Kirigami's.
+  Icon: { role: "image" },
   QQuickGroupBox: titled("group"),
   QQuickTabBar: { role: "tablist" },
   QQuickStackLayout: { role: "stack" },

@@ -19,8 +19,6 @@ export interface Type {
 
 const KNOWN = Symbol("known");
 const QT_OWN_FILE = /\/QtQuick\/(Controls|Dialogs|Templates|NativeStyle)(\.2)?\//;
-/** For an object with no id, Qt names any property of the enclosing component that points to it. */
-const NOT_IDS = /^(activeFocus(Item|Control)|contentItem|background|currentItem|parent|item|popup)$/;
 const types: Record<string, Type> = Object.create(null);
 
 /** `Text` for `QQuickText`, `Button` for `Button_QMLTYPE_7`. Other C++ classes keep their names. */
@@ -55,6 +53,14 @@ function pathOf(url: string): string {
   }
 }
 
+/** For an object with no id, Qt names any property of the enclosing component that points to it. */
+function idOf(object: QObject): string {
+  const name = ask("id", object);
+  if (/^(activeFocus(Item|Control)|currentItem|parent)$/.test(name)) return "";
+  const isPart = /^(contentItem|background|item|popup)$/.test(name) && (object.parent as QObject)?.[name] === object;
+  return isPart ? "" : name;
+}
+
 export class Known {
   readonly type: Type;
   readonly address: Address;
@@ -85,7 +91,7 @@ export class Known {
   name(): string {
     const given = stringOf(this.object.objectName);
     if (given) return given;
-    this.ownId ??= this.qtOwn || this.file === null ? "" : ask("id", this.object).replace(NOT_IDS, "");
+    this.ownId ??= this.qtOwn || this.file === null ? "" : idOf(this.object);
     return this.ownId;
   }
 

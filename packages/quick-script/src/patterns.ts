@@ -43,8 +43,8 @@ export function learn(samples: readonly Sample[], fields: readonly number[]): Pa
   if (samples.every(({ text }) => text === "")) return [];
   const whole = fields.find((number) => explains([number]));
   if (whole !== undefined) return [whole];
-  const short = samples.filter(({ text }) => text.length <= 500);
-  return [...short.map((sample) => patternOf(sample, fields)), [first.text]].find(explains);
+  const brief = samples.filter(({ text }) => text.length <= 500);
+  return [...brief.map((sample) => patternOf(sample, fields)), [first.text]].find(explains);
 }
 
 export function isConstant(pattern: Pattern): boolean {

@@ -6,6 +6,7 @@ import type { Element, Obstacle, WindowElement } from "./element.ts";
 import { hasPoint, hitTest } from "./hit.ts";
 import type { MouseInput, QObject, Step } from "./host.ts";
 import { isOwn } from "./keys.ts";
+import { INTERACTIVE } from "./kinds.ts";
 import { placeOf } from "./places.ts";
 import { Button, isAlive } from "./qt.ts";
 import { type Approach, aim, barrier, bringIntoView, refusal } from "./reach.ts";
@@ -77,9 +78,21 @@ function checkText({ node }: Target, expected: string | undefined): void {
   throw refused("changed", "The element's text changed just before the click. Find it again.");
 }
 
+function arrivesAt(node: Node, stage: Stage, point: Point, button: number): boolean {
+  const { cover, inner } = hitTest(node, stage, point, button, true);
+  const wasClear = node.clearSpot !== undefined && INTERACTIVE.includes(node.role);
+  node.clearSpot = undefined;
+  return hasPoint(node.item, point) && !cover && !(inner && wasClear);
+}
+
 /** Brings the mouse to the element. With a button, it is sure that a press made now would arrive there. */
 function* approach(gesture: Gesture & { text?: string }, button?: number): Steps<{ mouse: Mouse; key: string }> {
-  const how = { position: gesture.position, button, evenDisabled: button === undefined };
+  const how = {
+    position: gesture.position,
+    button,
+    evenDisabled: button === undefined,
+    provisional: button !== undefined,
+  };
   const found = yield* bringIntoView(gesture.key, how);
   const key = found.node ? keyOfNode(found.node) : gesture.key;
   if (button !== undefined && found.stage && !barrier(found)) yield* activate(found.stage);
@@ -93,10 +106,9 @@ function* approach(gesture: Gesture & { text?: string }, button?: number): Steps
   if (button === undefined) return { mouse, key };
   const now = targetOf(key);
   checkText(now, text);
-  const { node } = now;
-  const stays =
-    !node || (now.stage && hasPoint(node.item, point) && !hitTest(node, now.stage, point, button, true).cover);
-  if (!stays || barrier(now)) throw refused("moving", "The element moved or was covered as the pointer came. Retry.");
+  if (!now.stage || barrier(now) || (now.node && !arrivesAt(now.node, now.stage, point, button))) {
+    throw refused("moving", "The element moved or was covered as the pointer came. Retry.");
+  }
   return { mouse, key };
 }
 

@@ -3,7 +3,7 @@ import type { Role } from "@qt-mcp-hub/protocol";
 import { accessibleNameOf, labelOf, placeholderOf, repeats, textOf, tooltipOf } from "./captions.ts";
 import { isSpare } from "./delegates.ts";
 import { describe, describeLoose, describeWindow } from "./describe.ts";
-import type { Element } from "./element.ts";
+import { type Element, elementJson, Json } from "./element.ts";
 import { isOwn, keyed } from "./keys.ts";
 import { editorText, isPassword, VIEWS, wholeText } from "./kinds.ts";
 import { belongingsOfStage } from "./offstage.ts";
@@ -90,7 +90,7 @@ function search(stage: Stage | undefined, top: Node, deepest: number, query: Que
 function closedPopups(stage: Stage, query: Query): Element[] {
   const declared = belongingsOfStage(stage).popups;
   for (const popup of declared) popup.windowKey = stage.windowKey;
-  const seenOpen = keyed().filter((each) => each.type.is.QQuickPopup && each.windowKey === stage.windowKey);
+  const seenOpen = keyed("QQuickPopup").filter((each) => each.windowKey === stage.windowKey);
   return declared
     .concat(seenOpen.filter((popup) => !declared.includes(popup)))
     .filter((popup) => !popup.object.visible && popup.name() === query.object_name)
@@ -121,7 +121,7 @@ function searchStage(stage: Stage, level: number, query: Query, found: Found): v
   }
 }
 
-export function query(wanted: Query): { elements: Element[]; incomplete?: string } {
+export function query(wanted: Query): Json {
   const found: Found = { elements: [], gaps: [] };
   const { root, class_name: className, depth = Number.POSITIVE_INFINITY } = wanted;
   if (root === undefined || !isOwn(root)) {
@@ -138,7 +138,8 @@ export function query(wanted: Query): { elements: Element[]; incomplete?: string
       found.elements = [elementOf(target)].filter((each) => fits(each, wanted));
     }
   }
-  return { elements: found.elements, incomplete: found.gaps.join(" ") || undefined };
+  const incomplete = found.gaps.length > 0 ? `,"incomplete":${JSON.stringify(found.gaps.join(" "))}` : "";
+  return new Json(`{"elements":[${found.elements.map(elementJson).join(",")}]${incomplete}}`);
 }
 
 export function element({ key }: { key: string }): Element {

@@ -31,6 +31,8 @@ export interface Approach {
   button?: number;
   /** A pointer may rest on what is disabled. */
   evenDisabled?: boolean;
+  /** The caller tests the point again, so one that was clear the last time will do. */
+  provisional?: boolean;
 }
 
 function modalWindowOver({ window }: Stage): Element | undefined {
@@ -147,7 +149,7 @@ function spotsOn(node: Node, position: Point | undefined): Point[] {
   })).filter((point) => hasPoint(node.item, point));
 }
 
-function aimAtItem(node: Node, stage: Stage, { position, button = Button.left }: Approach): Aim {
+function aimAtItem(node: Node, stage: Stage, { position, button = Button.left, provisional }: Approach): Aim {
   const { rect } = placeOf(node);
   if (isEmpty(rect)) return { obstacle: { kind: "empty" } };
   const spots = spotsOn(node, position);
@@ -156,11 +158,17 @@ function aimAtItem(node: Node, stage: Stage, { position, button = Button.left }:
     return { obstacle: { kind: "offscreen", by: describeAround(clipper.pop(), stage) } };
   }
   let cover = moverAround(node);
+  const last = node.clearSpot;
+  if (provisional && !cover && spots.some(({ x, y }) => x === last?.x && y === last.y)) return { point: last };
+  node.clearSpot = undefined;
   let second: Point | undefined;
   for (const point of cover ? [] : spots) {
     const hit = hitTest(node, stage, point, button);
     // The middle of a row may be a button that does something else.
-    if (!hit.cover && !(hit.inner && INTERACTIVE.includes(node.role))) return { point };
+    if (!hit.cover && !(hit.inner && INTERACTIVE.includes(node.role))) {
+      node.clearSpot = point;
+      return { point };
+    }
     if (hit.cover) cover ??= hit.cover;
     else second ??= point;
   }

@@ -11,7 +11,7 @@ const MASKED_WITHIN_FROM = 3;
 
 /** The text of every password field of this engine, longest first. */
 export function passwords(): string[] {
-  const known = keyed();
+  const known = keyed("QQuickTextInput");
   for (const stage of stages()) for (const node of belongingsOfStage(stage).nodes) known.push(node.known);
   return known
     .filter(({ type, object }) => type.is.QQuickTextInput && isPassword(object))
@@ -27,7 +27,7 @@ export function masker(): (text: string) => string {
     if (text === "") return text;
     secrets ??= passwords();
     if (secrets.includes(text)) return MASK;
-    const long = secrets.filter(({ length }) => length >= MASKED_WITHIN_FROM);
-    return long.reduce((rest, secret) => rest.split(secret).join(MASK), text);
+    const longer = secrets.filter(({ length }) => length >= MASKED_WITHIN_FROM);
+    return longer.reduce((rest, secret) => rest.split(secret).join(MASK), text);
   };
 }

@@ -1,6 +1,6 @@
 // The rows of a view as it shows them, also those that have no delegate.
 import { MASK } from "@qt-mcp-hub/protocol";
-import { ownText, textOf } from "./captions.ts";
+import { textOf } from "./captions.ts";
 import { type Data, dataOf, type Path } from "./data.ts";
 import { delegatesOf, pathOfLine } from "./delegates.ts";
 import { isPassword } from "./kinds.ts";
@@ -24,7 +24,7 @@ export interface Style {
 /** The caption of a delegate, then the text of each item in it. */
 export function textsOf(delegate: Node): string[] {
   const inner = nodesIn(delegate, (each) => each !== delegate && each.listed && each.kind.text !== undefined);
-  return [textOf(delegate), ...inner.map(ownText)];
+  return [textOf(delegate), ...inner.map(textOf)];
 }
 
 export class Sheet {
@@ -68,12 +68,12 @@ export class Sheet {
   private secrets(): number[] {
     if (this.secretFields) return this.secretFields;
     const found: number[] = [];
-    for (const { node, path } of this.delegates.slice(0, SAMPLES)) {
-      for (const { object } of nodesIn(node, (each) => each.role === "textbox" && isPassword(each.object))) {
-        const [read, text] = [this.data.row(path), stringOf(object.text)];
-        found.push(...range(this.data.headers.length).filter((field) => text && displayed(read(field)) === text));
-      }
-    }
+    this.delegates.slice(0, SAMPLES).forEach(({ node, path }) => {
+      const hidden = nodesIn(node, (each) => each.role === "textbox" && isPassword(each.object));
+      const [read, texts] = [this.data.row(path), hidden.map(({ object }) => stringOf(object.text)).filter(Boolean)];
+      if (texts.length === 0) return;
+      found.push(...range(this.data.headers.length).filter((field) => texts.includes(displayed(read(field)))));
+    });
     this.secretFields = found;
     return found;
   }
@@ -89,13 +89,13 @@ export class Sheet {
     const chosen = this.delegates.filter((each) => each.column === column).slice(0, SAMPLES);
     const rows = chosen.map(({ node, path }) => ({ texts: textsOf(node), field: this.fields(path) }));
     const learned: Style = { patterns: [], unexplained: [] };
-    for (let which = 0; rows.some(({ texts }) => which < texts.length); which++) {
+    range(Math.max(0, ...rows.map(({ texts }) => texts.length))).forEach((which) => {
       const having = rows.filter(({ texts }) => which < texts.length);
       const samples = having.map(({ texts, field }) => ({ text: texts[which] ?? "", field }));
       const pattern = learn(samples, [...this.sources(column), INDEX, ORDINAL]);
       learned.patterns.push(pattern);
       if (!pattern) learned.unexplained.push(...samples.map(({ text }) => text));
-    }
+    });
     this.styles[column] = learned;
     return learned;
   }

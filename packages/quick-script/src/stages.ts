@@ -79,8 +79,8 @@ export function grabsInput({ window, shown }: Stage): boolean {
 }
 
 /** From the bottom up. The engine's `sort` does not keep the order of equals. */
-export function inPaintOrder(nodes: Node[]): Node[] {
-  if (nodes.every(({ item }) => item.z === 0)) return nodes;
+export function inPaintOrder(nodes: readonly Node[]): readonly Node[] {
+  if (nodes.length < 2 || nodes.every(({ item }) => item.z === 0)) return nodes;
   const ranked = nodes.map((node, index) => ({ node, index, z: node.item.z }));
   return ranked.sort((a, b) => a.z - b.z || a.index - b.index).map(({ node }) => node);
 }

@@ -1,13 +1,14 @@
 // Which items of a scene are elements. That depends only on classes, files and parents, so it is worked out once.
-import type { Role } from "@qt-mcp-hub/protocol";
+import type { Point, Role } from "@qt-mcp-hub/protocol";
 import type { QObject } from "./host.ts";
 import { CAPTIONED, CONTROLS, INTERACTIVE, type Kind } from "./kinds.ts";
 import { type Known, know } from "./objects.ts";
-import { type Item, isAlive } from "./qt.ts";
+import { type Item, isAlive, listOf } from "./qt.ts";
 import { related } from "./session.ts";
 
 export const OVERLAY_NAME = "qt_mcp_overlay";
 const NODE = Symbol("node");
+const NONE: readonly Node[] = [];
 const MAY_BE_DELEGATES: readonly Role[] = ["generic", "label", "button", "row", "menuitem"];
 
 /** An item in its place in the tree. An item that moves to another parent gets another node. */
@@ -32,6 +33,15 @@ export class Node {
   /** It draws a control's own text or icon, or the overlay. Nothing in it is an element or takes input. */
   readonly decoration: boolean;
   readonly captioned: boolean;
+  readonly isControl: boolean;
+  /** As they last were. */
+  children: readonly Node[] = NONE;
+  /** Of a control that held only what Qt draws it with: by what to tell that it still does. */
+  drawing: { count: number; last: Item | undefined } | undefined = undefined;
+  /** Of a control: the text fields that have been met inside it. */
+  fields: Node[] | undefined = undefined;
+  /** Where a press last found nothing in its way. */
+  clearSpot: Point | undefined = undefined;
   /** What others have worked out about it, and for which moment. */
   place: unknown = undefined;
   placedAt = -1;
@@ -51,15 +61,19 @@ export class Node {
     this.is = this.subject.type.is;
     this.kind = this.subject.type.kind;
     this.holder = parent?.listed ? parent : parent?.holder;
-    this.control = parent?.listed && CONTROLS.includes(parent.role) ? parent : parent?.control;
+    this.control = parent?.listed && parent.isControl ? parent : parent?.control;
     const outer = parent?.parent;
     this.view = outer?.subject.type.delegateRole && outer.item.contentItem === parent?.item ? outer : undefined;
     this.depth = (this.holder?.depth ?? 0) + 1;
     this.decoration = isDecoration(this);
     const madeByQt = known.file === null && (known.type.classes[0] ?? "").startsWith("QQuick");
     this.role = roleOf(this, madeByQt);
+    this.isControl = CONTROLS.includes(this.role);
     this.captioned = CAPTIONED.includes(this.role);
     this.listed = isListed(this, madeByQt || known.qtOwn);
+    for (let around = this.role === "textbox" ? this.control : undefined; around; around = around.control) {
+      around.fields &&= [...around.fields.filter((field) => isAlive(field.item)), this];
+    }
   }
 
   get isPopup(): boolean {
@@ -110,28 +124,47 @@ export function nodeOf(item: Item): Node {
   return nodeUnder(item, parent ? nodeOf(parent) : undefined);
 }
 
+function isCurrent(nodes: readonly Node[], children: ArrayLike<Item>): boolean {
+  if (nodes.length !== children.length) return false;
+  for (let index = 0; index < nodes.length; index++) if (nodes[index]?.item !== children[index]) return false;
+  return true;
+}
+
 /** In their order of declaration. An item whose deletion is due is no longer there. */
-export function childrenOf(node: Node): Node[] {
-  const { children } = node.item;
-  const nodes: Node[] = [];
-  for (let index = 0, count = children ? children.length : 0; index < count; index++) {
-    const child = children[index];
-    if (child && isAlive(child)) nodes.push(nodeUnder(child, node));
+export function childrenOf(node: Node): readonly Node[] {
+  const children = node.item.children ?? NONE;
+  // Making an array is slow in this engine.
+  if (!isCurrent(node.children, children)) {
+    const alive = listOf(children).filter((child) => child && isAlive(child));
+    node.children = alive.map((child) => nodeUnder(child, node));
   }
-  return nodes;
+  return node.children;
+}
+
+function drawsOnly(node: Node): boolean {
+  const { known } = node;
+  return node.decoration || (!node.listed && (known.qtOwn || known.file === null) && childrenOf(node).every(drawsOnly));
+}
+
+/** The same, but none for a control that holds only what Qt draws it with. That spares a walk most of a scene. */
+export function contentOf(node: Node): readonly Node[] {
+  if (node.drawing !== undefined) {
+    const children = node.item.children;
+    const count = children ? children.length : 0;
+    // A new child comes last.
+    if (count === node.drawing.count && (count === 0 || children[count - 1] === node.drawing.last)) return NONE;
+  }
+  const nodes = childrenOf(node);
+  const plain = node.isControl && nodes.every(drawsOnly);
+  node.drawing = plain ? { count: nodes.length, last: nodes[nodes.length - 1]?.item } : undefined;
+  return plain ? NONE : nodes;
 }
 
 /** Visits a node and what is in it, parents first. Where `visit` returns false, it goes no deeper. */
-export function walk(node: Node, visit: (node: Node) => boolean): void {
+export function walk(node: Node, visit: (node: Node) => boolean, inside = contentOf): void {
   if (!visit(node)) return;
-  const { children } = node.item;
-  for (let index = 0, count = children ? children.length : 0; index < count; index++) {
-    const child = children[index];
-    if (!child) continue;
-    const known = child[NODE] as Node | undefined;
-    if (known !== undefined && known.parent === node) walk(known, visit);
-    else if (isAlive(child)) walk(nodeUnder(child, node), visit);
-  }
+  const children = inside(node);
+  for (let index = 0; index < children.length; index++) walk(children[index] as Node, visit, inside);
 }
 
 /** The nodes in a node, itself included, that `accept` takes. Decorations are left out. */

@@ -43,11 +43,11 @@ function widgetWindowCorner({ window, offset }: Stage): Point {
 
 export function windows({ include_hidden: hiddenToo }: { include_hidden?: boolean }): WindowElement[] {
   const found: WindowElement[] = [];
-  for (const stage of stages()) {
+  stages().forEach((stage) => {
     // A popup that has a window of its own is listed as the popup.
     if ((stage.shown || hiddenToo) && !stage.widget && !isPopupWindow(stage)) found.push(describeWindow(stage));
     if (stage.shown) found.push(...openPopups(stage).map((popup) => popupWindow(popup, stage)));
-  }
+  });
   return found;
 }
 

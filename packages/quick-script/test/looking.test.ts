@@ -12,12 +12,28 @@ onHosts(["C++", "PySide6", "PyQt5"], "looking.qml", ({ hub, act, read, refusal, 
     expect((await read("qt_get_event_log")).entries).toMatchObject([{ args: ["with ********", 3, { list: [true] }] }]);
   });
 
+  test("a form's delegate that aliases its password keeps its caption", async () => {
+    const { outline } = await hub().call("qt_get_widget_tree");
+    expect(outline).toMatch(/Button "PIN:".*\n.*TextField "\*{8}" #pin label="PIN:"/);
+    expect(outline).not.toContain("remembered");
+  });
+
+  test("a snapshot leaves out the parts of a library's control that take no clicks", async () => {
+    const { outline } = await hub().call("qt_get_ui_snapshot");
+    expect(outline).toMatch(/#swatch.*#closer/s);
+    expect(outline).not.toContain("#separator");
+    expect(await read("qt_get_widget", { widget_id: "separator" })).toMatchObject({ visible: true });
+  });
+
+  test("an id that is also the name of a property of Qt's is an id", async () => {
+    await act("qt_wait_for", { widget_id: "popup", state: "exists" });
+  });
+
   test("reading everything makes nothing early, and prints nothing", async () => {
-    const { next_since: since } = await read("qt_get_logs");
     for (const tool of ["qt_get_widget_tree", "qt_get_ui_snapshot", "qt_list_actions"]) await read(tool);
     for (const widget_id of ["main", "box", "report", "status"]) await read("qt_list_properties", { widget_id });
     expect(await property("main", "popupsMade")).toBe(0);
-    expect((await read("qt_get_logs", { since })).entries).toEqual([]);
+    expect((await read("qt_get_logs", { source: "qt" })).entries).toEqual([]);
     expect(await property("main", "title")).toBe("Looking");
   });
 
@@ -39,7 +55,7 @@ onHosts(["C++", "PySide6", "PyQt5"], "looking.qml", ({ hub, act, read, refusal, 
 
   test("a property that is set keeps its binding", async () => {
     await act("qt_set_value", { widget_id: "bound", value: 10 });
-    await act("qt_resize_window", { window: "Looking", width: 520, height: 420 });
+    await act("qt_resize_window", { window: "Looking", width: 520, height: 480 });
     expect(await property("bound", "value")).toBe(520);
   });
 

@@ -39,6 +39,7 @@ const elementShape = {
   visible: z.boolean(),
   offscreen: flag,
   clippedAway: flag,
+  decorative: flag,
   rightToLeft: flag,
   enabled: z.boolean(),
   focused: flag,

@@ -14,6 +14,7 @@ function worthALine(element: UiElement, holdsLines: boolean, parentRole?: Role):
   const { role, text, tooltip, accessibleName, objectName, parentKey, rect } = element;
   if (role === "scrollbar") return false;
   if (!parentKey || !ARRANGING.includes(role) || text || tooltip || accessibleName) return true;
+  if (element.decorative) return false;
   const named = objectName !== undefined && !isQtOwn(objectName);
   if (role === "stack" || parentRole === "stack") return named;
   if (holdsLines || (rect && (rect.width <= 0 || rect.height <= 0))) return false;

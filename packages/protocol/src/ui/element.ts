@@ -83,6 +83,8 @@ export interface UiElement {
   offscreen?: boolean;
   /** Visible, but clipped or scaled to nothing, so that no scrolling would show it. */
   clippedAway?: boolean;
+  /** A plain item or image that a library declares, and that takes no clicks. A snapshot gives it no line. */
+  decorative?: boolean;
   /** Of a label: its parent lays out from right to left. */
   rightToLeft?: boolean;
   enabled: boolean;

@@ -73,12 +73,14 @@ describe("with one hub", () => {
     await hub().call("hub_stop");
   });
 
-  test.each([QML, QML_5])("%s: anchors are told", async (command) => {
+  test.each([
+    [QML, { left: "later.right", top: "parent.verticalCenter" }],
+    [QML_5, { incomplete: expect.stringContaining("Qt 5") }],
+  ])("%s: anchors are told", async (command, lines) => {
     await hub().call("hub_launch", { command, args: [fixture("layers.qml")], env: { QT_QUICK_BACKEND: "software" } });
     expect((await hub().call("gammaray_explain_item", { widget_id: "anchored" })).data.anchors).toEqual({
-      left: "later.right",
       leftMargin: 4,
-      top: "parent.verticalCenter",
+      ...lines,
     });
     await hub().call("hub_stop");
   });

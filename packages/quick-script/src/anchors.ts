@@ -30,7 +30,10 @@ export function anchorsOf(item: Item): Record<string, unknown> {
   }
   // A script cannot look into an anchor line, but it can compare one with those of the parent and the siblings.
   const targets = item.parent ? [item.parent].concat(listOf(item.parent.children)) : [];
-  for (const lines of AXES) {
+  // Qt 5 compares their bytes, padding included.
+  const isComparable = !String(anchors.left).startsWith("QVariant");
+  if (!isComparable) found.incomplete = "Qt 5 does not tell anchors to an edge or a centre line.";
+  for (const lines of isComparable ? AXES : []) {
     for (const name of lines) {
       const anchor = anchors[name];
       for (const target of targets) {

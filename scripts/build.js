@@ -18,42 +18,6 @@ function manifestOf(folder) {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
-/**
- * Half of what the programs would parse at start-up is never used: zod's translations, and the JSON Schema validator
- * that the SDK's server keeps for elicitation.
- * @type {import("esbuild").Plugin}
- */
-const leaveOutUnused = {
-  name: "leave-out-unused",
-  setup(bundle) {
-    bundle.onResolve({ filter: /\/locales\/index\.js$/ }, () => ({ path: "export {};", namespace: "inline" }));
-    bundle.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
-      path: "export class DefaultJsonSchemaValidator {} export const { process } = globalThis;",
-      namespace: "inline",
-    }));
-    bundle.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => ({ contents: path }));
-  },
-};
-
-/**
- * Node takes several milliseconds to load each of these, and the programs only call their functions, and late.
- * @type {import("esbuild").Plugin}
- */
-const loadOnFirstCall = {
-  name: "load-on-first-call",
-  setup(bundle) {
-    bundle.onResolve({ filter: /^node:(crypto|zlib)$/ }, ({ path, importer, kind }) =>
-      kind === "import-statement" && !importer.includes("node_modules") ? { path, namespace: "late" } : undefined,
-    );
-    bundle.onLoad({ filter: /./, namespace: "late" }, async ({ path }) => ({
-      contents: Object.entries(await import(path))
-        .filter(([name, value]) => /^[a-z]/.test(name) && typeof value === "function")
-        .map(([name]) => `export const ${name} = (...args) => require("${path}").${name}(...args);`)
-        .join("\n"),
-    }));
-  },
-};
-
 const { version, bin = {} } = manifestOf(root);
 rmSync(dist, { recursive: true, force: true });
 /** @type {import("esbuild").BuildOptions} */
@@ -67,7 +31,6 @@ const { outputFiles } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   external: ["libsql", "bufferutil", "utf-8-validate"],
-  plugins: [leaveOutUnused, loadOnFirstCall],
   define: { PACKAGE_VERSION: JSON.stringify(version), "import.meta.url": "moduleUrl" },
 });
 const loader = join(dist, "loader.cjs");

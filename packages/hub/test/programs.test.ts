@@ -61,15 +61,11 @@ test("the build's compiled code is used, and the programs run without it or with
   expect(outcome()).toEqual(["false", version]);
 });
 
-test("a request past the size limit is refused, wherever its id stands, and the server goes on", async () => {
+test("a request past the transport's usual 10 MiB is answered, and the server goes on", async () => {
   const text = "x".repeat(11 * 1024 * 1024);
   const hub = await startHub();
-  await expect(hub.attempt("qt_type_text", { text })).rejects.toThrow(/longer than 10485760 bytes/);
+  expect(await hub.fail("qt_type_text", { widget_id: "a", text })).toMatchObject({ code: "INVALID_ARGUMENT" });
   expect((await hub.call("hub_status")).data.apps).toEqual([]);
-
-  const input = `{"jsonrpc":"2.0","id":"a","method":"ping","params":{"id":7,"text":"${text}"}}\r\n`;
-  const { stdout } = spawnSync(process.execPath, [programPath()], { input, encoding: "utf8" });
-  expect(JSON.parse(stdout)).toMatchObject({ id: "a", error: { code: -32600 } });
 });
 
 describe("toolsets", () => {

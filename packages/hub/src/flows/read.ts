@@ -179,5 +179,5 @@ export async function readFlow(file: string, lookup: Lookup): Promise<Flow> {
   } catch (error) {
     throw new FlowError(`${file}: ${systemCodeOf(error) === "ENOENT" ? "There is no such file" : messageOf(error)}.`);
   }
-  return parseFlow(file, realpathSync(dirname(file)), decode(file, bytes), lookup);
+  return parseFlow(file, realpathSync(dirname(file)), await decode(file, bytes), lookup);
 }

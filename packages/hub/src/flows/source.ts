@@ -19,14 +19,15 @@ function lineStarts(text: string): number[] {
   return [0, ...[...text.matchAll(/\r\n?|\n/g)].map((match) => match.index + match[0].length)];
 }
 
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || first === 0 ? "utf-16be" : "utf-8";
-}
-
 /** Windows tools also write UTF-16. A legacy code page cannot be told from another, so it is refused. */
-export function decode(file: string, bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
+export async function decode(file: string, bytes: Buffer): Promise<string> {
+  const { getBOMEncoding } = await import("@exodus/bytes/encoding-lite.js");
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
+  if (encoding === "utf-8" && bytes.includes(0)) {
+    throw new FlowError(
+      `${file}:1: It has NUL bytes, as UTF-16 without a byte order mark does. Save the file as UTF-8.`,
+    );
+  }
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {

@@ -122,7 +122,7 @@ function addEntry(path: string, request: Request, name: string, command: readonl
   const text = format.set(file.text, where, Object.fromEntries(changes));
   const result = format.parse(text);
   if (!changes.every(([field, value]) => isDeepStrictEqual(valueAt(result, [...where, field]), value))) {
-    throw new Error("the entry did not read back as it was written");
+    throw new Error("the entry did not read back as it was written, as happens when the file has a key twice");
   }
   file.replace(text);
   const done = `${existing ? `Updated "${key}" in` : `Added ${name} to`} ${path}. Restart ${host.title} to load it.`;

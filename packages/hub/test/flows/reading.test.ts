@@ -41,10 +41,12 @@ describe("a file edited by hand reads like a clean one", () => {
     expect(meaning(await readFlow(file, lookup))).toEqual(meaning(await parse(CLEAN)));
   });
 
-  test("but a legacy code page is refused, not guessed", async () => {
+  test("but a legacy code page or unmarked UTF-16 is refused, not guessed", async () => {
     const file = join(scratchFolder(), "latin.json");
     writeFileSync(file, CLEAN.replace("fifty", "fünfzig"), "latin1");
     await expect(readFlow(file, lookup)).rejects.toThrow(/latin\.json:3: .*UTF-8/);
+    writeFileSync(file, CLEAN, "utf16le");
+    await expect(readFlow(file, lookup)).rejects.toThrow(/UTF-16 without a byte order mark/);
   });
 });
 

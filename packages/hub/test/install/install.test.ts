@@ -67,13 +67,15 @@ test("a JSON file keeps its comments, mark, line ends, mode and link, and a seco
   expect(run(["install", "vscode"]).status).toBe(0);
   expect(read("dotfiles/mcp.json").split("\r\n")).toEqual([
     ...before.slice(0, 3),
-    '\t\t"other": {"command":"é"}, // keep',
     `\t\t"${NAME}": {`,
     '\t\t\t"type": "stdio",',
     `\t\t\t"command": "${NAME}",`,
-    `\t\t\t"args": ["--project", "${WORKSPACE[1]}"]`,
-    "\t\t}",
-    ...before.slice(4),
+    '\t\t\t"args": [',
+    '\t\t\t\t"--project",',
+    `\t\t\t\t"${WORKSPACE[1]}"`,
+    "\t\t\t]",
+    "\t\t},",
+    ...before.slice(3),
   ]);
   const written = fs.statSync(real);
   expect(written.mode & 0o777).toBe(0o640);
@@ -228,6 +230,7 @@ test.each([
   ["claude", "project/.mcp.json", "[]", /JSON object/],
   ["claude", "project/.mcp.json", '{"mcpServers": []}', /mcpServers is no object/],
   ["claude", "project/.mcp.json", `{"mcpServers": {"${NAME}": {"url": "x"}}}`, /over HTTP/],
+  ["claude", "project/.mcp.json", '{"mcpServers": {}, "mcpServers": {}}', /a key twice/],
   ["claude", "project/.mcp.json", Buffer.from("\uFEFF{}", "utf16le"), /UTF-8/],
   ["codex", "home/.codex/config.toml", "a = 1\nb = ", /not valid TOML \(line 2/],
   ["codex", "home/.codex/config.toml", 'mcp_servers = { a = { command = "a" } }', /form other than/],

@@ -40,9 +40,10 @@ ApplicationWindow {
         id: list
         objectName: "list"
         anchors.fill: parent
-        delegate: Label {
+        delegate: Row {
             height: 30
-            text: "Item " + index + ": " + window.price(199 + 100 * index)
+            Label { text: "Item " + index + ": " }
+            Label { text: window.price(199 + 100 * index) }
         }
     }
 }

@@ -19,6 +19,8 @@ export class Narrator {
   constructor(
     private readonly hub: HubClient,
     private readonly pictures: string,
+    /** The hub's project, a folder that is removed after the demo. */
+    readonly project: string,
   ) {}
 
   heading(text: string): void {

@@ -4,6 +4,7 @@ import { decodePng, loadedLibraries } from "@qt-mcp-hub/protocol";
 import { z } from "zod";
 import { BILL_SOURCE, buildBill, lineOf, TASKS, THERMOSTAT } from "../lib/examples.ts";
 import type { Narrator } from "./narrator.ts";
+import { mendStutter } from "./stutter.ts";
 
 const frames = z.array(
   z.object({ function: z.string().optional(), file: z.string().optional(), line: z.int().optional() }),
@@ -108,4 +109,5 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       await demo.call("hub_stop");
     },
   },
+  { title: "A stutter is told, profiled, fixed by a reload, and kept fixed by a flow", run: mendStutter },
 ];

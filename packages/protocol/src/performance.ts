@@ -27,6 +27,8 @@ export interface CodeFrame extends StackFrame {
   function: string;
   /** It is the application's code, and not a library's. */
   own: boolean;
+  /** The line at which it begins, where a file may have several of one name, as with bindings. */
+  declaredAt?: number;
 }
 
 /** What the GUI thread did since the sample before. */

@@ -8,6 +8,8 @@ export const PYTHON_DEBUGGER_VARIABLE = "QT_MCP_PYTHON_DEBUGGER";
 export const PYTHON_DEBUGGER_WAIT_VARIABLE = "QT_MCP_PYTHON_DEBUGGER_WAIT";
 /** A local socket. A bridge turns Qt's QML debug service on before the first engine, and has it connect there. */
 export const QML_DEBUGGER_VARIABLE = "QT_MCP_QML_DEBUGGER";
+/** If set, Python does that only in a program that has imported Qt Qml. */
+export const QML_DEBUGGER_IF_IMPORTED_VARIABLE = "QT_MCP_QML_DEBUGGER_IF_IMPORTED";
 
 export interface DebuggerEndpoint {
   port: number;

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { type Application, type LaunchPlan, QML_DEBUGGER_VARIABLE } from "@qt-mcp-hub/protocol";
+import { type Application, type LaunchPlan, QML_DEBUGGER_VARIABLE, qmlDebugLinks } from "@qt-mcp-hub/protocol";
 import type { Sessions } from "../sessions.ts";
 import { QmlBackend } from "./backend.ts";
 import { QmlFiles } from "./files.ts";
@@ -10,6 +10,7 @@ import { FAREWELL } from "./v4-client.ts";
 export async function openQml(sessions: Sessions, plan: LaunchPlan, app: Application): Promise<QmlBackend> {
   const { path, connection } = await startRelay(sessions.hub, app, FAREWELL);
   plan.env[QML_DEBUGGER_VARIABLE] = path;
+  qmlDebugLinks.set(app, { debugging: true, open: connection.open.bind(connection) });
   // With this, Qt would store code with calls to the debugger in its disk cache, and crash on it in the next run.
   delete plan.env.QML_FORCE_DISK_CACHE;
   app.ignoreOutput(/^QML Debugger: (Connecting to socket|Waiting for connection)/);

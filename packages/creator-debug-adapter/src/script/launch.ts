@@ -5,10 +5,12 @@ import {
   PYTHON_DEBUGGER_VARIABLE,
   PYTHON_DEBUGGER_WAIT_VARIABLE,
   pythonHosts,
+  qmlDebugLinks,
 } from "@qt-mcp-hub/protocol";
 import { briefBreakpoint, forNextRun, type NumberedRequest } from "../breakpoints.ts";
 import { isFor, isOnlyFor } from "../languages.ts";
 import { pythonOf, pythonPortOf } from "../python/open.ts";
+import { offerIdleLink } from "../qml/idle-link.ts";
 import type { Sessions } from "../sessions.ts";
 
 export async function prepareScripts(sessions: Sessions, plan: LaunchPlan, app: Application): Promise<void> {
@@ -42,6 +44,7 @@ export async function prepareScripts(sessions: Sessions, plan: LaunchPlan, app: 
     (await openQml(sessions, plan, app)).breakpoints.adopt(requests, "The QML engine has not started.");
     endWaiting(sessions, app, requests, () => true);
   }
+  if (plan.inspectors.length > 0 && !qmlDebugLinks.get(app)) await offerIdleLink(plan, app);
 
   if (earlier) sessions.get(app)?.inherit(earlier, kept);
 }

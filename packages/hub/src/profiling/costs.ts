@@ -12,11 +12,11 @@ export interface Cost {
   totalMs: number;
 }
 
-export function keyOf({ function: name, file }: CodeFrame): string {
-  return `${name}\n${file}`;
+export function keyOf({ function: name, file, declaredAt }: CodeFrame): string {
+  return `${name}\n${file}\n${declaredAt}`;
 }
 
-export function overlap(first: { time: number; ms: number }, start: number, end: number): number {
+function overlap(first: { time: number; ms: number }, start: number, end: number): number {
   return Math.max(Math.min(first.time, end) - Math.max(first.time - first.ms, start), 0);
 }
 
@@ -35,6 +35,32 @@ export function busyOnly(samples: readonly Sample[], stalls: readonly Stall[]): 
     const ms = Math.min(Math.max(stalled, sample.cpuMs), sample.ms);
     return ms > 0 ? [{ ...sample, ms }] : [];
   });
+}
+
+/** Takes the time that `others` cover out of the samples that `applies` to. Both lists are in order. */
+export function less(
+  samples: readonly Sample[],
+  others: readonly Sample[],
+  applies: (sample: Sample) => boolean,
+): Sample[] {
+  let first = 0;
+  return samples.map((sample) => {
+    if (!applies(sample)) return sample;
+    const start = sample.time - sample.ms;
+    while ((others[first]?.time ?? Infinity) <= start) first++;
+    let ms = sample.ms;
+    for (
+      let index = first, other = others[index];
+      other && other.time - other.ms < sample.time;
+      other = others[++index]
+    )
+      ms = Math.max(ms - overlap(other, start, sample.time), 0);
+    return { ...sample, ms, cpuMs: Math.min(sample.cpuMs, ms) };
+  });
+}
+
+export function hasOwnCode({ stack }: Sample): boolean {
+  return stack.some(({ own }) => own);
 }
 
 /** A library's unnamed inner functions count for the named one that called them. */

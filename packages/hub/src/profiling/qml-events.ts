@@ -7,7 +7,7 @@ const RANGES = ["painting", "compile", "create", "binding", "handler", "function
 const SCENE_GRAPH = { renderLoopFrame: 3, polishAndSync: 6, polish: 9 };
 const START_OF_TRACE = 5;
 const MOST_SAMPLES = 1_000_000;
-const BRIDGE_SCRIPT = /^qt-mcp-hub:|quick-script/;
+const BRIDGE_SCRIPT = /^(qrc:\/|file:)?qt-mcp-hub[:/]/;
 
 export interface QmlFrame extends CodeFrame {
   kind: (typeof RANGES)[number];
@@ -62,6 +62,8 @@ export class QmlEvents {
   isComplete = false;
   readonly #root: Path = { stack: [], inner: new Map(), isBridge: false };
   readonly #open: Path[] = [];
+  readonly #isCreating: boolean[] = [];
+  readonly #incomplete = new Map<QmlFrame, number>();
   /** A range's name and location follow its start, the first time that it runs. */
   #starting: QmlFrame | undefined;
   #last = 0;
@@ -78,7 +80,8 @@ export class QmlEvents {
     else if (type === MESSAGE.location && this.#starting) {
       const [url, end] = textAt(message, 16);
       const isQts = /^qrc:\/qt-project\.org\/|\/qml\/Qt[A-Z]?\w*[/.]/.test(url);
-      Object.assign(this.#starting, { file: placeOf(url), line: message.readInt32BE(end), own: url !== "" && !isQts });
+      const line = message.readInt32BE(end);
+      Object.assign(this.#starting, { file: placeOf(url), line, declaredAt: line, own: url !== "" && !isQts });
     } else if (type === MESSAGE.start || type === MESSAGE.end) {
       this.#enter();
       this.#sampleUntil(time);
@@ -93,14 +96,27 @@ export class QmlEvents {
     return frame;
   }
 
+  /** Qt tells an object's completion as a second creation, for its innermost base type. */
+  #count(frame: QmlFrame): void {
+    const depth = this.#open.length;
+    const isPart = this.#isCreating[depth - 1] === true;
+    const incomplete = this.#incomplete.get(frame) ?? 0;
+    const isCompletion = !isPart && incomplete > 0;
+    this.#isCreating[depth] = frame.kind === "create" && !isCompletion;
+    if (isCompletion) return void this.#incomplete.set(frame, incomplete - 1);
+    frame.runs++;
+    if (frame.kind !== "create") return;
+    if (!/\.qml$|\bQtObject$/.test(frame.function)) this.#incomplete.set(frame, incomplete + 1);
+    if (!isPart) this.made.set(frame, (this.made.get(frame) ?? 0) + 1);
+  }
+
   #enter(): void {
     const frame = this.#starting;
     if (!frame) return;
     this.#starting = undefined;
-    frame.runs++;
+    this.#count(frame);
     const outer = this.#open.at(-1) ?? this.#root;
     const parent = outer.stack.at(-1);
-    if (frame.kind === "create" && parent?.kind !== "create") this.made.set(frame, (this.made.get(frame) ?? 0) + 1);
     let path = outer.inner.get(frame);
     if (!path) {
       const isBridge = BRIDGE_SCRIPT.test(frame.file ?? "");

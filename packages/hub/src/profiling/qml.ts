@@ -1,7 +1,7 @@
 // Profiles QML through Qt's own service, which a launch has turned on before the first engine.
+import { EventEmitter, once } from "node:events";
 import {
   type Application,
-  abortable,
   HubError,
   type Operation,
   qmlDebugLinks,
@@ -9,12 +9,17 @@ import {
   TIMED_OUT,
   within,
 } from "@qt-mcp-hub/protocol";
-import { overlap } from "./costs.ts";
+import { hasOwnCode, less } from "./costs.ts";
 import { QmlEvents, type QmlFrame } from "./qml-events.ts";
 
 /** JavaScript, the scene graph, compiling, creating, bindings and handlers. */
 const FEATURES = 0x3c9n;
 const ALL_ENGINES = -1;
+const START_MS = 3_000;
+const NO_SERVICE =
+  "QML functions and frames are missing, as Qt's profiler did not start. It needs Qt's qmltooling plugins (Debian: qt6-qmltooling-plugins), and in Python QtQml imported before the application object is made.";
+const NOT_LAUNCHED =
+  "QML functions and frames are missing: Qt can profile them only in a program that hub_launch started.";
 
 function request(on: boolean): Buffer {
   const message = Buffer.alloc(on ? 18 : 5);
@@ -28,52 +33,55 @@ function request(on: boolean): Buffer {
 
 function title({ kind, function: name, line }: QmlFrame): string {
   if (kind === "function") return name || `function at line ${line}`;
-  // Two bindings of one file often have the same name.
-  return kind === "compile" ? "compile" : `${kind} ${name.replace(/^.*\//, "")}`.trim();
+  return kind === "compile" ? "compile" : `${kind} ${name.replace(/^.*\/|\.qml$/g, "")}`.trim();
 }
 
 export interface QmlRecording {
   /** With times since the epoch. */
-  stop(operation: Operation): Promise<QmlEvents>;
+  stop(): Promise<QmlEvents>;
   abandon(): void;
 }
 
 /** Or else why QML cannot be profiled. */
-export function recordQml(app: Application): QmlRecording | string {
+export async function recordQml(app: Application, operation: Operation): Promise<QmlRecording | string> {
   const link = qmlDebugLinks.get(app);
   if (link?.debugging) return "QML is not profiled while it has breakpoints, which make it ten times slower.";
   const events = new QmlEvents();
-  let complete = (): void => undefined;
-  let failure: unknown;
-  const completed = new Promise<void>((resolve) => {
-    complete = resolve;
-  });
+  const arrivals = new EventEmitter();
+  let isGarbled = false;
   const service = link?.open("CanvasFrameRate", (message) => {
     try {
       events.read(message);
-    } catch (error) {
-      failure ??= error;
+    } catch {
+      isGarbled = true;
     }
-    if (events.isComplete) complete();
+    if (events.isComplete) arrivals.emit("complete");
+    else if (events.startedAt !== undefined) arrivals.emit("started");
   });
-  if (!service) {
-    return app.origin === "launched"
-      ? "QML functions and frames are missing, as Qt's profiler did not start. It needs Qt's qmltooling plugins (Debian: qt6-qmltooling-plugins)."
-      : "QML functions and frames are missing: Qt can profile them only in a program that hub_launch started.";
-  }
+  if (!service) return app.origin === "launched" ? NO_SERVICE : NOT_LAUNCHED;
+  const abandon = (): void => {
+    if (!events.isComplete) service.send(request(false));
+    service.close();
+  };
+  const answers = async (on: boolean, timeoutMs: number, signal: AbortSignal): Promise<boolean> => {
+    service.send(request(on));
+    const event = on ? "started" : "complete";
+    return (await within(timeoutMs, signal, (scope) => once(arrivals, event, { signal: scope }))) !== TIMED_OUT;
+  };
   const sentAt = Date.now();
-  service.send(request(true));
+  // With no engine it says nothing. The call's own signal would leave the service on.
+  if (!(await answers(true, START_MS, app.closed))) {
+    abandon();
+    return NO_SERVICE;
+  }
+  const offset = (sentAt + Date.now()) / 2 - (events.startedAt ?? 0);
   return {
-    abandon() {
-      if (!events.isComplete) service.send(request(false));
-      service.close();
-    },
-    async stop({ signal, timeoutMs }) {
-      service.send(request(false));
-      if ((await within(timeoutMs, signal, (scope) => abortable(completed, scope))) === TIMED_OUT)
+    abandon,
+    async stop() {
+      if (!events.isComplete && !(await answers(false, operation.timeoutMs, operation.signal)))
         throw new HubError("TIMEOUT", "Qt's QML profiler did not deliver its data in time. Profile less at once.");
-      if (failure) throw new HubError("PROTOCOL_ERROR", "Qt's QML profiler sent an event that is not understood.");
-      for (const each of [...events.samples, ...events.rendered]) each.time += sentAt - (events.startedAt ?? 0);
+      if (isGarbled) throw new HubError("PROTOCOL_ERROR", "Qt's QML profiler sent an event that is not understood.");
+      for (const each of [...events.samples, ...events.rendered]) each.time += offset;
       for (const frame of events.frames.values()) frame.function = title(frame);
       return events;
     },
@@ -82,15 +90,5 @@ export function recordQml(app: Application): QmlRecording | string {
 
 /** Qt counts a call from a handler into Python or C++ as the handler's time. This leaves it to the function called. */
 export function withoutCallsOut(qml: readonly Sample[], sampled: readonly Sample[]): Sample[] {
-  const calls = sampled.filter(({ stack }) => stack.some(({ own }) => own));
-  let first = 0;
-  return qml.map((sample) => {
-    const start = sample.time - sample.ms;
-    if (!sample.stack[0]?.function.startsWith("handler")) return sample;
-    while ((calls[first]?.time ?? Infinity) <= start) first++;
-    let ms = sample.ms;
-    for (let index = first, call = calls[index]; call && call.time - call.ms < sample.time; call = calls[++index])
-      ms -= overlap(call, start, sample.time);
-    return { ...sample, ms: Math.max(ms, 0), cpuMs: Math.max(ms, 0) };
-  });
+  return less(qml, sampled.filter(hasOwnCode), ({ stack }) => stack[0]?.function.startsWith("handler") === true);
 }

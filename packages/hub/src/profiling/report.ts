@@ -2,7 +2,7 @@
 import { type CodeFrame, type Fields, replyCharacters, type Sample, type Span, type Stall } from "@qt-mcp-hub/protocol";
 import { placeIn } from "../reloading/files.ts";
 import { shorten } from "../ui/locate/text.ts";
-import { type Cost, costsOf, keyOf, within } from "./costs.ts";
+import { type Cost, costsOf, hasOwnCode, keyOf, less, within } from "./costs.ts";
 import type { QmlEvents, RenderedFrame } from "./qml-events.ts";
 
 const REPORT_TOKENS = 750;
@@ -77,8 +77,8 @@ function describeQuick(events: QmlEvents, rows: number): Fields {
 
 export function report(findings: Findings): Fields {
   const { stalls, sampled, qml } = findings;
-  // While QML is measured exactly, the samples of Qt's engine would only tell the same time again.
-  const samples = qml ? [...qml.samples, ...sampled.filter(({ stack }) => stack.some(({ own }) => own))] : sampled;
+  // The samples of Qt's engine would only tell QML's time again.
+  const samples = qml ? [...qml.samples, ...less(sampled, qml.events.samples, (each) => !hasOwnCode(each))] : sampled;
   const costs = costsOf(samples).filter(({ totalMs }) => totalMs >= 1);
   const runs = new Map<string, number>();
   for (const frame of qml?.events.frames.values() ?? [])

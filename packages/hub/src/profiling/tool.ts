@@ -101,7 +101,7 @@ async function profile(steps: readonly ParsedStep[], watchMs: number, call: AppC
   const sampler = samplers.get(app);
   if (!sampler) throw new HubError("UNSUPPORTED", `${app.id} has no ${samplers.what}. ${samplers.remedy}`);
   const waitsEnd = performance.now() + LONGEST_MS;
-  const recording = recordQml(app);
+  const recording = await recordQml(app, call);
   let isSampling = true;
   try {
     await sampler.start(call);
@@ -117,7 +117,7 @@ async function profile(steps: readonly ParsedStep[], watchMs: number, call: AppC
     const ms = Date.now() - startedAt;
     const [{ samples, note }, events] = await Promise.all([
       sampler.stop(call),
-      typeof recording === "string" ? undefined : recording.stop(call),
+      typeof recording === "string" ? undefined : recording.stop(),
     ]);
     isSampling = false;
     const stalls = stallsOf(app).since(stallsBefore);

@@ -1,6 +1,6 @@
 // Which of an application's QML and JavaScript files were edited, and whether they can be loaded again.
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { QmlSources, SourceProblem } from "@qt-mcp-hub/protocol";
 import { currentProject, isInside } from "../files/project.ts";
@@ -51,7 +51,9 @@ function filesOnDisk({ roots, importPaths }: QmlSources): string[] {
       }
     }
   }
-  return [...files];
+  // A script that nothing names may be a web page's or a tool's.
+  const texts = [...files, ...new Set([...files].map((file) => join(dirname(file), "qmldir")))].map(textOf);
+  return [...files].filter((file) => /\.qml$/i.test(file) || texts.some((text) => text.includes(basename(file))));
 }
 
 export function findQmlEdits(qml: QmlSources, projectFiles: readonly string[], loaded: Loaded): QmlEdits {

@@ -114,7 +114,8 @@ async function reload(call: AppCall<Reloader>): Promise<Fields> {
   const now = Date.now();
   const { program, startedAt } = await programOf(app, call);
   const qml = await reloader.qml.sources(call);
-  const files = projectSources();
+  const isPlainPython = program.binaries.length === 0 && qml.roots.length + qml.otherWindows === 0;
+  const files = isPlainPython ? [] : projectSources();
   const compiled = program.newerSources(files.filter((file) => !QML_FILE.test(file)));
   refuseAny(
     compiled.map((file) => ({ file, message: "It changed, and compiled code cannot be reloaded. Build the program" })),

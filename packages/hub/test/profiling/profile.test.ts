@@ -48,7 +48,6 @@ describe.each(Object.entries(RUNTIMES))("%s", (language, { file, command, stutte
     await call("hub_launch", {
       command: await command(),
       env: OFFSCREEN,
-      inspect: language === "C++" ? "native" : "auto",
     });
     // The first input loads fonts and code.
     await call("qt_perform", click("Clean"));

@@ -25,7 +25,6 @@ export async function project(files: Record<string, string>) {
     launch: (command, more = {}) =>
       call("hub_launch", {
         command,
-        inspect: command.endsWith(".py") ? "pyqt" : "native",
         env: OFFSCREEN,
         timeout_ms: 50_000,
         ...more,

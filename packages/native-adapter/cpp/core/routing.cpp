@@ -187,7 +187,3 @@ QJsonValue answerNow(const QString &method, const Params &params) {
 }
 
 } // namespace qtmcp
-
-#include "sampler.cpp"
-#include "stalls.cpp"
-#include "waiting_stack.cpp"

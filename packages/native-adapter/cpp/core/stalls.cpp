@@ -59,7 +59,9 @@ void StallWatch::watchFor(int milliseconds) {
 }
 
 void StallWatch::timerEvent(QTimerEvent *) {
+    isInspecting = true;
     beat();
+    isInspecting = false;
     if (last.wall > ends)
         killTimer(std::exchange(timer, 0));
 }

@@ -14,6 +14,9 @@ _SERVICES = ["V8Debugger", "CanvasFrameRate"]
 def start(binding: str) -> None:
     """Connects the service to the hub's local socket, if it has offered one. The hub tells the caller of a failure."""
     socket = os.environ.pop(_VARIABLE, "")
+    has_qml = any(f"{binding}.{module}" in sys.modules for module in ("QtQml", "QtQuick", "QtQuickWidgets"))
+    if os.environ.pop(f"{_VARIABLE}_IF_IMPORTED", "") and not has_qml:
+        return
     # Without a listener Qt would wait for ever. The socket is gone once a process has taken it.
     if not socket or (sys.platform != "win32" and not os.path.exists(socket)):
         return

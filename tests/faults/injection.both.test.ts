@@ -1,5 +1,6 @@
 // What hub_attach does to the process that it enters.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installedProbe } from "../../packages/gammaray-adapter/test/support/probed.ts";
@@ -53,7 +54,7 @@ test.each(["pyqt", "gammaray"])("%s enters a process that keeps getting signals"
   expect(await stage.get("[seen, len(got)]")).toEqual([["Press"], 3]);
 });
 
-test("a probe's socket may lie in a folder whose name means something to gdb", async () => {
+test("the hub's folders may have a name that means something to gdb", async () => {
   const TMPDIR = join(scratchFolder(), `é"\\$(x)`);
   mkdirSync(TMPDIR);
   const hub = await startHub({ env: { TMPDIR } });
@@ -76,12 +77,14 @@ test("a probe that cannot be loaded is named, and the application runs on", asyn
   const folder = join(prefix, "lib/gammaray/3.9", installedProbe().path.split("/").at(-2));
   for (const path of [folder, join(prefix, "bin")]) mkdirSync(path, { recursive: true });
   writeFileSync(join(prefix, "bin/gammaray"), "", { mode: 0o755 });
-  writeFileSync(join(folder, "gammaray_probe.so"), "broken");
-  const hub = await startHub({ env: { PATH: `${prefix}/bin:${process.env.PATH}` } });
-  const { pid, stage } = await startApplication();
+  // Linked to the right Qt, and no probe.
+  const libraries = execFileSync("pkg-config", ["--variable=libdir", "Qt6Core"], { encoding: "utf8" }).trim();
+  symlinkSync(join(libraries, "libQt6Xml.so.6"), join(folder, "gammaray_probe.so"));
+  const hub = await startHub();
+  const { pid, stage } = await startApplication("", ["env", `PATH=${prefix}/bin:${process.env.PATH}`]);
   expect(await hub.fail("hub_attach", { pid, inspect: "gammaray", ...PATIENT })).toMatchObject({
     code: "LAUNCH_FAILED",
-    message: expect.stringContaining(`${folder}/gammaray_probe.so: file too short`),
+    message: expect.stringContaining("gammaray_probe_attach"),
   });
   expect(await stage.get("1 + 1")).toBe(2);
 });

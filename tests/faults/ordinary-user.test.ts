@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { copyOfBridgeCache } from "../../packages/native-adapter/test/support.ts";
 import { buildBill, TASKS, THERMOSTAT } from "../../scripts/lib/examples.ts";
 import { inProject, scratchFolder, startHub } from "../support/hub.ts";
 
@@ -34,7 +36,10 @@ test.each(["tëmp 日本", `a temp folder whose name leaves no room for a socket
     const program = join(installed, "as user.js");
     const drop = isRoot ? `process.setgroups([]); process.setgid(${USER}); process.setuid(${USER});` : "";
     writeFileSync(program, `${drop} await import("./dist/qt-mcp-hub.cjs");`);
-    const hub = await startHub({ program, cwd: work, env: { TMPDIR: temp, HOME: work } });
+    const cache = copyOfBridgeCache(join(work, "cache"));
+    if (isRoot) execFileSync("chown", ["-R", String(USER), cache]);
+    const env = { TMPDIR: temp, HOME: work, QT_MCP_BRIDGE_CACHE: cache };
+    const hub = await startHub({ program, args: ["--project", work], cwd: work, env });
 
     for (const file of Object.keys(commands)) {
       const debug = !file.includes(".");

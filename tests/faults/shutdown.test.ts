@@ -46,11 +46,12 @@ test.each(["stdin", "SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])(
 );
 
 test.each([
-  ["pyqt", "SIGKILL", async () => ["python3", [TASKS]]],
-  ["gammaray", "SIGTERM", async () => [await buildBill(), []]],
+  ["pyqt", "SIGKILL", "has attached", async () => ["python3", [TASKS]]],
+  ["native", "SIGTERM", "has attached", async () => [await buildBill(), []]],
+  ["native", "SIGKILL", "is loading the bridge", async () => [await buildBill(), []]],
 ])(
-  "an injection of %s that the hub's %s interrupts is finished, and the program runs on",
-  async (inspect, ending, command) => {
+  "a program runs on when an injection of %s meets the hub's %s once gdb %s",
+  async (inspect, ending, moment, command) => {
     const TMPDIR = scratchFolder();
     const [hub, { pid }] = await Promise.all([
       startHub({ env: { TMPDIR } }),
@@ -63,14 +64,17 @@ test.each([
       () => undefined,
     );
     // gdb is there for a moment only, which a starved test can miss.
-    await vi.waitUntil(() => answered || /^TracerPid:\s+[1-9]/m.test(status()), { timeout: 60_000, interval: 1 });
+    const loading = moment === "is loading the bridge";
+    const reached = () =>
+      loading ? readFileSync(`/proc/${pid}/maps`, "utf8").includes("libqtmcp") : /^TracerPid:\s+[1-9]/m.test(status());
+    await vi.waitUntil(() => answered || reached(), { timeout: 60_000, interval: 1 });
     const started = [hub.pid, ...descendants(hub.pid).map((entry) => entry.pid)];
     process.kill(hub.pid, ending);
     await ended(...started);
     expect(status()).toMatch(/^State:\s+[SRD].*^TracerPid:\s+0$/ms);
 
-    // Without gdb on its PATH, this hub can only join what the first has put there.
-    const next = await startHub({ env: { TMPDIR, PATH: scratchFolder() } });
+    // A call that has begun is finished. Without gdb on its PATH, a hub can only join what the first has put there.
+    const next = await startHub({ env: loading ? { TMPDIR, PATH: scratchFolder() } : { TMPDIR } });
     const { data } = await eventually(() => next.call("hub_attach", { pid, inspect }));
     expect(data.windows).toHaveLength(1);
   },

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BRIDGE_CACHE } from "../../../scripts/lib/client.ts";
@@ -9,6 +9,7 @@ import { compile, programPath, scratchFolder, startHub } from "../../../tests/su
 import { eventually, isAlive, startedBy } from "../../../tests/support/processes.ts";
 import {
   bridgeLibrariesIn,
+  copyOfBridgeCache,
   expectDrivable,
   fixture,
   OFFSCREEN,
@@ -44,11 +45,7 @@ describe("hub_launch", () => {
   });
 
   test("a program under AddressSanitizer, with a cache whose path LD_PRELOAD cannot hold", async () => {
-    const cache = join(scratchFolder(), "my cache: é");
-    cpSync(BRIDGE_CACHE, cache, {
-      recursive: true,
-      filter: (path) => !/(draft-\w+|\.lock|\w-qt[\d.]+-\w+)$/.test(path),
-    });
+    const cache = copyOfBridgeCache(join(scratchFolder(), "my cache: é"));
     const hub = await open({ QT_MCP_BRIDGE_CACHE: cache });
     await hub.call("hub_launch", { command: await tiny(6, ["-fsanitize=address"]), ...PATIENT });
     await expectDrivable(hub);

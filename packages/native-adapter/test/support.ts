@@ -1,10 +1,11 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { findProgram } from "@qt-mcp-hub/protocol";
 import { onTestFinished } from "vitest";
-import { compile, inProject, scratchFolder, type TestHub } from "../../../tests/support/hub.ts";
+import { BRIDGE_CACHE } from "../../../scripts/lib/client.ts";
+import { compile, inProject, programPath, scratchFolder, type TestHub } from "../../../tests/support/hub.ts";
 
 export const OFFSCREEN = { QT_QPA_PLATFORM: "offscreen" };
 export const PATIENT = { timeout_ms: 50_000 };
@@ -19,6 +20,14 @@ export function tiny(major = 6, flags: string[] = []) {
 export async function expectDrivable(hub: TestHub) {
   await hub.call("qt_click", { locator: { text: "Go" }, ...PATIENT });
   await hub.call("qt_wait_for", { locator: { text: "Done" }, ...PATIENT });
+}
+
+/** A cache elsewhere that already has the bridge for Qt 6. */
+export function copyOfBridgeCache(copy: string) {
+  const listing = execFileSync(process.execPath, [programPath(), "build-bridge", "6"], { encoding: "utf8" });
+  const built = listing.trim().split(": ")[1];
+  cpSync(built, join(copy, relative(BRIDGE_CACHE, built)), { recursive: true });
+  return copy;
 }
 
 export function script(text: string, name = "start") {

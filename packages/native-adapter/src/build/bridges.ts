@@ -44,26 +44,37 @@ export class NativeBridges {
   readonly #cache: string;
   readonly #roots: readonly string[];
   readonly #flags: readonly string[];
-  readonly #hashes: ReadonlyMap<Unit, string>;
-  readonly #hash: string;
-  readonly #preloadHash: string;
+  /** By source file. Read on first use, since most launches of Python programs need none. */
+  readonly #hashes = new Map<string, string>();
 
   constructor(private readonly hub: Hub) {
     this.#cache = resolve(hub.option(CACHE_OPTION.flag) ?? defaultCache(), PLATFORM);
     this.#roots = [this.#cache, hub.asset("native", "prebuilt", PLATFORM)];
     this.#flags = [...BRIDGE_FLAGS, ...(hub.option(FLAGS_OPTION.flag)?.match(/\S+/g) ?? [])];
-    this.#hashes = new Map(UNITS.map((unit) => [unit, hashOfSource(this.#source(unit), this.#flags)]));
-    this.#hash = digest([...this.#hashes.values()]);
-    this.#preloadHash = hashOfSource(hub.asset("native", "preload.c"), PRELOAD_FLAGS);
+  }
+
+  get #hash(): string {
+    return digest(UNITS.map((unit) => this.#hashOf(this.#source(unit))));
+  }
+
+  get #preloadHash(): string {
+    return this.#hashOf(this.hub.asset("native", "preload.c"), PRELOAD_FLAGS);
+  }
+
+  #hashOf(source: string, flags = this.#flags): string {
+    const hash = this.#hashes.get(source) ?? hashOfSource(source, flags);
+    this.#hashes.set(source, hash);
+    return hash;
   }
 
   /** What is ready to load, the oldest Qt first. What was built here comes before all that was not, which may not load. */
   builds(): Build[] {
+    const current = this.#hash;
     const found = this.#roots.flatMap((root) =>
       filesIn(root).flatMap((name) => {
         const [, major, minor, hash] = /^qt(\d+)\.(\d+)-(\w+)$/.exec(name) ?? [];
         const folder = join(root, name);
-        if (hash !== this.#hash) return [];
+        if (hash !== current) return [];
         const prebuilt = root !== this.#cache;
         const units = UNITS.filter((unit) => existsSync(join(folder, libraryName(unit))));
         return units.includes(CORE) ? [{ major: Number(major), minor: Number(minor), folder, prebuilt, units }] : [];
@@ -139,7 +150,7 @@ export class NativeBridges {
   }
 
   #buildUnit(unit: Unit, headers: QtHeaders, core?: Promise<string>): Promise<string> {
-    const name = `${unit.name}-qt${releaseName(headers)}-${this.#hashes.get(unit)}`;
+    const name = `${unit.name}-qt${releaseName(headers)}-${this.#hashOf(this.#source(unit))}`;
     return makeOnce(join(this.#cache, name, libraryName(unit)), async (draft) => {
       const object = `${draft}.o`;
       const includes = ["-I", this.hub.asset("native"), ...includeArguments(headers, unit)];

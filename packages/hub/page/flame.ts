@@ -9,6 +9,10 @@ function describeBar({ function: name = "??", file, line, ms }: Bar): string {
   return `${name}${place}, ${duration(ms)}`;
 }
 
+function rowsOf(bars: readonly Bar[]): number {
+  return Math.max(0, ...bars.map(({ depth }) => depth)) + 1;
+}
+
 function draw(chart: FlameChart, shown: Stretch): void {
   const isWhole = shown.ms >= chart.ms;
   const summary = isWhole
@@ -34,13 +38,16 @@ function draw(chart: FlameChart, shown: Stretch): void {
     element.onpointerleave = () => caption.replaceChildren(summary);
     return [element];
   };
-  const tracks = chart.tracks.map(({ name, bars }) => {
-    const lane = make("div", "lane", ...bars.flatMap(barOf));
-    lane.style.setProperty("--rows", String(Math.max(0, ...bars.map(({ depth }) => depth)) + 1));
-    const track = make("div", "track", make("h3", "", name), lane);
-    track.dataset.track = name;
-    return track;
-  });
+  // A deep native stack would push the other tracks out of view.
+  const tracks = chart.tracks
+    .toSorted((a, b) => rowsOf(a.bars) - rowsOf(b.bars))
+    .map(({ name, bars }) => {
+      const lane = make("div", "lane", ...bars.flatMap(barOf));
+      lane.style.setProperty("--rows", String(rowsOf(bars)));
+      const track = make("div", "track", make("h3", "", name), lane);
+      track.dataset.track = name;
+      return track;
+    });
   const omitted = chart.omitted > 0 ? `The ${chart.omitted} shortest bars are left out. ` : "";
   const footer = make("p", "muted", `${omitted}Perfetto opens the whole trace: ${chart.traceFile}`);
   byId("profile").replaceChildren(make("header", "", caption, back), ...tracks, footer);

@@ -3,7 +3,7 @@ import { byId, clock, make, part, setText } from "./dom.ts";
 import { describe } from "./tree.ts";
 import { Zoom } from "./zoom.ts";
 
-/** A tag goes above its element, if that has this many pixels of the panel above it. */
+/** A tag goes towards the nearer edge of the panel, where it covers least, if it has this many pixels there. */
 const TAG_ROOM = 30;
 
 export interface PointerActions {
@@ -65,8 +65,9 @@ export class PictureView {
     byId("tag").replaceChildren(...describe(pointed), size);
     const isTall = height > this.#size.height / 2;
     mark.classList.toggle("inside", isTall);
-    const [view, { top, left }] = [byId("backdrop").getBoundingClientRect(), mark.getBoundingClientRect()];
-    mark.classList.toggle("below", !isTall && top - view.top < TAG_ROOM);
+    const [view, { top, bottom, left }] = [byId("backdrop").getBoundingClientRect(), mark.getBoundingClientRect()];
+    const [above, below] = [top - view.top, view.bottom - bottom];
+    mark.classList.toggle("below", !isTall && (above < TAG_ROOM || (below >= TAG_ROOM && below < above)));
     mark.classList.toggle("right", left > view.left + view.width / 2);
   }
 

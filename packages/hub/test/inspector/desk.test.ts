@@ -35,7 +35,7 @@ const PYTHON = { command: fixture("py"), timeout_ms: 50_000 };
 async function launchOf(language) {
   if (language === "py") return PYTHON;
   const command = language === "cpp" ? await compile(fixture("cpp"), { packages: ["Qt6Widgets"] }) : fixture("qml");
-  return { command, inspect: "native", timeout_ms: 50_000 };
+  return { command, timeout_ms: 50_000 };
 }
 
 const rectOf = async (hub, text) => (await inspect(hub, button(text))).rect;

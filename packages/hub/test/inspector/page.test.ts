@@ -115,7 +115,7 @@ describe("with a PyQt application", () => {
   });
 });
 
-test("it follows the agent between applications, and a QML item has its source line", async () => {
+test("it follows the agent between applications, and shows a QML item's source line and a stop in it", async () => {
   const hub = await startHub();
   const page = await openPage(hub);
   await shows(page, "#empty", "No application yet");
@@ -135,6 +135,12 @@ test("it follows the agent between applications, and a QML item has its source l
   await shows(page, "#tree", "Canary");
   await page.getByRole("button", { name: "Follow" }).click();
   await shows(page, "#tree", "Warmer");
+
+  await hub.call("debugger_add_breakpoint", { app, file: command, line: Number(source.split(":").at(-1)) });
+  await hub.call("hub_restart", { app, timeout_ms: 50_000 });
+  await hub.call("qt_click", { app, ...button("Warmer") });
+  await shows(page, "#stop-language", "QML");
+  await shows(page, "#stop .current", "Warmer");
 });
 
 test("a stop, a freeze and a crash are told, and the picture is called old until it is live again", async () => {

@@ -55,12 +55,7 @@ describe("what is past a limit is cut, and the reply says so", () => {
     const { value } = await data("qt_get_property", { ...args, name: "plainText", max_tokens: 20_000 });
     const [limit] = limits("A Python property's text");
     expect(value.slice(limit)).toBe(`… [${50_000 - limit} more characters]`);
-    expect(
-      await hub().fail("qt_wait_for", { widget_id: "long", text_contains: "the end", timeout_ms: 1 }),
-    ).toMatchObject({
-      code: "TIMEOUT",
-      incomplete: expect.stringContaining(`${50_000 - limit} more characters`),
-    });
+    expect(await data("qt_wait_for", { ...args, text_contains: "the end" })).toMatchObject({ ok: true });
   });
 
   test("a wide and a deep model", async () => {

@@ -19,6 +19,8 @@ export function programPath(name = "qt-mcp-hub"): string {
 export interface ServerOptions {
   /** The script of the server; the built `qt-mcp-hub` by default. */
   program?: string;
+  /** What runs the script; this Node by default. */
+  runner?: readonly [string, ...string[]];
   args?: readonly string[];
   /** Added to the few variables that hosts pass on. */
   env?: Record<string, string>;
@@ -42,10 +44,16 @@ export class HubClient {
     readonly transport: StdioClientTransport,
   ) {}
 
-  static async start({ program = programPath(), args = [], env, cwd }: ServerOptions = {}): Promise<HubClient> {
+  static async start({
+    runner = [process.execPath],
+    program = programPath(),
+    args = [],
+    env,
+    cwd,
+  }: ServerOptions = {}): Promise<HubClient> {
     const transport = new StdioClientTransport({
-      command: process.execPath,
-      args: [program, ...args],
+      command: runner[0],
+      args: [...runner.slice(1), program, ...args],
       // A hub without TMPDIR would also find the applications in other temp folders.
       env: { ...getDefaultEnvironment(), TMPDIR: tmpdir(), QT_MCP_BRIDGE_CACHE: BRIDGE_CACHE, ...env },
       cwd,

@@ -1,0 +1,9 @@
+from ._anything import named
+from .QtCore import QCoreApplication
+
+__getattr__ = named
+
+
+class QGuiApplication(QCoreApplication):
+    applicationName = organizationName = applicationVersion = platformName = staticmethod(lambda: "stand-in")
+    screens = staticmethod(list[object])

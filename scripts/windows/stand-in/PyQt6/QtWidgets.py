@@ -1,0 +1,8 @@
+from ._anything import named
+from .QtGui import QGuiApplication
+
+__getattr__ = named
+
+
+class QApplication(QGuiApplication):
+    pass

@@ -1,0 +1,5 @@
+unwrapinstance = id
+
+
+def isdeleted(_wrapper: object) -> bool:
+    return False

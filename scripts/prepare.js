@@ -1,16 +1,6 @@
 // npm runs this before it packs, and when it installs from a git URL.
 import { execFileSync } from "node:child_process";
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
 const root = process.cwd();
@@ -45,36 +35,35 @@ function writeDeclarations() {
 }
 
 /**
- * @param {string} folder A package whose dependencies, and theirs, are copied.
- * @param {string} place
+ * That same global install links the package's final place to this temporary clone, and throws away SQLite, the one
+ * dependency that is not bundled. npm would then report success and leave a dangling link. No setting of a package
+ * prevents that, so this puts back a folder.
  */
-function copyDependencies(folder, place) {
-  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
-    const source = join(root, "node_modules", name);
-    const target = join(place, "node_modules", name);
-    if (!existsSync(source) || existsSync(target)) continue;
-    cpSync(source, target, { recursive: true });
-    copyDependencies(source, place);
-  }
-}
-
-// That same global install links the package's final place to this temporary clone, and npm then unpacks through
-// the link and deletes the clone. A folder in its place makes npm unpack for real. Making the link also threw away
-// the dependencies that npm had already put there, and it will not fetch them again.
-function replaceLinkToClone() {
+function undoLinkToClone() {
   const prefix = env.npm_config_global_prefix;
-  if (env.npm_config_global !== "true" || env._PACOTE_NO_PREPARE_ || prefix === undefined) return;
-  if (!basename(root).startsWith("git-clone")) return;
-  const place = join(prefix, ...(process.platform === "win32" ? [] : ["lib"]), "node_modules", "qt-mcp-hub");
-  if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink() || realpathSync(place) !== realpathSync(root))
-    return;
+  if (env.npm_config_global !== "true" || prefix === undefined || !basename(root).startsWith("git-clone")) return;
+  const place = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules", "qt-mcp-hub");
+  if (!existsSync(place) || realpathSync(place) !== realpathSync(root)) return;
   rmSync(place);
-  mkdirSync(place);
-  copyDependencies(root, place);
+  copyPackage("libsql", join(place, "node_modules"));
 }
 
-installBuildTools();
-node("scripts/build.js");
-writeDeclarations();
-replaceLinkToClone();
+/**
+ * @param {string} name Is copied with what it depends on, as far as that is installed.
+ * @param {string} folder
+ */
+function copyPackage(name, folder) {
+  const source = join(root, "node_modules", name);
+  if (!existsSync(source)) return;
+  cpSync(source, join(folder, name), { recursive: true });
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
+  for (const each of Object.keys({ ...dependencies, ...optionalDependencies })) copyPackage(each, folder);
+}
+
+// For a git URL, npm runs this once in its own install, and again when it packs the clone.
+if (!env._PACOTE_NO_PREPARE_) {
+  installBuildTools();
+  node("scripts/build.js");
+  writeDeclarations();
+  undoLinkToClone();
+}

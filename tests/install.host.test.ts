@@ -44,9 +44,16 @@ const sources = {
 describe.each(Object.keys(sources))("npm install -g from %s", (source) => {
   const prefix = join(folder, source.replaceAll(" ", "-"));
   const installed = (program) => realpathSync(join(prefix, "bin", program));
+  let warnings;
   beforeAll(async () => {
-    await run(folder, "npm", "install", "-g", "--prefix", prefix, ...QUIET, await sources[source]());
+    const args = ["install", "-g", "--prefix", prefix, ...QUIET, await sources[source]()];
+    warnings = (await promisify(execFile)("npm", args, { cwd: folder, env })).stderr;
   }, 600_000);
+
+  test("it is quiet", () => {
+    // npm 11 points out every package that builds itself.
+    expect(warnings.split("\n").filter((line) => line && !/^npm (notice|warn install-scripts)/.test(line))).toEqual([]);
+  });
 
   test.each(Object.keys(bin))("%s runs", async (program) => {
     expect(await run(folder, join(prefix, "bin", program), "--version")).toBe(`${version}\n`);

@@ -124,7 +124,11 @@ mkdirSync(env.WINEPREFIX, { recursive: true });
 execFileSync("wineserver", ["--persistent"], { env, stdio: "ignore" });
 execFileSync("wineboot", [], { env, stdio: "ignore" });
 console.log(
-  [execFileSync("wine", ["--version"], { env, encoding: "utf8" }), `Node ${wine(NODE, "--version")}`, wine(PYTHON, "--version")]
+  [
+    execFileSync("wine", ["--version"], { env, encoding: "utf8" }),
+    `Node ${wine(NODE, "--version")}`,
+    wine(PYTHON, "--version"),
+  ]
     .map((line) => line.trim())
     .join(", "),
 );

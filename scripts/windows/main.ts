@@ -104,8 +104,8 @@ const CHECKS: Record<string, (hub: HubClient) => Promise<void>> = {
     await hub.call("hub_stop");
   },
   async "finding a program under exec"(hub) {
-    const child = spawn("wine", [...RELAY, NODE, HUB, "exec", "--", "python", "app.py"], { cwd, env, stdio: "ignore" });
-    child.unref();
+    const child = spawn("wine", [...RELAY, NODE, HUB, "exec", "--", "python", "-X", "utf8", "app.py"], { cwd, env });
+    child.stderr.pipe(process.stderr);
     await until("it was found", async () => (await hub.attempt("qt_list_windows")).text.includes("Fenêtre"));
     assert.equal((await hub.call("hub_stop")).data.state, "detached");
   },
@@ -135,7 +135,7 @@ console.log(
 
 // Debian's Wine aborts when TMPDIR is set.
 const hub = await HubClient.start({ runner: ["env", "-u", "TMPDIR", "wine", ...RELAY, NODE], program: HUB, env, cwd });
-for (const [name, check] of Object.entries(CHECKS)) {
+for (const [name, check] of Object.entries(CHECKS).filter(([name]) => name.includes(process.argv[2] ?? ""))) {
   try {
     await check(hub);
     console.log(`ok      ${name}`);

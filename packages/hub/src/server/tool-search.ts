@@ -7,7 +7,15 @@ const SYNONYMS: Partial<Record<string, string>> = {
   picture: "capture screenshot",
   image: "capture screenshot",
   dropdown: "combobox",
-  table: "model",
+  table: "model query",
+  tab: "page",
+  smaller: "resize",
+  larger: "resize",
+  bigger: "resize",
+  font: "property",
+  color: "property",
+  navigation: "route",
+  overlapping: "overlaps layout",
   cell: "model",
   row: "model",
   css: "stylesheet",
@@ -24,13 +32,13 @@ const SYNONYMS: Partial<Record<string, string>> = {
   write: "set",
   change: "set",
   edit: "set",
-  truncated: "clipped",
+  truncated: "clipped layout",
   cut: "clipped",
   pid: "attach",
   process: "attach",
   dump: "core",
 };
-const FILLERS = new Set("a an and the of to in on for by with is are it its or my i how do what".split(" "));
+const FILLERS = new Set("a an and the of to in on for by with is are it its or my i how do what if any whether when while make let".split(" "));
 const IN_NAME = 3;
 const IN_ARGUMENTS = 0.5;
 /** Matches below this share of the best one's score are noise. */

@@ -76,9 +76,11 @@ export function hubTools(registry: KnownTools): Tool {
         const note = `${query.trim() === "" ? "" : "No tool matches. "}Give a name as query to get its arguments.`;
         return { data: { names: all.filter(({ call }) => call !== "directly").map(({ name }) => name), note } };
       }
-      const best = matches.slice(0, MATCHES_WITH_SCHEMA);
+      // The client has the schemas of the listed tools already.
+      const unseen = matches.filter(({ call }) => call !== "directly");
+      const best = (unseen.length > 0 ? unseen : matches).slice(0, MATCHES_WITH_SCHEMA);
       const schemas = listTools(best);
-      const further = matches.slice(MATCHES_WITH_SCHEMA, MATCHES_WITH_SCHEMA + FURTHER_MATCHES);
+      const further = matches.filter((match) => !best.includes(match)).slice(0, FURTHER_MATCHES);
       return {
         data: {
           tools: best.map(({ name, description, call }, index) => ({

@@ -1,1 +1,1 @@
-"""A stand-in for PyQt6, since Qt for Windows is not to be had here. It has an event loop, and no widgets."""
+"""A stand-in for PyQt6, which spares these checks a Qt for Windows. It has an event loop, and no widgets."""

@@ -1,3 +1,6 @@
+from ._anything import named
+
+__getattr__ = named
 unwrapinstance = id
 
 

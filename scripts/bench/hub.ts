@@ -25,7 +25,7 @@ async function startUp(): Promise<void> {
   };
   const [ours = 0, theirs = 0] = await interleave(STARTS, [subject({}, memory[0]), subject(PLAYWRIGHT, memory[1])]);
   report({
-    name: "Spawn to `tools/list`, full profile, to `@playwright/mcp`",
+    name: "Spawn to `tools/list`, to `@playwright/mcp`",
     value: ours / theirs,
     unit: "×",
     goal: { atMost: 0.5 },
@@ -52,6 +52,14 @@ async function toolLists(): Promise<void> {
   const full = await toolList("full");
   const detail = `${full.count} tools, ${full.cost} in all`;
   report({ name: "Tool list, a tool", value: full.cost / full.count, unit: " tokens", goal: { atMost: 140 }, detail });
+  const standard = await toolList("standard");
+  report({
+    name: "Tool list, `standard`",
+    value: standard.cost,
+    unit: " tokens",
+    goal: { atMost: 6_000 },
+    detail: `${standard.count} tools`,
+  });
   const core = await toolList("core");
   report({
     name: "Tool list, `core`",

@@ -38,7 +38,11 @@ const SYNONYMS: Partial<Record<string, string>> = {
   process: "attach",
   dump: "core",
 };
-const FILLERS = new Set("a an and the of to in on for by with is are it its or my i how do what if any whether when while make let".split(" "));
+const FILLERS = new Set(
+  "a an and the of to in on for by with is are it its or my i how do what if any whether when while make let".split(
+    " ",
+  ),
+);
 const IN_NAME = 3;
 const IN_ARGUMENTS = 0.5;
 /** Matches below this share of the best one's score are noise. */

@@ -103,6 +103,12 @@ describe("display", () => {
     expect(data).toMatchObject({ display: "offscreen", note: expect.stringContaining("Xvfb is not installed") });
   });
 
+  test("offscreen, Qt Quick is told to render in software, without which Qt 5 aborts", async () => {
+    const launch = { command: "sleep", args: ["600"], inspect: "none", env: { QT_QPA_PLATFORM: "offscreen" } };
+    const { pid } = (await (await startHub()).call("hub_launch", launch)).data;
+    expect(variableOf(pid, "QT_QUICK_BACKEND")).toBe("software");
+  });
+
   test("a host that strips DISPLAY still gets its desktop, unless headless is asked for", async () => {
     const desktop = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset"], {
       stdio: ["ignore", "pipe", "ignore"],

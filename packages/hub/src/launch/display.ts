@@ -11,6 +11,13 @@ export interface Display {
   note?: string;
 }
 
+function goOffscreen(env: Environment): Display {
+  env.QT_QPA_PLATFORM = "offscreen";
+  // Without an X server there is no OpenGL. Qt 6 then renders Qt Quick in software by itself, but Qt 5 aborts.
+  if (!env.DISPLAY) env.QT_QUICK_BACKEND ??= "software";
+  return { kind: "offscreen" };
+}
+
 async function goHeadless(env: Environment, app: Application, processes: Processes): Promise<Display> {
   delete env.WAYLAND_DISPLAY;
   delete env.DISPLAY;
@@ -27,8 +34,7 @@ async function goHeadless(env: Environment, app: Application, processes: Process
     app.closed.throwIfAborted();
     problem = `Xvfb did not start (${messageOf(error)})`;
   }
-  env.QT_QPA_PLATFORM = "offscreen";
-  return { kind: "offscreen", note: `${problem}, so there is no OpenGL and no drag and drop.` };
+  return { ...goOffscreen(env), note: `${problem}, so there is no OpenGL and no drag and drop.` };
 }
 
 /** Gives `env` a display. Unless it asks for `headless`, a display in the request's own `env` stands. */
@@ -40,10 +46,10 @@ export async function chooseDisplay(
 ): Promise<Display> {
   const { display = "auto", env: own = {} } = request;
   if (display === "inherit") return { kind: "environment" };
-  if (own.QT_QPA_PLATFORM === "offscreen") return { kind: "offscreen" };
+  if (own.QT_QPA_PLATFORM === "offscreen") return goOffscreen(env);
   if (display === "headless") return goHeadless(env, app, processes);
   if (own.DISPLAY || own.WAYLAND_DISPLAY) return { kind: "environment" };
-  if (env.QT_QPA_PLATFORM === "offscreen") return { kind: "offscreen" };
+  if (env.QT_QPA_PLATFORM === "offscreen") return goOffscreen(env);
   if (env.QT_QPA_PLATFORM && !/^(xcb|wayland)/.test(env.QT_QPA_PLATFORM)) return { kind: "environment" };
   if (process.platform !== "linux" || hasDisplay(env)) return { kind: "desktop" };
   const desktop = findDesktop();

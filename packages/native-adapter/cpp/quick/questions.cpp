@@ -148,18 +148,9 @@ const struct {
     const char *name;
     QJsonValue (*answer)(QObject *subject, const Params &given);
 } questions[] = {
-    {"identity", identity},
-    {"classes", classes},
-    {"members", members},
-    {"id", qmlId},
-    {"line", line},
-    {"context", contextProperty},
-    {"buttons", buttons},
-    {"roles", roles},
-    {"write", write},
-    {"widget", widgetKey},
-    {"blocker", blocker},
-    {"activate", requestActivation},
+    {"identity", identity}, {"classes", classes},         {"members", members}, {"id", qmlId},
+    {"line", line},         {"context", contextProperty}, {"buttons", buttons}, {"roles", roles},
+    {"write", write},       {"widget", widgetKey},        {"blocker", blocker}, {"activate", requestActivation},
     {"active", isActive},
 };
 

@@ -85,7 +85,8 @@ QWidget *throughScenes(QWidget *hit, const QPoint &point, TreeCache &cache) {
         return hit;
     const auto pointIn = [&](QWidget *widget) { return cache.place(widget).fromWindow({point, point}).topLeft(); };
     for (QGraphicsItem *item : view->items(pointIn(hit))) {
-        if (const auto *proxy = qobject_cast<QGraphicsProxyWidget *>(item->toGraphicsObject()); proxy && proxy->widget())
+        if (const auto *proxy = qobject_cast<QGraphicsProxyWidget *>(item->toGraphicsObject());
+            proxy && proxy->widget())
             return throughScenes(widgetAt(proxy->widget(), pointIn(proxy->widget())), point, cache);
     }
     return hit;

@@ -22,11 +22,6 @@ export interface Target {
   row?: AwayRow;
 }
 
-export interface ItemTarget extends Target {
-  node: Node;
-  stage: Stage;
-}
-
 function findKey(key: string): Known | undefined {
   for (const stage of stages()) {
     const { nodes, popups, actions } = belongingsOfStage(stage);

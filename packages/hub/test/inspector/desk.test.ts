@@ -126,9 +126,8 @@ describe.each(["py", "cpp", "qml"])("desk.%s", (language) => {
     await hub().call("qt_key_press", { key: "Escape" });
   });
 
-  test.skipIf(language === "cpp")(
-    "a call whose handler raises is marked, and its traceback has the width",
-    async () => {
+  if (language !== "cpp")
+    test("a call whose handler raises is marked, and its traceback has the width", async () => {
       await hub().call("qt_click", button("Check"));
       await hub().call("qt_click", button("Last"));
       await shows(page, "#calls .ok:last-child", "Last");
@@ -140,8 +139,7 @@ describe.each(["py", "cpp", "qml"])("desk.%s", (language) => {
       for (const traceback of await page.locator(".traceback:visible").all()) {
         expect((await traceback.boundingBox()).width).toBeGreaterThan(600);
       }
-    },
-  );
+    });
 
   test("after hub_stop the last picture stays, marked old, and can still be pointed at", async () => {
     await hub().call("qt_click", button("Last"));

@@ -12,6 +12,12 @@ const frames = z.array(
 const found = z.object({ widgets: z.array(z.object({ id: z.string() })) });
 const variables = z.object({ variables: z.array(z.object({ name: z.string(), type: z.string(), value: z.string() })) });
 const crash = z.object({ error: z.object({ paused: z.object({ signal: z.string(), frames }) }) });
+const scriptStop = z.object({ paused: z.object({ language: z.string(), frames, source: z.array(z.string()) }) });
+
+interface Place {
+  file: string;
+  line: number;
+}
 
 async function launch(demo: Narrator, request: object): Promise<number> {
   return z.object({ pid: z.int() }).parse((await demo.call("hub_launch", { ...request, timeout_ms: 50_000 })).data).pid;
@@ -50,6 +56,14 @@ async function readLocals(demo: Narrator): Promise<Map<string, string>> {
   const locals = variables.parse((await demo.call("debugger_get_variables")).data).variables;
   demo.say(locals.map(({ type, name, value }) => `${type} ${name} = ${value}`).join("\n"));
   return new Map(locals.map(({ name, value }) => [name, value]));
+}
+
+async function clickIntoScript(demo: Narrator, text: string, language: string, place: Place): Promise<void> {
+  const { paused } = scriptStop.parse((await demo.call("qt_click", { locator: { text }, timeout_ms: 50_000 })).data);
+  demo.say(paused.source.join("\n"));
+  printStack(demo, paused.frames);
+  const claim = `the click's own reply has the ${language} stop at ${basename(place.file)}:${place.line}`;
+  demo.check(paused.language === language && paused.frames[0]?.line === place.line, claim);
 }
 
 export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void> }[] = [
@@ -106,6 +120,30 @@ export const STEPS: readonly { title: string; run(demo: Narrator): Promise<void>
       const locals = await readLocals(demo);
       demo.check(locals.get("code") === "SPRING" && locals.get("voucher") === "0x0", "the voucher for SPRING is null");
       checkProbe(demo, pid, false);
+      await demo.call("hub_stop");
+    },
+  },
+  {
+    title: "A click stops in Python, with no debugger to start",
+    async run(demo) {
+      await launch(demo, { command: TASKS });
+      await demo.call("qt_set_text", { locator: { role: "textbox" }, text: "Announce it" });
+      const place = { file: TASKS, line: lineOf(TASKS, "task.setChecked(done)") };
+      await demo.call("debugger_add_breakpoint", place);
+      await clickIntoScript(demo, "Add", "python", place);
+      demo.check((await readLocals(demo)).get("title") === "Announce it", "the new task's title is a local");
+      await demo.call("hub_stop");
+    },
+  },
+  {
+    title: "A click stops in QML",
+    async run(demo) {
+      const place = { file: THERMOSTAT, line: lineOf(THERMOSTAT, '"Holding"') };
+      await demo.call("debugger_add_breakpoint", { ...place, condition: "root.target > 20" });
+      await launch(demo, { command: THERMOSTAT, debug: true });
+      await clickIntoScript(demo, "Warmer", "qml", place);
+      const { data } = await demo.call("debugger_evaluate_expression", { expression: "root.target" });
+      demo.check(data.value === "21", "the binding sees the new target, 21");
       await demo.call("hub_stop");
     },
   },

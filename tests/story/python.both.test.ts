@@ -223,6 +223,20 @@ describe.for([NEW, ...ifStable(OLD)])("$command", (runtime) => {
     expect([stop.source_changed, stop.source]).toEqual([true, undefined]);
   });
 
+  test("breakpoints outlast a reload, and can be set in the edited code", async () => {
+    const folder = scratchFolder();
+    for (const name of ["till.py", "till_rules.py"]) cpSync(scriptFixture(name), join(folder, name));
+    const till = join(folder, "till.py");
+    const { hub, d, click } = await launch(runtime, [], { args: [till, runtime.binding] });
+    await d.call("add_breakpoint", { function: "on_total" });
+    writeFileSync(till, readFileSync(till, "utf8").replace("total = 0  #", "bonus = 5\n        total = bonus  #"));
+    await hub.call("hub_reload");
+    expect(await d.call("add_breakpoint", placeIn(till, "show"))).toMatchObject({ pending: false });
+    expect((await click("total")).source[2]).toContain("bonus = 5");
+    expect((await d.run("continue")).stop).toMatchObject(placeIn(till, "show"));
+    expect(await d.locals()).toMatchObject({ total: "1505" });
+  });
+
   test("a forked child runs past the breakpoints, which the reply says", async () => {
     const { hub, d } = await launch(runtime);
     await d.call("add_breakpoint", inRules("taxed"));

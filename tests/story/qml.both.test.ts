@@ -19,18 +19,18 @@ async function fromResources() {
   writeFileSync(join(folder, "app.qrc"), `<RCC><qresource prefix="/qt/qml/App">${entries.join("")}</qresource></RCC>`);
   execFileSync("/usr/lib/qt6/libexec/rcc", ["--binary", "app.qrc", "-o", "app.rcc"], { cwd: folder });
   const command = await compile(scriptFixture("kiosk/host.cpp"), { packages: ["Qt6Quick"], flags: ["-O2"] });
-  return { command, args: ["qrc:/qt/qml/App/Kiosk.qml", join(folder, "app.rcc")], inspect: "native" };
+  return { command, args: ["qrc:/qt/qml/App/Kiosk.qml", join(folder, "app.rcc")] };
 }
 
-const ON_DISK = { command: HOST, args: ["PySide6"], inspect: "pyqt" };
-const inPython = (binding: string) => async () => ({ command: HOST, args: [binding], inspect: "pyqt" });
+const ON_DISK = { command: HOST, args: ["PySide6"] };
+const inPython = (binding: string) => async () => ({ command: HOST, args: [binding] });
 const HOSTS = {
   "C++, from resources": fromResources,
   PySide6: inPython("PySide6"),
   PyQt6: inPython("PyQt6"),
   ...(isStable && {
     PyQt5: inPython("PyQt5"),
-    "Qt 5": async () => ({ command: "/usr/lib/qt5/bin/qml", args: [KIOSK], inspect: "native" }),
+    "Qt 5": async () => ({ command: "/usr/lib/qt5/bin/qml", args: [KIOSK] }),
   }),
 };
 
@@ -80,10 +80,7 @@ describe.for(Object.keys(HOSTS))("%s", (name) => {
 
 test("a launch with debug stops start-up code, handlers and bindings, beside native breakpoints", async () => {
   const breakpoints = [{ file: "Kiosk.qml", line: at("completed").line }, at("constant")];
-  const { d, launched, click, shows } = await launchWith(
-    { command: KIOSK, inspect: "native", debug: true },
-    breakpoints,
-  );
+  const { d, launched, click, shows } = await launchWith({ command: KIOSK, debug: true }, breakpoints);
   expect(launched.paused).toMatchObject({ language: "qml", ...at("completed") });
   expect((await d.call("get_breakpoints")).breakpoints).toMatchObject([
     { pending: false, hits: 1 },
@@ -181,7 +178,7 @@ test("the application runs on when the hub is killed during a stop", async () =>
   const done = join(scratchFolder(), "done");
   const script = `trap "" TERM; exec python3 '${HOST}' PySide6 '${done}'`;
   const { hub, launched } = await restartedWith(
-    { command: "sh", args: ["-c", script], env: { QT_QPA_PLATFORM: "offscreen" }, inspect: "pyqt" },
+    { command: "sh", args: ["-c", script], env: { QT_QPA_PLATFORM: "offscreen" } },
     at("completed"),
   );
   expect(launched.paused).toMatchObject(at("completed"));

@@ -1,7 +1,7 @@
 // Shared by the tests of the Python and QML debuggers.
 import { readFileSync } from "node:fs";
 import { Debugger } from "../../packages/creator-debug-adapter/test/support.ts";
-import { inProject, startHub } from "../support/hub.ts";
+import { inProject, scratchFolder, startHub } from "../support/hub.ts";
 import { button, statusIs } from "./trouble.ts";
 
 export const scriptFixture = (name: string) => inProject("tests/story/fixtures", name);
@@ -16,7 +16,7 @@ export function placeIn(file: string, name: string) {
 
 /** A hub with the breakpoints set, then the launch. */
 export async function launchWith(request: object, breakpoints: object[] = [], args: string[] = []) {
-  const hub = await startHub({ args });
+  const hub = await startHub({ args, cwd: scratchFolder() });
   const d = new Debugger(hub);
   for (const breakpoint of breakpoints) await d.call("add_breakpoint", breakpoint);
   const launched = (await hub.call("hub_launch", { display: "headless", timeout_ms: 50_000, ...request })).data;

@@ -9,7 +9,7 @@ import { AT_EXCEPTION, QmlVariables } from "./variables.ts";
 
 const THREAD = "1";
 const FRAMES_AT_A_STOP = 8;
-const OWN_SCRIPT = "qt-mcp-hub:";
+const OWN_SCRIPT = /qt-mcp-hub[:/]quick-script/;
 const STEP_ACTIONS = { step_over: "next", step_in: "in", step_out: "out" } as const;
 /** A loop on one line never gets to another. */
 const MOST_STEPS_ON_A_LINE = 50;
@@ -200,5 +200,5 @@ export class QmlBackend extends ScriptBackend {
 }
 
 function isOurs({ url }: V4Frame): boolean {
-  return url === "" || url.includes(OWN_SCRIPT);
+  return url === "" || OWN_SCRIPT.test(url);
 }

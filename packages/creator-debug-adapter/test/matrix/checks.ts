@@ -12,6 +12,8 @@ export interface Opened {
 export interface Configuration {
   name: string;
   open(): Promise<Opened>;
+  /** For a script debugger: its language, and the fixture that stands for counter.c. */
+  script?: { language: string; source: string };
   /** Operations that the target is known not to have, whose check then expects that. */
   lacks?: ("interrupts" | "exit")[];
 }
@@ -19,7 +21,9 @@ export interface Configuration {
 /** Text is a limitation. */
 type Check = (d: Debugger, configuration: Configuration) => Promise<string | undefined>;
 
-const at = (name: string) => mark("counter.c", name);
+/** That of the configuration being validated. They run one after another. */
+let script: Configuration["script"];
+const at = (name: string) => mark(script?.source ?? "counter.c", name);
 const OPERATION_NOT_APPLICABLE = "not applicable";
 
 async function stopsAt(d: Debugger, breakpoint: object) {
@@ -32,7 +36,7 @@ async function stopsAt(d: Debugger, breakpoint: object) {
 
 async function watchTicks(d: Debugger, breakpoint: object) {
   const before = Number(await d.value("ticks"));
-  const { id } = await d.call("add_breakpoint", breakpoint);
+  const { id } = await d.call("add_breakpoint", { ...breakpoint, language: script?.language });
   const report = await d.call("continue", WAIT);
   await d.call("delete_breakpoint", { id });
   if (report.status === "failed") {
@@ -51,13 +55,13 @@ const WHILE_PAUSED: Record<string, Check> = {
     const status = await d.call("get_status");
     expect(status).toMatchObject({ has_session: true, is_paused: true, is_running: false });
     expect(status.current_position).toMatchObject({ function: "scale", ...at("scale") });
-    expect(status.stop.source).toContain(`${at("scale").line}>     int product = value * factor; /* @scale */`);
+    expect(status.stop.source[2]).toMatch(new RegExp(`^${at("scale").line}> .*product = value \\* factor`));
     return status.stop.reason_inferred ? "the session is joined, not started; stop reasons are inferred" : undefined;
   },
   async Capabilities(d) {
     const { environment, capabilities } = await d.call("get_capabilities");
     expect(capabilities).toContainEqual(expect.objectContaining({ name: "call_stack", status: "available" }));
-    return environment.target_architecture === "unknown" ? "the target is unknown" : undefined;
+    return environment.target_architecture === "unknown" && !script ? "the target is unknown" : undefined;
   },
   async "Call stack, select frame"(d) {
     const { frames } = await d.call("get_call_stack");
@@ -110,7 +114,7 @@ const WHILE_PAUSED: Record<string, Check> = {
     expect(registers[1].value).toHaveLength(2 + registers[1].bit_width / 4);
   },
   async "Read memory"(d) {
-    const { address } = await d.call("evaluate_expression", { expression: "marker" });
+    const { address = "0x0" } = await d.call("evaluate_expression", { expression: "marker" });
     const { segments, access } = await d.call("read_memory", { address, length: 4 });
     expect(segments).toMatchObject([{ readable: true, data: "44332211" }]);
     return access === "allowed_range" ? "inside the listed ranges" : undefined;
@@ -124,7 +128,12 @@ const WHILE_PAUSED: Record<string, Check> = {
   async "Breakpoints, continue"(d) {
     const { stop, listed, id } = await stopsAt(d, at("work"));
     expect(stop).toMatchObject({ reason: "breakpoint", ...at("work") });
-    expect((await stopsAt(d, { type: "function", function: "scale" })).stop).toMatchObject(at("scale"));
+    const byName = { type: "function", function: "scale", language: script?.language };
+    if (script?.language === "qml") {
+      expect(await d.fail("add_breakpoint", byName)).toMatchObject({ code: "UNSUPPORTED" });
+      return "by line, and not by a function's name";
+    }
+    expect((await stopsAt(d, byName)).stop).toMatchObject(at("scale"));
     if (listed.hits === undefined) return "no hit counts or pending state";
     expect([listed, stop]).toMatchObject([{ hits: 1, pending: false }, { breakpoint_id: id }]);
     return undefined;
@@ -144,7 +153,7 @@ const WHILE_PAUSED: Record<string, Check> = {
     expect((await d.run("run_to_line", at("scaled"))).stop).toMatchObject({ reason: "run_to_line", ...at("scaled") });
   },
   async "Watchpoint by address"(d) {
-    const { address } = await d.call("evaluate_expression", { expression: "ticks" });
+    const { address = "0x0" } = await d.call("evaluate_expression", { expression: "ticks" });
     return watchTicks(d, { type: "watchAddress", address });
   },
   "Watchpoint by expression": (d) => watchTicks(d, { type: "watchExpression", expression: "ticks" }),
@@ -152,14 +161,16 @@ const WHILE_PAUSED: Record<string, Check> = {
     const { note } = await d.call("get_output");
     if (note !== undefined) return "only what the server forwards";
     const printed = async () => (await d.call("get_output")).lines;
-    await expect.poll(printed, EVENTUALLY).toEqual([{ stream: "stdout", text: "counting" }]);
+    const line =
+      script?.language === "qml" ? { stream: "stderr", text: "qml: counting" } : { stream: "stdout", text: "counting" };
+    await expect.poll(printed, EVENTUALLY).toEqual(script ? expect.arrayContaining([line]) : [line]);
     return undefined;
   },
   async "Exit code"(d, { lacks }) {
     if (lacks?.includes("exit")) return OPERATION_NOT_APPLICABLE;
-    const { iname } = await d.call("add_watch_expression", { expression: "finished" });
+    const { iname } = await d.call("add_watch_expression", { expression: script ? "state" : "finished" });
     await d.call("get_variables", { include_watchers: true });
-    await d.call("set_variable", { iname, value: "1" });
+    await d.call("set_variable", { iname: script ? `${iname}.finished` : iname, value: "1" });
     const report = await d.run("continue");
     expect(report.reason).toBe("exited");
     if (report.exit_code === undefined) return "the end is told, without its code";
@@ -194,6 +205,7 @@ async function verdictOf(name: string, check: () => Promise<string | undefined>)
 
 /** Runs every check, and compares the verdicts with those that the table in the docs is made of. */
 export async function validate(configuration: Configuration) {
+  script = configuration.script;
   const verdicts: Record<string, string> = {};
   const first = await configuration.open();
   for (const [name, check] of Object.entries(WHILE_PAUSED)) {

@@ -13,6 +13,8 @@ const COLUMNS = {
   "gdbserver-extended": "gdbserver, extended",
   "qemu-user": "ARM Linux on qemu-user",
   "cortex-m": "Cortex-M3 on QEMU",
+  python: "Python",
+  qml: "QML",
   creator: "Qt Creator 20",
 };
 

@@ -5,7 +5,7 @@ const LINES = [
   "Start a Qt program (.py, .qml or a binary; no edits needed) with hub_launch.",
   "Read what is on screen with qt_get_ui_snapshot, and afterwards only qt_get_ui_changes. Pictures cost far more.",
   'Act directly by locator, such as {"role":"button","text":"Save"}: actions wait for their element and report what they verified. Put several steps, and a final wait_for, in one qt_batch.',
-  "To see why an action crashes or misbehaves, give hub_launch debug:true and use debugger_add_breakpoint: the action's own reply has the stop.",
+  "To see why an action crashes or misbehaves, use debugger_add_breakpoint: the action's own reply has the stop. C++ and QML need hub_launch debug:true, and QML its breakpoints before that.",
   "After an edit, hub_reload; else hub_restart with replay:true. If a reply has blocked_ms, qt_profile tells why.",
   "For a QML item that is not seen or has a wrong value, use gammaray_explain_item.",
   "For a program without a UI, a core file or a board, use debugger_start.",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 ENDPOINT_VARIABLE = "QT_MCP_PYTHON_DEBUGGER"
 
 _session: Session | None = None
+
+reloaded_files: set[str] = set()
+"""Their functions have new code, and the calls that were running have kept the old."""
 
 
 def is_holding() -> bool:
@@ -55,6 +59,18 @@ def stop_at_call(frame: FrameType) -> None:
     """For `breakpoint()` in a launched program, which has no terminal that pdb could use."""
     if session := join_launching_hub():
         session.on_breakpoint_call(frame)
+
+
+@contextmanager
+def breakpoints_lifted() -> Iterator[None]:
+    """For a reload, which must find the functions' own code. Afterwards each breakpoint is looked up again."""
+    session = _session
+    points = session.lift_breakpoints() if session else []
+    try:
+        yield
+    finally:
+        if session:
+            session.place_anew(points)
 
 
 def _in_forked_child() -> None:

@@ -12,7 +12,7 @@ from . import loaded
 from .expressions import Expression
 from .sources import Source, Spot, read_source
 
-_CHANGED = "{} has changed since the application loaded it. hub_restart loads it again, and keeps the breakpoint."
+_CHANGED = "{} has changed since the application loaded it. hub_reload or hub_restart loads it again."
 _NOT_LOADED = "No loaded module {}. It takes effect if one is imported."
 
 

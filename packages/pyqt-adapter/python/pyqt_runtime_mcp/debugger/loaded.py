@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
+from . import reloaded_files
+
 _BRIDGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 _LAUNCH_HOOK = os.path.join(os.path.dirname(os.path.dirname(_BRIDGE)), "launch", "sitecustomize.py")
 _STANDARD_LIBRARY = os.path.normcase(os.path.dirname(os.path.realpath(threading.__file__))) + os.sep
@@ -64,11 +66,14 @@ def functions_in(filename: str) -> list[FunctionType]:
     """Also those that only a signal's connection still holds."""
     namespace = namespaces().get(filename)
     holders = [] if namespace is None else gc.get_referrers(namespace)
-    return [each for each in holders if type(each) is FunctionType and each.__code__.co_filename == filename]
+    functions = [each for each in holders if type(each) is FunctionType and each.__code__.co_filename == filename]
+    # From Python 3.11 on, a module that is running has a function too.
+    return [each for each in functions if each.__code__.co_name != "<module>"]
 
 
 def code_in(filename: str) -> list[CodeType]:
-    running = [frame.f_code for frame in running_frames() if frame.f_code.co_filename == filename]
+    frames = [] if real_path(filename) in map(real_path, reloaded_files) else running_frames()
+    running = [frame.f_code for frame in frames if frame.f_code.co_filename == filename]
     return [original(code) for code in [*running, *(function.__code__ for function in functions_in(filename))]]
 
 

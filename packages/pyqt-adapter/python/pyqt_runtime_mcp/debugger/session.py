@@ -53,6 +53,8 @@ class Session:
         self._allow_calls = False
         self._step: _Step | None = None
         self._interrupting = False
+        self._known: dict[int, Breakpoint] = {}
+        """By id, with the spent ones: a list that the hub sent before it heard of the hit must not bring one back."""
         self._inside: set[int] = set()
         """The threads that run the debugger's code, and so must not stop."""
         self._turn = _thread.allocate_lock()
@@ -93,6 +95,17 @@ class Session:
         self._closing, self.stop = _thread.allocate_lock(), None
         self._channel.disown()
         self.close()
+
+    def lift_breakpoints(self) -> list[Breakpoint]:
+        points = list(self.breakpoints.all.values())
+        self._use([])
+        return points
+
+    def place_anew(self, points: list[Breakpoint]) -> None:
+        for point in points:
+            point.lines = {}
+        self._use(points)
+        self._tell_breakpoints()
 
     def on_fork(self) -> None:
         if self.breakpoints.all:
@@ -272,9 +285,9 @@ class Session:
     def _set_breakpoints(self, breakpoints: list[Json], allow_calls: bool) -> None:
         self._allow_calls = allow_calls
         python_capture.watch_exceptions()
-        known = self.breakpoints.all
-        temporary = [known[_RUN_TO_LINE]] if _RUN_TO_LINE in known else []
-        self._use([known.get(each["id"]) or Breakpoint(each, allow_calls) for each in breakpoints] + temporary)
+        self._known = {each["id"]: self._known.get(each["id"]) or Breakpoint(each, allow_calls) for each in breakpoints}
+        temporary = [point for point in self.breakpoints.all.values() if point.id == _RUN_TO_LINE]
+        self._use([*self._known.values(), *temporary])
         self._tell_breakpoints()
 
     def _interrupt(self) -> None:

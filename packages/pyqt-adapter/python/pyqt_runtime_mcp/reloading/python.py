@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import cache
 from types import CodeType, CoroutineType, FunctionType, GeneratorType
 
+from .. import debugger
 from ..errors import Json, compact
 from ..methods import method
 from . import sources
@@ -84,6 +85,7 @@ def _apply(swaps: _Swaps, texts: dict[str, sources.Source]) -> None:
     for function, code in swaps:
         function.__code__ = code
     sources.known.update(texts)
+    debugger.reloaded_files.update(texts)
 
 
 @method
@@ -93,6 +95,11 @@ def python_sources() -> list[str]:
 
 @method
 def reload_python(*, age_ms: int) -> Json:
+    with debugger.breakpoints_lifted():
+        return _reload(age_ms)
+
+
+def _reload(age_ms: int) -> Json:
     started = time.time() - age_ms / 1000
     heap = cache(_Heap)
     swaps: _Swaps = []
@@ -118,5 +125,6 @@ def reload_python(*, age_ms: int) -> Json:
 
 @method
 def undo_python_reload() -> None:
-    _apply(*_undo)
+    with debugger.breakpoints_lifted():
+        _apply(*_undo)
     _apply([], {})

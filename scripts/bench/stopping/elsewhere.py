@@ -1,0 +1,2 @@
+def cold() -> int:
+    return 0  # @cold

@@ -12,7 +12,7 @@ export async function bundleQuickScript() {
     entryPoints: ["src/index.ts"],
     write: false,
     bundle: true,
-    target: "es2016",
+    target: "es2018",
     format: "esm",
     logLevel: "warning",
   });

@@ -106,7 +106,11 @@ export class Known {
 
   /** Its QObject children that are no items, as they were at the first asking. */
   helpers(): Known[] {
-    this.ownHelpers ??= related("helpers", this.object).filter(isAlive).map(know);
+    // Qt 6.11's garbage collector crashes on a reference to an ObjectModel that has been destroyed.
+    this.ownHelpers ??= related("helpers", this.object)
+      .filter(isAlive)
+      .map(know)
+      .filter(({ type }) => !type.is.QQmlInstanceModel);
     return this.ownHelpers;
   }
 

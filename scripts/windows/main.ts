@@ -44,7 +44,7 @@ function isRunning(pid: unknown): boolean {
 /** Launches it with the stand-in, sees that the bridge answers, and stops it with its worker. */
 async function launchAndStop(hub: HubClient, request: object): Promise<string> {
   const { data } = await hub.call("hub_launch", { ...request, ...PATIENT });
-  assert.deepEqual(data.drivers, ["pyqt"]);
+  assert.deepEqual([data.drivers, data.note], [["pyqt"], undefined]);
   assert.match((await hub.call("qt_list_windows")).text, /Fenêtre ✓/);
   assert.match((await hub.call("qt_get_logs")).text, /logged ✓/);
   const { text } = await hub.call("qt_get_logs", { source: "stdout" });
@@ -142,6 +142,8 @@ for (const [name, check] of Object.entries(CHECKS).filter(([name]) => name.inclu
   } catch (error) {
     console.log(`FAILED  ${name}: ${messageOf(error)}`);
     process.exitCode = 1;
+    // Or the next check would find two applications.
+    await hub.attempt("hub_stop").catch(() => undefined);
   }
 }
 await hub.close();

@@ -8,6 +8,9 @@ queued: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
 
 class QObject(metaclass=Anything):
+    def __init__(self, _parent: object = None) -> None:
+        pass
+
     def thread(self) -> None:
         return None
 

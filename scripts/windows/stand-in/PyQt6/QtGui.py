@@ -6,4 +6,4 @@ __getattr__ = named
 
 class QGuiApplication(QCoreApplication):
     applicationName = organizationName = applicationVersion = platformName = staticmethod(lambda: "stand-in")
-    screens = staticmethod(list[object])
+    screens = allWindows = topLevelWindows = staticmethod(list[object])

@@ -5,4 +5,4 @@ __getattr__ = named
 
 
 class QApplication(QGuiApplication):
-    pass
+    allWidgets = topLevelWidgets = staticmethod(list[object])

@@ -1,4 +1,7 @@
-"""The application that pyqt.ts measures. Usage: pyqt_subject.py BINDING crowd|form|models|documents|churn|build|python"""
+"""The application that pyqt.ts measures.
+
+Usage: pyqt_subject.py BINDING crowd|form|models|documents|churn|build|python
+"""
 
 import copy
 import importlib

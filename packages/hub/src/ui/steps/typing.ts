@@ -15,6 +15,7 @@ import type { StepCall } from "./step.ts";
 /** Their keys go to the widget that draws them. */
 const PARTS: readonly Role[] = ["row", "cell", "header", "tab", "menuitem", "graphic"];
 const FRUITLESS_TRIES = 5;
+const FIELDS_OF_A_LOGIN = 3;
 
 /** Whether the receiver is the element or lies in it, as a wrapper's field does. */
 export async function receivesFor(call: StepCall, receiver: UiElement, element: UiElement): Promise<boolean> {
@@ -98,12 +99,11 @@ export async function typeInto(call: StepCall, first: UiElement, text: string, f
   } finally {
     signal.removeEventListener("abort", onAbort);
     // Nobody knows where the text after a Tab or Return would have gone.
-    for (const untyped of characters
+    const untyped = characters
       .slice(typed)
       .join("")
-      .split(/[\t\n]/)
-      .slice(1))
-      call.entersPassword(untyped);
+      .split(/[\t\n]/);
+    for (const part of untyped.slice(1, 1 + FIELDS_OF_A_LOGIN)) call.entersPassword(part);
   }
   return { ...result, typed, whole: typed === characters.length, receiver };
 }

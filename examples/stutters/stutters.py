@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton, QVBo
 
 def add_squares() -> int:
     total = 0
-    for number in range(5_000_000):
+    for number in range(10_000_000):
         total += number * number
     return total
 

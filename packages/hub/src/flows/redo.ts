@@ -37,8 +37,14 @@ export async function lastingSteps(app: Application, call: Call): Promise<Record
   return lasting;
 }
 
-/** The new run's recording is `steps`, however far it gets. `deadline` is by `Date.now()`. */
-export function redo(core: Core, id: string, steps: RecordedStep[], call: Call & { deadline: number }): Promise<Reply> {
+/** The new run's recording is `steps`, however far it gets. A failure repeats the restart's `warning`. `deadline` is by `Date.now()`. */
+export function redo(
+  core: Core,
+  id: string,
+  steps: RecordedStep[],
+  warning: string | undefined,
+  call: Call & { deadline: number },
+): Promise<Reply> {
   const app = core.application(id);
   const acts = steps.filter(({ look }) => !look);
   const tool = defineAppTool({
@@ -70,7 +76,7 @@ export function redo(core: Core, id: string, steps: RecordedStep[], call: Call &
         } catch (error) {
           if (!(error instanceof HubError) || error.constructor !== HubError || outer.signal.aborted) throw error;
           const message = `${id} was restarted, but step ${index + 1}, ${action}, failed: ${error.message}`;
-          throw new HubError(error.code, message, { ...error.details, ...progress });
+          throw new HubError(error.code, message, { ...error.details, ...progress, warning });
         }
       }
       done = steps.length;

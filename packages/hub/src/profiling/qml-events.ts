@@ -14,14 +14,6 @@ export interface QmlFrame extends CodeFrame {
   runs: number;
 }
 
-export interface RenderedFrame {
-  /** Its end. */
-  time: number;
-  polish: number;
-  sync: number;
-  render: number;
-}
-
 /** One for each path through the code, so that samples share their stacks. */
 interface Path {
   stack: readonly QmlFrame[];
@@ -52,7 +44,9 @@ function millisecondsAt(message: Buffer, offset: number): number {
 /** Times are in milliseconds by the service's own clock. */
 export class QmlEvents {
   readonly samples: Sample[] = [];
-  readonly rendered: RenderedFrame[] = [];
+  /** The `time` of each is its end. */
+  readonly rendered: { time: number; sync: number; render: number }[] = [];
+  readonly polishes: { time: number; ms: number }[] = [];
   /** How often each component was made as a whole, as a delegate is. */
   readonly made = new Map<QmlFrame, number>();
   readonly frames = new Map<bigint, QmlFrame>();
@@ -67,7 +61,6 @@ export class QmlEvents {
   /** A range's name and location follow its start, the first time that it runs. */
   #starting: QmlFrame | undefined;
   #last = 0;
-  #polish = 0;
 
   read(message: Buffer): void {
     const time = millisecondsAt(message, 0);
@@ -143,19 +136,18 @@ export class QmlEvents {
   }
 
   #readSceneGraph(time: number, detail: number, message: Buffer): void {
-    const [first = 0, second = 0] = [16, 24].map((offset) => Math.max(millisecondsAt(message, offset), 0));
-    if (detail === SCENE_GRAPH.polishAndSync || detail === SCENE_GRAPH.polish) {
-      this.renderLoop = detail === SCENE_GRAPH.polish ? "basic" : "threaded";
-      this.#polish += first;
+    const durations = [16, 24, 32, 40].map((offset) => Math.max(millisecondsAt(message, offset), 0));
+    const [first = 0, second = 0, third = 0, fourth = 0] = durations;
+    if (detail === SCENE_GRAPH.polish) {
+      this.renderLoop = "basic";
+      this.polishes.push({ time, ms: first });
+    } else if (detail === SCENE_GRAPH.polishAndSync) {
+      this.renderLoop = "threaded";
+      // The polish is followed by a wait, the sync and the animations.
+      this.polishes.push({ time: time - second - third - fourth, ms: first });
     } else if (detail === SCENE_GRAPH.renderLoopFrame) {
-      // The third duration is the swap, which mostly waits for the screen.
-      this.rendered.push({
-        time: time - millisecondsAt(message, 32),
-        polish: this.#polish,
-        sync: first,
-        render: second,
-      });
-      this.#polish = 0;
+      // The third is the swap, which mostly waits for the screen.
+      this.rendered.push({ time: time - third, sync: first, render: second });
     }
   }
 }

@@ -5,10 +5,13 @@ import {
   HubError,
   type Operation,
   qmlDebugLinks,
+  reloaders,
   type Sample,
   TIMED_OUT,
   within,
 } from "@qt-mcp-hub/protocol";
+import { projectSources } from "../reloading/files.ts";
+import { sourcesOfResources } from "../reloading/resources.ts";
 import { hasOwnCode, less } from "./costs.ts";
 import { QmlEvents, type QmlFrame } from "./qml-events.ts";
 
@@ -34,6 +37,17 @@ function request(on: boolean): Buffer {
 function title({ kind, function: name, line }: QmlFrame): string {
   if (kind === "function") return name || `function at line ${line}`;
   return kind === "compile" ? "compile" : `${kind} ${name.replace(/^.*\/|\.qml$/g, "")}`.trim();
+}
+
+/** Where a source is not found, the resource's URL serves. */
+async function sourcesOfBuiltIn(app: Application, operation: Operation): Promise<Map<string, string> | undefined> {
+  const qml = await reloaders.get(app)?.qml.sources(operation);
+  try {
+    return sourcesOfResources(qml?.resources ?? [], projectSources());
+  } catch (error) {
+    if (error instanceof HubError) return undefined;
+    throw error;
+  }
 }
 
 export interface QmlRecording {
@@ -81,8 +95,14 @@ export async function recordQml(app: Application, operation: Operation): Promise
       if (!events.isComplete && !(await answers(false, operation.timeoutMs, operation.signal)))
         throw new HubError("TIMEOUT", "Qt's QML profiler did not deliver its data in time. Profile less at once.");
       if (isGarbled) throw new HubError("PROTOCOL_ERROR", "Qt's QML profiler sent an event that is not understood.");
-      for (const each of [...events.samples, ...events.rendered]) each.time += offset;
-      for (const frame of events.frames.values()) frame.function = title(frame);
+      for (const each of [...events.samples, ...events.rendered, ...events.polishes]) each.time += offset;
+      const frames = [...events.frames.values()];
+      const isBuiltIn = frames.some(({ own, file }) => own && file?.startsWith("qrc:"));
+      const sources = isBuiltIn ? await sourcesOfBuiltIn(app, operation) : undefined;
+      for (const frame of frames) {
+        frame.function = title(frame);
+        frame.file = sources?.get(frame.file?.replace(/^qrc:\/*/, "/") ?? "") ?? frame.file;
+      }
       return events;
     },
   };

@@ -3,7 +3,8 @@ import { type CodeFrame, type Fields, replyCharacters, type Sample, type Span, t
 import { placeIn } from "../reloading/files.ts";
 import { shorten } from "../ui/locate/text.ts";
 import { type Cost, costsOf, hasOwnCode, keyOf, less, within } from "./costs.ts";
-import type { QmlEvents, RenderedFrame } from "./qml-events.ts";
+import { frameMs, framesOf } from "./frames.ts";
+import type { QmlEvents } from "./qml-events.ts";
 
 const REPORT_TOKENS = 750;
 const MOST_ROWS = 8;
@@ -46,12 +47,8 @@ function describeStall(stall: Stall, findings: Findings): Fields {
   };
 }
 
-export function frameMs({ polish, sync, render }: RenderedFrame): number {
-  return polish + sync + render;
-}
-
 function describeQuick(events: QmlEvents, rows: number): Fields {
-  const slow = events.rendered
+  const slow = framesOf(events)
     .filter((frame) => frameMs(frame) > SLOW_FRAME_MS)
     .sort((a, b) => frameMs(b) - frameMs(a));
   const bindings = [...events.frames.values()].filter(({ kind }) => kind === "binding");
@@ -61,7 +58,8 @@ function describeQuick(events: QmlEvents, rows: number): Fields {
     render_loop: events.renderLoop ?? "no frame was drawn",
     frames: events.rendered.length,
     slow_frames: slow.length,
-    slowest: slow.slice(0, few).map(({ polish, sync, render }) => ({
+    slowest: slow.slice(0, few).map(({ script, polish, sync, render }) => ({
+      script_ms: Math.round(script),
       polish_ms: Math.round(polish),
       sync_ms: Math.round(sync),
       render_ms: Math.round(render),

@@ -24,8 +24,9 @@ import { shorten } from "../ui/locate/text.ts";
 import { type ParsedStep, parseStep, runStep } from "../ui/steps/engine.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { busyOnly } from "./costs.ts";
+import { framesOf } from "./frames.ts";
 import { recordQml, withoutCallsOut } from "./qml.ts";
-import { type Findings, frameMs, report } from "./report.ts";
+import { type Findings, report } from "./report.ts";
 import { spansOf, writeTrace } from "./trace.ts";
 
 const MAX_STEPS = 50;
@@ -78,11 +79,11 @@ function tracksOf({ startedAt, steps, stalls, sampled, qml }: Findings, language
     const start = Math.max(time - startedAt, 0);
     return { function: name, own: true, start, ms, depth: 0 };
   };
-  const frames = (qml?.events.rendered ?? []).flatMap((frame) => {
-    const { time, polish, sync, render } = frame;
-    const start = time - frameMs(frame);
-    return [bar("polish", start, polish), bar("sync", start + polish, sync), bar("render", time - render, render)];
-  });
+  const frames = (qml ? framesOf(qml.events) : []).flatMap(({ polishedAt, renderedAt, polish, sync, render }) => [
+    bar("polish", polishedAt - polish, polish),
+    bar("sync", renderedAt - render - sync, sync),
+    bar("render", renderedAt - render, render),
+  ]);
   return [
     { name: "Steps", spans: steps },
     { name: "Stalls", spans: stalls.map(({ time, ms, waitMs }) => bar(waitMs > ms / 2 ? "wait" : "busy", time, ms)) },

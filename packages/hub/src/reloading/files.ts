@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { HubError } from "@qt-mcp-hub/protocol";
-import { isInside } from "../files/project.ts";
+import { currentProject, isInside } from "../files/project.ts";
 
 const MOST_ENTRIES = 200_000;
 
@@ -52,6 +52,11 @@ export function sourcesIn(folders: Iterable<string>): string[] {
     }
   }
   return files;
+}
+
+export function projectSources(): string[] {
+  const project = currentProject();
+  return project === undefined ? [] : sourcesIn([project]);
 }
 
 function entriesOf(folder: string) {

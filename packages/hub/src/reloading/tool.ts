@@ -18,7 +18,7 @@ import { z } from "zod";
 import { currentProject } from "../files/project.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { listWindows } from "../ui/window-events.ts";
-import { placeIn, QML_FILE, sourcesIn } from "./files.ts";
+import { placeIn, projectSources, QML_FILE } from "./files.ts";
 import { Program, processStart } from "./program.ts";
 import { findQmlEdits, type Loaded, type QmlEdits, qmlRefusals } from "./qml-edits.ts";
 import { encodeResources } from "./resources.ts";
@@ -29,11 +29,6 @@ const QML_STATE =
   "QML's objects were made anew, so what was typed, selected, scrolled or opened in them is gone, and their ids too. C++ and Python objects keep their state.";
 
 const loadedQml = new WeakMap<Application, Loaded>();
-
-function projectSources(): string[] {
-  const project = currentProject();
-  return project === undefined ? [] : sourcesIn([project]);
-}
 
 async function programOf(app: Application, operation: Operation): Promise<{ program: Program; startedAt: number }> {
   const startedAt = processStart(app.pid) ?? reloaders.get(app)?.startedAt ?? Date.now();

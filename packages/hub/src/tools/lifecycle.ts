@@ -143,7 +143,7 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
           });
         const report = { ...launched.report, warning: await staleProgramWarning(launched.app, call) };
         if (steps) {
-          const { data, covers = [] } = await redo(core, id, steps, { ...call, deadline });
+          const { data, covers = [] } = await redo(core, id, steps, report.warning, { ...call, deadline });
           return { data: { ...report, ...data }, covers };
         }
         if (route === undefined) return { data: report, covers: ["paused", "window_opened"] };

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { compile, inProject, PROJECT, sharedHub } from "../../../../tests/support/hub.ts";
 
@@ -74,6 +75,19 @@ describe.each(Object.entries(RUNTIMES))("%s", (language, { file, command, stutte
     // Sampling cuts no sleep short.
     const { text } = await call("qt_wait_for", { widget_id: "status", text_contains: "took" });
     if (kind === "wait") expect(Number(/\d+/.exec(text)[0])).toBeGreaterThanOrEqual(400);
+  });
+
+  test("a debugger's stop is no stall", async () => {
+    const { pid } = await call("hub_restart");
+    if (language === "C++") await call("debugger_start", { pid });
+    const [source, line] = placeOf(file, language === "C++" ? "void doLittle" : "sum(range").split(":");
+    const { id } = (await hub().call("debugger_add_breakpoint", { file: inProject(source), line: Number(line) })).data;
+    expect(await call("qt_perform", click("Clean"))).toHaveProperty("paused");
+    // Longer than a stall.
+    await setTimeout(300);
+    await hub().call("debugger_delete_breakpoint", { id });
+    await hub().call("debugger_continue");
+    expect(await call("qt_wait_for", { widget_id: "status", text_contains: "took" })).not.toHaveProperty("blocked_ms");
   });
 
   test("a clean click has no stall", async () => {

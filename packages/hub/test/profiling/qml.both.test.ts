@@ -31,7 +31,7 @@ test.each(["threaded", "basic"])("a slow delegate is named, in the %s render loo
   }
 });
 
-test("delegates that are made while a frame is polished make it a slow frame", async () => {
+test.each(["threaded", "basic"])("delegates that are made in the %s loop's polish make a slow frame", async (loop) => {
   const folder = scratchFolder();
   const source = readFileSync(inProject(EXAMPLE), "utf8");
   writeFileSync(
@@ -42,9 +42,9 @@ test("delegates that are made while a frame is polished make it a slow frame", a
       .replace("list.forceLayout()", "")
       .replace("id: list", "id: list; model: ListModel { id: rows }"),
   );
-  const call = await running({ command: "late.qml", env: { QT_QPA_PLATFORM: "offscreen" } }, folder);
+  const call = await running({ command: "late.qml", display: "headless", env: { QSG_RENDER_LOOP: loop } }, folder);
   const wait = { action: "wait_for", locator: { text: "12.99" }, timeout_ms: 30_000 };
-  const { quick, functions } = await call("qt_profile", { steps: [click("Fill"), wait] });
+  const { quick, functions } = await call("qt_profile", { steps: [click("Fill"), wait], duration_ms: 1_000 });
   expect(quick.slow_frames).toBeGreaterThan(0);
   expect(quick.slowest[0].polish_ms).toBeGreaterThan(functions[0].own_ms / 2);
 });

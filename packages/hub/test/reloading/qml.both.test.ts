@@ -126,6 +126,13 @@ test("a singleton, and a root that the program holds on to, are refused", async 
   });
 });
 
+test("a profile names the source of a file that is built in", async () => {
+  const slow = panel.replace("count += 1", "{ for (const end = Date.now() + 20; Date.now() < end; ); }");
+  const { call } = await running(withCpp, { "ui/Panel.qml": slow });
+  const { functions } = await call("qt_profile", { steps: [{ action: "click", locator: { text: "Add" } }] });
+  expect(functions[0]).toMatchObject({ function: "handler onClicked", at: "ui/Panel.qml:7" });
+});
+
 test("edited C++ is refused, and a restart warns of it", async () => {
   const { call, edit, refusal, write, reload } = await running(withCpp);
   write("tools/other.cpp", "int main() {}");

@@ -11,6 +11,7 @@ import traceback
 from contextlib import suppress
 from functools import cache
 from types import CodeType, CoroutineType, FunctionType, GeneratorType
+from typing import Callable
 
 from .. import debugger
 from ..errors import Json, compact
@@ -27,7 +28,7 @@ class _Heap:
     """The functions that exist, and the code that has begun to run."""
 
     def __init__(self) -> None:
-        self._real = cache(os.path.realpath)
+        self._real: Callable[[str], str] = cache(os.path.realpath)
         self._functions: list[FunctionType] = []
         tops = sys._current_frames().values()
         self._running = [frame.f_code for top in tops for frame, _ in traceback.walk_stack(top)]

@@ -63,13 +63,13 @@ export function wireContract(record: () => Endpoint, binding: string) {
 
   test("the documented methods are exactly those on offer", async () => {
     const page = readFileSync(inProject("docs/bridge-protocol.md"), "utf8");
-    const documented = [
-      ...page
-        .slice(page.indexOf("## Methods"))
-        .split(/^## /m)[1]
-        .matchAll(/^\| `(\w+)` \|/gm),
-    ];
-    expect(documented.map(([, name]) => name).sort()).toEqual([...(await methodNames(await open())), "stack"].sort());
+    const tables = page.slice(page.indexOf("## Methods"), page.indexOf("## Script debuggers"));
+    const offered = await methodNames(await open());
+    const isPython = offered.some((name) => name.includes("python"));
+    const documented = [...tables.matchAll(/^\| `(\w+)` \|.*/gm)].filter(
+      ([row]) => isPython || !row.includes("| Python only:"),
+    );
+    expect(documented.map(([, name]) => name).sort()).toEqual([...offered, "stack"].sort());
   });
 }
 

@@ -1,19 +1,27 @@
 // What a process was built from, as far as its binaries tell.
-import { readFileSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { uptime } from "node:os";
-import { basename, extname } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { isPython, loadedLibraries, readProcessFile } from "@qt-mcp-hub/protocol";
 import { currentProject, isInside } from "../files/project.ts";
 import { CPP_FILE, QML_FILE, textOf, writtenAt } from "./files.ts";
 
 /** Of /proc, on every Linux. */
 const TICK_MS = 10;
+const NAME_BYTES = 256;
 const NOT_BUILT_HERE = /^\/(usr\/)?(s?bin|lib\w*)\/|[\\/]qml\d?(\.exe)?$|\/lib(Qt\d|qtmcp-)[^/]*$|-packages\//;
 
 /** In milliseconds since the epoch. Only Linux tells. */
 export function processStart(pid: number | undefined): number | undefined {
   const ticks = pid && readProcessFile(pid, "stat")?.split(") ").at(-1)?.split(" ")[19];
   return ticks ? Date.now() - uptime() * 1000 + (Number(ticks) + 1) * TICK_MS : undefined;
+}
+
+/** Libraries that a package manager put into the project. */
+function isInEnvironment(file: string): boolean {
+  const folder = dirname(file);
+  if (folder === file) return false;
+  return ["conda-meta", "pyvenv.cfg"].some((name) => existsSync(join(folder, name))) || isInEnvironment(folder);
 }
 
 function executableOf(pid: number | undefined): string | undefined {
@@ -24,10 +32,47 @@ function executableOf(pid: number | undefined): string | undefined {
   }
 }
 
+function* endsOf(suffix: Buffer, content: Buffer): Generator<number> {
+  for (let at = content.indexOf(suffix); at >= 0; at = content.indexOf(suffix, at + 1)) yield at + suffix.length;
+}
+
+/** What one pass through a binary finds, since it may be large and the project's files many. */
+class Binary {
+  readonly usesRootObject: boolean;
+  readonly isStripped: boolean;
+  /** Of C++ files, from its symbols and debug information. */
+  readonly names = new Set<string>();
+  /** The text up to each name of a QML or JavaScript resource. Those names are in UTF-16. */
+  readonly resources: string[] = [];
+
+  constructor(readonly file: string) {
+    const content = readFileSync(file);
+    this.usesRootObject = content.includes("rootObject");
+    this.isStripped = !content.includes("\0.symtab\0");
+    for (const extension of ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"]) {
+      for (const end of endsOf(Buffer.from(`.${extension}\0`), content)) {
+        const text = content.toString("utf8", Math.max(end - NAME_BYTES, 0), end - 1);
+        this.names.add(text.slice(Math.max(text.lastIndexOf("/"), text.lastIndexOf("\0")) + 1));
+      }
+    }
+    for (const extension of [".qml", ".js", ".mjs"]) {
+      for (const end of endsOf(Buffer.from(extension, "utf16le").swap16(), content)) {
+        if (end < NAME_BYTES) continue;
+        this.resources.push(
+          Buffer.from(content.subarray(end - NAME_BYTES, end))
+            .swap16()
+            .toString("utf16le"),
+        );
+      }
+    }
+  }
+}
+
 export class Program {
-  /** The executable, unless it is an interpreter, and the libraries that lie in the project. */
+  /** The executable, unless it is an interpreter, and the project's own libraries. */
   readonly binaries: string[];
-  #contents: Buffer[] | undefined;
+  #read: Binary[] | undefined;
+  #includers: Map<string, string[]> | undefined;
 
   /** `startedAt` is when it was loaded, since it may have been built again. */
   constructor(
@@ -37,32 +82,47 @@ export class Program {
   ) {
     const project = currentProject();
     const executable = executableOf(pid) ?? reported;
-    const libraries = (pid && project && loadedLibraries(pid)?.filter((file) => isInside(project, file))) || [];
+    const isOwn = (file: string): boolean => project !== undefined && isInside(project, file) && !isInEnvironment(file);
+    const libraries = (pid && loadedLibraries(pid)?.filter(isOwn)) || [];
     this.binaries = [...(executable && !isPython(executable) ? [executable] : []), ...libraries].filter(
       (file) => !NOT_BUILT_HERE.test(file) && statSync(file, { throwIfNoEntry: false }),
     );
   }
 
-  /** The binary that has this text, such as a symbol or a file's name. */
-  find(text: string | Buffer): string | undefined {
-    this.#contents ??= this.binaries.map((file) => readFileSync(file));
-    return this.binaries[this.#contents.findIndex((content) => content.includes(text))];
+  #find(fits: (binary: Binary) => boolean): string | undefined {
+    this.#read ??= this.binaries.map((file) => new Binary(file));
+    return this.#read.find(fits)?.file;
   }
 
-  /** The binary that a file went into, if any. `sources` are the C++ files that may include it. */
+  get usesRootObject(): boolean {
+    return this.#find((binary) => binary.usesRootObject) !== undefined;
+  }
+
+  #includersOf(header: string, sources: readonly string[]): string[] {
+    if (!this.#includers) {
+      this.#includers = new Map();
+      for (const file of sources) {
+        for (const [, path = ""] of textOf(file).matchAll(/#\s*include\s*"(.+?)"/g))
+          this.#includers.set(basename(path), [...(this.#includers.get(basename(path)) ?? []), basename(file)]);
+      }
+    }
+    return this.#includers.get(header) ?? [];
+  }
+
+  /** The binary that a file went into, if any. `sources` are all the project's C++ files. */
   binaryOf(source: string, sources: readonly string[]): string | undefined {
     const name = basename(source);
-    // Resources have their names in UTF-16.
-    if (QML_FILE.test(name)) return this.find(Buffer.from(name, "utf16le").swap16());
-    const named = (file: string): string | undefined => this.find(`\0${file}\0`) ?? this.find(`/${file}\0`);
-    if (/\.ui$/i.test(name)) return named(`ui_${basename(name, extname(name))}.h`);
+    if (QML_FILE.test(name)) return this.#find(({ resources }) => resources.some((text) => text.endsWith(name)));
+    if (/\.ui$/i.test(name)) return this.#find(({ names }) => names.has(`ui_${basename(name, extname(name))}.h`));
     if (!CPP_FILE.test(name)) return undefined;
     // Without debug information, only the files that were compiled are named, and not their headers.
-    const users = /\.h\w*$/i.test(name) ? sources.filter((file) => textOf(file).includes(`${name}"`)) : [];
-    const binary = [source, ...users].map((file) => named(basename(file))).find(Boolean);
-    const [first] = this.binaries;
-    const isStripped = first !== undefined && this.find("\0.symtab\0") === undefined;
-    return binary ?? (isStripped && isInside(currentProject() ?? "", first) ? first : undefined);
+    const wanted = [name, ...this.#includersOf(name, sources)];
+    return (
+      this.#find(({ names }) => wanted.some((each) => names.has(each))) ??
+      this.#find(
+        ({ file, isStripped }) => isStripped && file === this.binaries[0] && isInside(currentProject() ?? "", file),
+      )
+    );
   }
 
   /** Those of its sources that were written after it was built. */

@@ -90,7 +90,7 @@ function lineMatching(file: string, pattern: RegExp): number | undefined {
 
 /** Nothing at run time shows who has a pointer to the root, so this looks for the call that hands it out. */
 function holderOfRoot(program: Program, projectFiles: readonly string[], python: readonly string[]): SourceProblem[] {
-  const calls = program.find("rootObject") !== undefined;
+  const calls = program.usesRootObject;
   const all = calls ? projectFiles.filter((file) => CPP_FILE.test(file)) : [];
   const cpp = all.filter((file) => textOf(file).includes("rootObject") && program.binaryOf(file, all));
   const message = "It takes QML's root object, and would be left with a deleted one";

@@ -85,6 +85,8 @@ def qml_sources() -> Json:
 
 @method
 def check_qml(*, urls: list[str], resources: str | None = None, selector: str | None = None) -> list[Json]:
+    if not quick_windows():
+        raise BridgeError("INVALID_STATE", "The application shows no QML.")
     if resources is not None and not QtCore.QResource.registerResource(resources):
         raise BridgeError("INVALID_ARGUMENT", "Qt cannot read the file of resources.")
     # An engine of its own leaves the application's cache of components as it is.
@@ -98,7 +100,7 @@ def check_qml(*, urls: list[str], resources: str | None = None, selector: str | 
             component.loadUrl(QtCore.QUrl(url))
         else:
             importer = f'import QtQml 2.0\nimport "{url}" as Script\nQtObject {{}}'
-            component.setData(importer.encode(), QtCore.QUrl(f"{url}.qml"))
+            component.setData(importer.encode(errors="replace"), QtCore.QUrl(f"{url}.qml"))
         errors += [
             compact(file=each.url().toString(), line=each.line(), message=each.description())
             for each in component.errors()

@@ -69,7 +69,9 @@ export function wireContract(record: () => Endpoint, binding: string) {
     const documented = [...tables.matchAll(/^\| `(\w+)` \|.*/gm)].filter(
       ([row]) => isPython || !row.includes("| Python only:"),
     );
-    expect(documented.map(([, name]) => name).sort()).toEqual([...offered, "stack"].sort());
+    expect(documented.map(([, name]) => name).sort()).toEqual(
+      [...offered, "stack", ...(isPython ? ["connect_debugger"] : [])].sort(),
+    );
   });
 }
 

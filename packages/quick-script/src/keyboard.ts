@@ -80,7 +80,7 @@ export function* focus({ key }: { key: string }): Steps {
   const { object } = targetOf(known.key).known;
   // An editable combo box or spin box hands the focus to its field only for some reasons.
   const field = object.editable ? (object.contentItem as Item | null) : null;
-  const receiver = field && has(field, "selectAll") ? field : object;
+  const receiver = field && has(field, "selectAll") ? field : node.item;
   yield* enter(() => invoke(receiver, "forceActiveFocus", OTHER_FOCUS_REASON));
 }
 

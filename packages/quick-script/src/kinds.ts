@@ -97,6 +97,7 @@ export const KINDS: Readonly<Record<string, Kind>> = {
   QQuickSlider: ranged("slider"),
   QQuickDial: ranged("slider"),
   QQuickRangeSlider: { role: "slider" },
+  QQuickRangeSliderNode: ranged("slider"),
   QQuickScrollBar: ranged("scrollbar", "position"),
   QQuickScrollIndicator: ranged("scrollbar", "position"),
   QQuickProgressBar: ranged("progressbar"),

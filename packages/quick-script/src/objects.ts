@@ -74,7 +74,7 @@ export class Known {
   slot = "";
   /** Of the window that it was last seen in. */
   windowKey = "";
-  private ownId: string | undefined = undefined;
+  ownId: string | undefined = undefined;
   private ownSource: string | undefined = undefined;
   private ownHelpers: Known[] | undefined = undefined;
 

@@ -34,8 +34,9 @@ function findKey(key: string): Known | undefined {
 
 export function targetFor(known: Known): Target {
   const { is } = known.type;
-  if (is.QQuickItem) {
-    const node = nodeOf(known.object as Item);
+  const item = is.QQuickItem ? known.object : is.QQuickRangeSliderNode && known.object.handle;
+  if (item) {
+    const node = nodeOf(item as Item);
     return { known, node, stage: stageWith(node) };
   }
   for (const stage of stages()) {

@@ -14,7 +14,7 @@ const MAY_BE_DELEGATES: readonly Role[] = ["generic", "label", "button", "row", 
 /** An item in its place in the tree. An item that moves to another parent gets another node. */
 export class Node {
   readonly known: Known;
-  /** The Popup that this item shows, and whose place it takes. Otherwise the item's own. */
+  /** The Popup or the end of a range that this item shows, and whose place it takes. Otherwise the item's own. */
   readonly subject: Known;
   readonly object: QObject;
   readonly is: Readonly<Record<string, true>>;
@@ -55,7 +55,7 @@ export class Node {
     const known = know(item);
     const popup = known.type.is.QQuickPopupItem ? related("parent", item)[0] : undefined;
     this.known = known;
-    this.subject = popup ? know(popup) : known;
+    this.subject = popup ? know(popup) : (endOfRange(item, parent) ?? known);
     known.collectable ||= this.subject.collectable || (parent?.known.collectable ?? false);
     this.object = this.subject.object;
     this.is = this.subject.type.is;
@@ -77,8 +77,17 @@ export class Node {
   }
 
   get isPopup(): boolean {
-    return this.subject !== this.known;
+    return this.is.QQuickPopup === true;
   }
+}
+
+/** Each handle of a RangeSlider is a slider, with the value of its end. */
+function endOfRange(item: Item, parent: Node | undefined): Known | undefined {
+  if (!parent?.is.QQuickRangeSlider) return undefined;
+  const name = ["first", "second"].find((each) => (parent.item[each] as QObject).handle === item);
+  const end = name && know(parent.item[name] as QObject);
+  if (end) end.ownId = name;
+  return end || undefined;
 }
 
 function isDecoration({ is, item, parent }: Node): boolean {

@@ -39,6 +39,13 @@ describe.each(available("C++", "PySide6", "PyQt5"))("a QQuickWidget in %s", (hos
     expect(await act("qt_type_text", { text: "open-sesame" })).toMatchObject({ text: "********" });
   });
 
+  test("a modal QML window blocks the widgets", async () => {
+    await act("qt_click", { widget_id: "lock" });
+    await act("qt_wait_for", { window: "Locked" });
+    expect(await refusal("qt_click", { locator: { text: "Confirm" } })).toMatchObject({ reason: "modal" });
+    await read("qt_close_window", { window: "Locked", confirm: true });
+  });
+
   test("a click that runs a widget dialog returns, and the dialog blocks the items", async () => {
     expect(await act("qt_click", { widget_id: "ask" })).toMatchObject({ handler_running: true });
     await act("qt_wait_for", { window: "Sure?" });

@@ -47,6 +47,19 @@ onHosts(["C++", "PyQt5"], "pointing.qml", ({ hub, act, read, refusal, status, pr
     await status("dropped milk");
   });
 
+  test("each handle of a range slider takes a value", async () => {
+    expect(await act("qt_set_value", { locator: { root: "span", object_name: "second" }, value: 60 })).toMatchObject({
+      value: 60,
+    });
+    await status("up to 60");
+  });
+
+  test("an item is found by the name that it was given since the last search", async () => {
+    await act("qt_set_property", { widget_id: "turned", name: "objectName", value: "renamed" });
+    await act("qt_click", { widget_id: "renamed" });
+    await status("renamed");
+  });
+
   test("the wheel scrolls a list", async () => {
     await act("qt_perform", { action: "wheel", widget_id: "lines", direction: "down" });
     await act("qt_wait_for", { widget_id: "lines", name: "atYBeginning", value: false });

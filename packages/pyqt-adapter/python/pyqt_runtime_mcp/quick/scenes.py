@@ -106,6 +106,15 @@ def modal_blocker(window: Any) -> Any:
     return None
 
 
+def is_behind_modal_scene(widget_window: Any) -> bool:
+    """Qt Widgets knows only of the modal windows that are widgets."""
+    newest = QtGui.QGuiApplication.modalWindow()
+    if newest is None or not QObject.inherits(newest, "QQuickWindow"):
+        return False
+    handle = qt.QWidget.windowHandle(widget_window)
+    return handle is not None and modal_blocker(handle) is not None
+
+
 def _owners(window: Any) -> list[int]:
     owner = parent_of(window) if not Window.isTopLevel(window) else pinned(Window.transientParent(window))
     return [address_of(window), *([] if owner is None else _owners(owner))]

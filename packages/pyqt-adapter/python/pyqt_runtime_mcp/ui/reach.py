@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..errors import BridgeError, Json, compact
 from ..methods import Point, method, one_of
 from ..qt import QApplication, QPoint, QRect, QtWidgets, QWidget
+from ..quick.scenes import is_behind_modal_scene
 from .element import Element, WidgetElement, blame
 from .resolve import element_of, widget_at
 from .scene_access import items_in
@@ -51,6 +52,8 @@ def _unavailable(element: Element, needs_enabled: bool = True) -> Aim | None:
     modal = modal_blocker(window_of(element.widget))
     if modal is not None:
         return Aim(obstacle="modal", by=WidgetElement(modal))
+    if is_behind_modal_scene(window_of(element.widget)):
+        return Aim(obstacle="modal")
     if needs_enabled and not (element.is_enabled() and all(map(QWidget.isEnabled, chain))):
         return Aim(obstacle="disabled", by=blame(element, lambda each: not QWidget.isEnabled(each)))
     return None

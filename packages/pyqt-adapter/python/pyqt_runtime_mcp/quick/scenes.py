@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from .. import qt
@@ -26,6 +28,13 @@ def qml() -> Any:
     module = import_module(f"{BINDING}.QtQml")
     keep_camel_case()
     return module
+
+
+def is_within_reach(window: Any) -> bool:
+    """Not a scene that a C++ library keeps to itself, as a QWebEngineView does."""
+    if is_of_widget(window):
+        return widget_of(window) is not None
+    return f"{BINDING}.QtQml" in sys.modules or find_spec(f"{BINDING}.QtQml") is not None
 
 
 def quick_windows() -> list[Any]:

@@ -18,7 +18,7 @@ from ..ui.turn import in_one_turn
 from . import native
 from .input import INPUTS
 from .questions import Host
-from .scenes import engine_of_window, is_of_widget, qml, quick_windows, top_window
+from .scenes import engine_of_window, is_of_widget, is_within_reach, qml, quick_windows, top_window
 
 Bridge = Callable[[str, Json], Any]
 
@@ -144,7 +144,7 @@ def all_scripts(bridge: Bridge) -> list[Script]:
         for key in [key for key, script in table.items() if not is_known(key) or not script.is_running()]:
             del table[key]
     for window in quick_windows():
-        if key_of(window) in _hosting:
+        if key_of(window) in _hosting or not is_within_reach(window):
             continue
         engine = engine_of_window(window)
         if engine is None and QtGui.QWindow.isVisible(window) and not is_of_widget(window):

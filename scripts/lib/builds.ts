@@ -16,7 +16,6 @@ function python(binding: string): Launch {
 function cpp(widgets: string): Launch {
   return async () => ({
     command: await compile(source("cpp/conformance.cpp"), { packages: [widgets] }),
-    inspect: "native",
   });
 }
 
@@ -32,13 +31,12 @@ export const BUILDS = {
     args: ["PySide6", source("qml/conformance.qml")],
     inspect: "pyqt",
   }),
-  QML: async () => ({ command: source("qml/conformance.qml"), inspect: "native" }),
+  QML: async () => ({ command: source("qml/conformance.qml") }),
   "QML on Qt 5": async () => ({
     command: "/usr/lib/qt5/bin/qml",
     args: [source("qml/conformance.qml")],
     // As Qt 6 has by default.
     env: { QT_QUICK_CONTROLS_STYLE: "Fusion" },
-    inspect: "native",
   }),
 } satisfies Record<string, Launch>;
 

@@ -12,7 +12,7 @@ export function awkwardScene(major: number, scene: string, env: object = {}) {
   const hub = sharedHub();
   let pid: number;
   beforeAll(async () => {
-    const launch = { command: await awkwardProgram(major), args: [scene], env, inspect: "native" };
+    const launch = { command: await awkwardProgram(major), args: [scene], env };
     pid = (await hub().call("hub_launch", launch)).data.pid;
   });
   async function call(tool: string, args: object = {}) {

@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "library.h"
 
+#include <QtCore/QCoreApplication>
 #include <QtCore/QFileInfo>
 
 namespace qtmcp {
@@ -29,11 +30,13 @@ void loadProbe(const Params &params, Task &task) {
     restore();
     // The probe finds the existing objects in the event loop. It would then go on adopting whatever gets an event,
     // even an object in its destructor, and crash on that later. The start-up hook tells it that there is no need.
-    task.wait(0);
-    task.then([library, restore] {
-        functionIn(library, "gammaray_startup_hook")();
+    // It is queued behind the probe's own start, which a timer could overtake.
+    const auto stopAdopting = [hook = functionIn(library, "gammaray_startup_hook"), restore] {
+        hook();
         restore();
-    });
+    };
+    QMetaObject::invokeMethod(QCoreApplication::instance(), stopAdopting, Qt::QueuedConnection);
+    task.wait(0);
 }
 
 } // namespace qtmcp

@@ -4,14 +4,28 @@ from __future__ import annotations
 
 import ctypes
 import os
+from typing import Any
 
 from . import probe_guard
 from .dispatcher import Steps
 from .errors import BridgeError
 from .methods import method
+from .qt import QtCore
 
 # The probe sets these, and a web view that starts later would then open its debugging port to the network.
 _WEB_DEBUGGING = (b"QTWEBENGINE_REMOTE_DEBUGGING", b"QTWEBKIT_INSPECTOR_SERVER")
+
+
+class _QueueMarker(QtCore.QObject):
+    """Tells when the events that were posted before it have been delivered."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reached = False
+        QtCore.QCoreApplication.postEvent(self, QtCore.QEvent(QtCore.QEvent.Type.User))
+
+    def customEvent(self, event: Any) -> None:
+        self.reached = True
 
 
 @method
@@ -34,7 +48,10 @@ def load_probe(*, library: str, environment: list[str]) -> Steps:
     probe_guard.install()
     # The probe finds the existing objects in the event loop. It would then go on adopting whatever gets an event,
     # even an object in its destructor, and crash on that later. The start-up hook tells it that there is no need.
-    yield 0
+    # It waits behind the probe's own queued start, which a timer could overtake.
+    marker = _QueueMarker()
+    while not marker.reached:
+        yield 0
     probe.gammaray_startup_hook()
     _restore(before)
 

@@ -30,9 +30,20 @@ const QML_STATE =
 
 const loadedQml = new WeakMap<Application, Loaded>();
 
+/** A breakpoint that is hit meanwhile would hold the answer back for the whole timeout. */
+function unlessPaused<T>(app: Application, answer: Promise<T> | undefined): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const onPaused = (): void => resolve(undefined);
+    app.events.once("paused", onPaused);
+    void Promise.resolve(answer)
+      .then(resolve, reject)
+      .finally(() => app.events.off("paused", onPaused));
+  });
+}
+
 async function programOf(app: Application, operation: Operation): Promise<{ program: Program; startedAt: number }> {
   const startedAt = processStart(app.pid) ?? reloaders.get(app)?.startedAt ?? Date.now();
-  const info = app.state === "running" ? await app.ui?.info(operation) : undefined;
+  const info = app.state === "running" ? await unlessPaused(app, app.ui?.info(operation)) : undefined;
   return { program: new Program(app.pid, info?.executable, startedAt), startedAt };
 }
 

@@ -146,7 +146,9 @@ export function lifecycleTools(core: Core, adapters: readonly Adapter[]): Tool[]
           const { data, covers = [] } = await redo(core, id, steps, report.warning, { ...call, deadline });
           return { data: { ...report, ...data }, covers };
         }
-        if (route === undefined) return { data: report, covers: ["paused", "window_opened"] };
+        // A stop that came after the report was made rides along in `events`.
+        const told = launched.report.paused ? ["paused", "window_opened"] : ["window_opened"];
+        if (route === undefined) return { data: report, covers: told };
         const followed = await core.pipeline
           .execute("qt_goto", { app: id, name: route }, call)
           .catch((error: unknown) => {

@@ -100,7 +100,7 @@ QJsonValue emptyAnswer(const QString &method, const Params &params) {
     if (method == QLatin1String("query"))
         return Fields().add("elements", QJsonArray()).json;
     if (method == QLatin1String("drain_signals"))
-        return Fields().add("emissions", QJsonArray()).add("dropped", 0).json;
+        return Fields().add("emissions", QJsonArray()).add("dropped", QJsonValue(0)).json;
     if (method == QLatin1String("hide_overlay"))
         return 0;
     if (method != QLatin1String("keys_at"))

@@ -25,6 +25,8 @@ export interface QmlEdits {
   sources: Map<string, string>;
   /** Edited files of the project that the application does not load. */
   unused: string[];
+  /** The roots are on disk, and so is every replaced resource's source among their files. */
+  areAllOnDisk: boolean;
 }
 
 /** Asking only whether the load worked keeps no pointer. */
@@ -68,7 +70,7 @@ export function findQmlEdits(qml: QmlSources, projectFiles: readonly string[], l
     const file = sources.get(path);
     if (file === undefined) continue;
     const hash = hashOf(file);
-    if (hash !== (loaded.hashes.get(path) ?? sha256)) edited.set(file, `qrc:${path}`);
+    if (hash !== (loaded.hashes.get(path) ?? sha256) && !edited.has(file)) edited.set(file, `qrc:${path}`);
     if (hash === sha256) continue;
     replaced.set(path, file);
     hashes.set(path, hash);
@@ -80,7 +82,9 @@ export function findQmlEdits(qml: QmlSources, projectFiles: readonly string[], l
   const unused = projectFiles.filter(
     (file) => /\.(qml|ui|qrc)$/i.test(file) && !used.has(file) && writtenAt(file) > loaded.at,
   );
-  return { edited, replaced, hashes, sources, unused };
+  const areAllOnDisk =
+    qml.roots.every((url) => url.startsWith("file:")) && [...replaced.values()].every((file) => onDisk.includes(file));
+  return { edited, replaced, hashes, sources, unused, areAllOnDisk };
 }
 
 function lineMatching(file: string, pattern: RegExp): number | undefined {

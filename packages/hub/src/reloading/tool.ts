@@ -83,6 +83,31 @@ function inSource(problem: SourceProblem, { sources }: QmlEdits): SourceProblem 
   return { ...problem, file: sources.get(url?.replace(/^qrc:\/*/, "/") ?? "") ?? url };
 }
 
+/** A replaced file that uses its neighbour. It compiles only in a Qt that still looks beside the original. */
+function trialFiles(app: Application, selector: string): [string, string][] {
+  const texts = {
+    "QtMcpTrial.qml": "QtMcpReplaced {}",
+    "QtMcpReplaced.qml": "QtObject {}",
+    [`+${selector}/QtMcpReplaced.qml`]: "QtMcpNeighbour {}",
+    "QtMcpNeighbour.qml": "QtObject {}",
+  };
+  return Object.entries(texts).map(([path, text], index) => {
+    const file = join(app.directory, `trial-${index}.qml`);
+    writeFileSync(file, `import QtQml 2.0\n${text}\n`);
+    return [`/qtmcp-trial/${path}`, file];
+  });
+}
+
+/** The overlay, if this Qt can use it. A program that loads the same files from disk does without. */
+async function usable(call: AppCall<Reloader>, overlay: Overlay | undefined, { areAllOnDisk }: QmlEdits) {
+  if (!overlay) return undefined;
+  if ((await call.target.qml.check(["qrc:/qtmcp-trial/QtMcpTrial.qml"], overlay, call)).length === 0) return overlay;
+  const message =
+    "This Qt would not find the neighbours and images of a replaced resource, so built-in QML cannot be reloaded. Load the QML from disk while you develop, or build the program";
+  if (!areAllOnDisk) refuseAny([{ message }]);
+  return undefined;
+}
+
 /** Each has a selector of its own, since a registered resource cannot be replaced. */
 function writeOverlay(app: Application, { replaced }: QmlEdits, { hashes }: Loaded): Overlay | undefined {
   if (replaced.size === 0 && hashes.size === 0) return undefined;
@@ -91,7 +116,7 @@ function writeOverlay(app: Application, { replaced }: QmlEdits, { hashes }: Load
     ([path, file]) => [posix.join(posix.dirname(path), `+${selector}`, posix.basename(path)), file] as const,
   );
   const resources = join(app.directory, `${selector}.rcc`);
-  writeFileSync(resources, encodeResources(new Map(placed)));
+  writeFileSync(resources, encodeResources(new Map([...placed, ...trialFiles(app, selector)])));
   return { resources, selector };
 }
 
@@ -131,7 +156,7 @@ async function reload(call: AppCall<Reloader>): Promise<Fields> {
   const edits = findQmlEdits(qml, files, loaded);
   const hasEdits = edits.edited.size > 0 || (qml.otherWindows > 0 && edits.unused.length > 0);
   if (hasEdits) refuseAny(qmlRefusals(edits, qml, [program, files, (await reloader.python?.sources(call)) ?? []]));
-  const overlay = hasEdits ? writeOverlay(app, edits, loaded) : undefined;
+  const overlay = hasEdits ? await usable(call, writeOverlay(app, edits, loaded), edits) : undefined;
   if (hasEdits) {
     const errors = await reloader.qml.check([...new Set([...edits.edited.values(), ...qml.roots])], overlay, call);
     // Qt tells a file's error after those of the files that use it.

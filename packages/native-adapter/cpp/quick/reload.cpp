@@ -28,6 +28,13 @@ struct Root {
     bool isView;
 };
 
+/// A view keeps its source as it was given.
+QUrl absolute(const QUrl &url, const QQmlEngine *engine) {
+    if (url.isLocalFile())
+        return QUrl::fromLocalFile(QFileInfo(url.toLocalFile()).absoluteFilePath());
+    return engine->baseUrl().resolved(url);
+}
+
 struct Roots {
     std::vector<Root> all;
     /// Those that the program made from a component of its own.
@@ -42,7 +49,7 @@ struct Roots {
             QQmlEngine *const engine = engineOf(window);
             const auto *loader = qobject_cast<QQmlApplicationEngine *>(engine);
             if (!source.isEmpty())
-                add({engine, view, source, true});
+                add({engine, view, absolute(source, engine), true});
             else if (loader && !loader->rootObjects().isEmpty())
                 for (QObject *root : loader->rootObjects())
                     add({engine, root, qmlContext(root)->baseUrl(), false});

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from typing import Any, NamedTuple
 
 from ..dispatcher import Steps
@@ -24,6 +25,13 @@ class _Root(NamedTuple):
     is_view: bool
 
 
+def _absolute(url: Any, engine: Any) -> Any:
+    """A view keeps its source as it was given."""
+    if url.isLocalFile():
+        return QtCore.QUrl.fromLocalFile(os.path.abspath(url.toLocalFile()))
+    return engine.baseUrl().resolved(url)
+
+
 def _roots() -> tuple[list[_Root], int]:
     """Also the number of windows that the program made from a component of its own."""
     roots: dict[int, _Root] = {}
@@ -35,7 +43,7 @@ def _roots() -> tuple[list[_Root], int]:
         if engine is None:
             continue
         if source is not None and not source.isEmpty():
-            roots[address_of(view)] = _Root(engine, view, source, True)
+            roots[address_of(view)] = _Root(engine, view, _absolute(source, engine), True)
         elif isinstance(engine, qml().QQmlApplicationEngine) and engine.rootObjects():
             for root in engine.rootObjects():
                 url = pinned(qml().QQmlEngine.contextForObject(root)).baseUrl()

@@ -48,7 +48,7 @@ def _successors(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeTy
         by_position = len(olds) == len(news) and (same_order or name != "<lambda>")
         for index, each in enumerate(olds):
             alike = (other for other in news if _behaviour(other) == _behaviour(each))
-            successor: CodeType | None = news[index] if by_position else next(alike, None)
+            successor = next(iter(news[index:]) if by_position else alike, None)
             yield each, successor
             yield from _successors(each, successor) if successor else ((inner, None) for inner in _all_in(each))
 

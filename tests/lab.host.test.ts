@@ -12,7 +12,9 @@ const UNAVAILABLE = 125;
 function machine() {
   const top = scratchFolder();
   const [bin, cache, image] = ["bin", "cache", "image"].map((name) => join(top, name));
-  for (const folder of [bin, join(image, "etc")]) mkdirSync(folder, { recursive: true });
+  for (const folder of [bin, join(image, "etc"), join(image, "usr/bin"), join(image, "usr/lib/python3")])
+    mkdirSync(folder, { recursive: true });
+  writeFileSync(join(image, "usr/bin/python3.11"), "");
   for (const name of REAL.split(" ")) symlinkSync(findProgram(name), join(bin, name));
   const install = (name, line = "") => writeFileSync(join(bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
   for (const name of ["bwrap", "apt-get", "apt-config", "newuidmap"]) install(name);
@@ -38,7 +40,7 @@ test("a build that broke off is made anew", () => {
   writeFileSync(join(image, "leftover"), "");
   install("mmdebstrap", `tar -cC ${image} .; exit 1`);
   expect(run().status).toBe(UNAVAILABLE);
-  install("mmdebstrap", `tar -cC ${image} etc`);
+  install("mmdebstrap", `tar -cC ${image} etc ./usr`);
   expect(run().status).toBe(0);
   expect(readdirSync(cache, { recursive: true }).join()).toMatch(/^(?!.*leftover).*etc\/hosts/);
 });

@@ -1,8 +1,8 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { background, Debugger, EVENTUALLY } from "../../packages/creator-debug-adapter/test/support.ts";
-import { inProject, programPath, scratchFolder, startHub } from "../support/hub.ts";
+import { programPath, scratchFolder, startHub } from "../support/hub.ts";
 import { launchWith, placeIn, scriptFixture } from "./scripts.ts";
 import { button, statusIs } from "./trouble.ts";
 
@@ -10,13 +10,12 @@ const TILL = scriptFixture("till.py");
 const at = (name: string) => placeIn(TILL, name);
 const inRules = (name: string) => placeIn(scriptFixture("till_rules.py"), name);
 
-const OLD_PYTHON = inProject("node_modules/.cache/python3.9/bin/python");
+const OLD_PYTHON = process.env.OLD_PYTHON ?? "/usr/local/debian-12/usr/bin/python3.11";
 const NEW = { command: "python3", binding: "PyQt6" };
 const OLD = { command: OLD_PYTHON, binding: "PyQt5" };
 const ifStable = <T>(...items: T[]) => (process.env.QT_MCP_LAB === "stable" ? items : []);
 
 function launch({ command, binding } = NEW, breakpoints: object[] = [], more: object = {}, args: string[] = []) {
-  if (command === OLD_PYTHON && !existsSync(command)) throw new Error("Run scripts/old-python first.");
   const env = { PYTHONDONTWRITEBYTECODE: "1" };
   return launchWith({ command, args: [TILL, binding], env, ...more }, breakpoints, args);
 }

@@ -20,6 +20,11 @@ public:
     Fields &add(const char *name, const QJsonValue &value);
     Fields &add(const char *name, const QString &text);
     Fields &add(const char *name, const char *text);
+    /// Without this, a literal 0 would be taken for a null text.
+    template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    Fields &add(const char *name, Number number) {
+        return add(name, QJsonValue(number));
+    }
     /// Only if it is true.
     Fields &flag(const char *name, bool on);
     Fields &merge(const QJsonObject &others);

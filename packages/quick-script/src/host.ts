@@ -14,6 +14,8 @@
 // - `windows`, `query`, `actions`, `sizing`, `keys_at`, `drain_signals` and `hide_overlay` otherwise go to the widgets
 //   and then to every script, which passes over what is not its own. Lists are joined and counts added; `keys_at`
 //   takes the first key for each address. A script answers these, and the next two, with its first step.
+// - `passwords` is joined in the same way, but is no wire method: it lists the texts of all password fields, so that
+//   widgets and scripts can mask each other's.
 // - Where the widgets answer `element_at` or `focused` with a QQuickWidget, its script is asked, with that widget's
 //   key as `window`.
 // - Anything else belongs to the widgets, also the keys and pictures of a window that holds a QQuickWidget.
@@ -142,8 +144,8 @@ export interface Questions {
   /** For a window: whether it is `focusWindow()`. For a QQuickWidget's, whether the widget has the focus. */
   active(): boolean;
   /**
-   * A wire method that answers at once, routed like a request: `element`, `ancestors`, `windows`, `keys_at`, or
-   * `reach` of a widget. It is how a script learns of widgets and of other engines. It has no subject.
+   * A wire method that answers at once, routed like a request: `element`, `ancestors`, `windows`, `keys_at`,
+   * `passwords`, or `reach` of a widget. It is how a script learns of widgets and of other engines. It has no subject.
    */
   bridge(given: { method: string; params: object }): unknown;
 }

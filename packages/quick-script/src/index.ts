@@ -14,6 +14,7 @@ import { click, drag, hover, wheel } from "./pointer.ts";
 import { finishEdit, properties, setProperty } from "./properties.ts";
 import { ancestors, element, query, readText } from "./query.ts";
 import { reach } from "./reach.ts";
+import { passwords } from "./secrets.ts";
 import { Failure, type Steps, session, unsupported } from "./session.ts";
 import { drainSignals, signals, watchSignal } from "./signals.ts";
 import { forgetStages } from "./stages.ts";
@@ -56,6 +57,7 @@ const METHODS: Readonly<Record<string, (params: never) => unknown>> = {
   hide_overlay: hideOverlay,
   address_of: addressOf,
   keys_at: keysAt,
+  passwords,
 };
 
 interface Task {

@@ -4,28 +4,28 @@ import { keyed } from "./keys.ts";
 import { isPassword } from "./kinds.ts";
 import { belongingsOfStage } from "./offstage.ts";
 import { stringOf } from "./qt.ts";
+import { askBridge } from "./session.ts";
 import { stages } from "./stages.ts";
 
 /** A shorter password would blot out too much, so it is masked only where it is the whole text. */
 const MASKED_WITHIN_FROM = 3;
 
-/** The text of every password field of this engine, longest first. */
+/** The text of every password field of this engine. */
 export function passwords(): string[] {
   const known = keyed("QQuickTextInput");
   for (const stage of stages()) for (const node of belongingsOfStage(stage).nodes) known.push(node.known);
   return known
     .filter(({ type, object }) => type.is.QQuickTextInput && isPassword(object))
     .map(({ object }) => stringOf(object.text))
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length);
+    .filter(Boolean);
 }
 
-/** Masks texts. It looks for the passwords only when it meets the first one. */
+/** Masks texts. It asks for the passwords of the whole process only when it meets the first one. */
 export function masker(): (text: string) => string {
   let secrets: string[] | undefined;
   return (text) => {
     if (text === "") return text;
-    secrets ??= passwords();
+    secrets ??= askBridge<string[]>("passwords", {}).sort((a, b) => b.length - a.length);
     if (secrets.includes(text)) return MASK;
     const longer = secrets.filter(({ length }) => length >= MASKED_WITHIN_FROM);
     return longer.reduce((rest, secret) => rest.split(secret).join(MASK), text);

@@ -39,6 +39,19 @@ describe.each(available("C++", "PySide6", "PyQt5"))("a QQuickWidget in %s", (hos
     expect(await act("qt_type_text", { text: "open-sesame" })).toMatchObject({ text: "********" });
   });
 
+  test.for([
+    ["outer", "echo"],
+    ["inner", "scene"],
+  ])("the password in %s is masked in a property of %s, across widgets and QML", async ([field, other]) => {
+    const set = (widget_id: string, name: string, value: string) => read("qt_set_property", { widget_id, name, value });
+    const name = other === "echo" ? "text" : "toolTip";
+    // It becomes a password last, so that the hub has never seen it as one.
+    await set(field, "text", `lantern-${field}`);
+    await set(other, name, `hint: lantern-${field}`);
+    await set(field, "echoMode", "Password");
+    expect(await read("qt_get_property", { widget_id: other, name })).toMatchObject({ value: "hint: ********" });
+  });
+
   test("a modal QML window blocks the widgets", async () => {
     await act("qt_click", { widget_id: "lock" });
     await act("qt_wait_for", { window: "Locked" });

@@ -95,7 +95,8 @@ QJsonValue firstKeys(const QJsonValue &first, const QJsonValue &second) {
 
 /// What such a method answers in an application with no element at all, or undefined for any other method.
 QJsonValue emptyAnswer(const QString &method, const Params &params) {
-    if (method == QLatin1String("windows") || method == QLatin1String("actions") || method == QLatin1String("sizing"))
+    if (method == QLatin1String("windows") || method == QLatin1String("actions") || method == QLatin1String("sizing") ||
+        method == QLatin1String("passwords"))
         return QJsonArray();
     if (method == QLatin1String("query"))
         return Fields().add("elements", QJsonArray()).json;

@@ -1,7 +1,8 @@
 #include "passwords.h"
 
-#include "../core/json.h"
+#include "../core/routing.h"
 #include "../core/text.h"
+#include "methods.h"
 
 #include <QtCore/QThread>
 #include <QtWidgets/QApplication>
@@ -13,6 +14,15 @@ namespace {
 
 /// A shorter one would be found in unrelated words.
 constexpr int shortestSearched = 3;
+
+/// Those of widgets. The wire does not offer it.
+const Method passwordsMethod("passwords", [](const Params &, Task &task) {
+    QJsonArray texts;
+    for (QWidget *widget : QApplication::allWidgets())
+        if (const auto *edit = qobject_cast<QLineEdit *>(widget); isPassword(edit) && !edit->text().isEmpty())
+            texts.append(edit->text());
+    task.result = texts;
+});
 
 } // namespace
 
@@ -27,12 +37,8 @@ QString Passwords::masked(QString text) {
     // Another thread may not look at the fields.
     if (QThread::currentThread() != qApp->thread())
         return mask();
-    if (!texts) {
-        texts.emplace();
-        for (QWidget *widget : QApplication::allWidgets())
-            if (const auto *edit = qobject_cast<QLineEdit *>(widget); isPassword(edit) && !edit->text().isEmpty())
-                texts->append(edit->text());
-    }
+    if (!texts)
+        texts = answerNow(QStringLiteral("passwords"), Params(QJsonObject())).toVariant().toStringList();
     // The longest first, since one may be the start of another, as while it is being repeated.
     texts->sort();
     for (auto each = texts->crbegin(); each != texts->crend(); ++each)

@@ -59,7 +59,13 @@ public:
         id = QObject::qt_metacall(call, id, arguments);
         if (call != QMetaObject::InvokeMetaMethod || id != 0)
             return id;
-        record(arguments);
+        try {
+            record(arguments);
+        } catch (const BridgeError &) {
+            // The passwords could not be found out, and nothing may be thrown at the application.
+            const QMutexLocker locked(&signalLog().mutex);
+            ++signalLog().dropped;
+        }
         return -1;
     }
 

@@ -33,6 +33,7 @@ _JOINS: dict[str, Callable[[Any, Any], Any]] = {
     "windows": add,
     "actions": add,
     "sizing": add,
+    "passwords": add,
     "hide_overlay": add,
     "query": _join_queries,
     "keys_at": lambda first, second: [one or other for one, other in zip(first, second)],
@@ -60,6 +61,11 @@ def _ask_python(method: str, params: Json) -> Any:
 def route(method: str, params: Json) -> Any:
     """The result, or the steps that lead to it."""
     check_parameters(method, params)
+    return route_own(method, params)
+
+
+def route_own(method: str, params: Json) -> Any:
+    """For the bridge's own requests, which may also ask for `passwords`."""
     if method in _LOADED_ON_USE:
         import_module(_LOADED_ON_USE[method], __package__)
         keep_camel_case()
@@ -67,12 +73,12 @@ def route(method: str, params: Json) -> Any:
     for name in _KEYED_BY:
         owner = script_with(params[name]) if isinstance(params.get(name), str) else None
         if owner is not None:
-            all_scripts(route)
+            all_scripts(route_own)
             return owner.answer(method, params)
     result = _ask_python(method, params)
-    for script in all_scripts(route) if method in _JOINS else ():
+    for script in all_scripts(route_own) if method in _JOINS else ():
         result = _JOINS[method](result, script.answer(method, params))
-    for script in all_scripts(route) if method in _REFINED and result is not None else ():
+    for script in all_scripts(route_own) if method in _REFINED and result is not None else ():
         # It fails for a widget that shows none of this script's scenes.
         with suppress(BridgeError):
             return script.answer(method, {**params, "window": result["key"]}) or result

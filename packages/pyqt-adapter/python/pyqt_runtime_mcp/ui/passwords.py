@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..qt import QObject, QtWidgets, parent_widget
+from ..methods import method
+from ..qt import QApplication, QObject, QtCore, QtWidgets, parent_widget
+from ..routing import route_own
 from .kinds import is_password
 from .text import MASK
 from .tree import all_top_levels
@@ -13,12 +15,19 @@ from .tree import all_top_levels
 _SHORTEST_FOUND_INSIDE = 3
 
 
+@method
 def passwords() -> list[str]:
-    """Longest first."""
+    """Those of widgets. The wire does not offer it."""
     line = QtWidgets.QLineEdit
     roots = [each for each in all_top_levels() if parent_widget(each) is None]
     fields = [field for root in roots for field in (root, *QObject.findChildren(root, line)) if isinstance(field, line)]
-    return sorted({line.text(field) for field in fields if is_password(field)} - {""}, key=len, reverse=True)
+    return list({line.text(field) for field in fields if is_password(field)} - {""})
+
+
+def all_passwords() -> list[str]:
+    """With those in Qt Quick scenes, and the longest first. Only the GUI thread may look at those."""
+    on_gui_thread = QObject.thread(QApplication.instance()) is QtCore.QThread.currentThread()
+    return sorted(route_own("passwords", {}) if on_gui_thread else passwords(), key=len, reverse=True)
 
 
 def masked(value: Any, secrets: list[str]) -> Any:

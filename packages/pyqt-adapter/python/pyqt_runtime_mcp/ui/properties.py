@@ -12,7 +12,7 @@ from ..errors import BridgeError, Json
 from ..methods import method
 from ..qt import QObject, QtWidgets, is_alive, number_of
 from .kinds import is_password
-from .passwords import masked, passwords
+from .passwords import all_passwords, masked
 from .resolve import element_of, qobject_of
 from .text import MASK
 from .tree import Survey
@@ -27,7 +27,7 @@ def properties(*, key: str, names: list[str] | None = None) -> list[Json]:
     found = _of_part(key) if target is None else _of_object(target, names)
     wanted = [each for each in found if names is None or each["name"] in names]
     textual = [each for each in wanted if isinstance(each["value"], (str, list, dict)) and each["name"] != "objectName"]
-    secrets = passwords() if textual else []
+    secrets = all_passwords() if textual else []
     for each in textual if secrets else ():
         each["value"] = masked(each["value"], secrets)
     return wanted

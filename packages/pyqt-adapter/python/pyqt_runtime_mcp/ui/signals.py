@@ -11,7 +11,7 @@ from ..errors import BridgeError, Json
 from ..methods import method
 from ..qt import PYSIDE, QObject, QtCore
 from .kinds import is_password
-from .passwords import masked, passwords
+from .passwords import all_passwords, masked
 from .registry import is_known
 from .resolve import qobject_of
 from .text import MASK
@@ -79,7 +79,7 @@ def _recorder(target: Any, key: str, signature: str) -> Callable[..., None]:
         with suppress(Exception):
             values = [to_json(each) for each in arguments[:count]]
             if any(isinstance(each, (str, list, dict)) for each in values):
-                values = masked(values, passwords())
+                values = masked(values, all_passwords())
                 secret = was_secret or is_password(qobject_of(key))
                 values = [_shortened(each, secret) if isinstance(each, str) else each for each in values]
             _log.emissions.append({"time": int(time.time() * 1000), "key": key, "signal": signature, "args": values})

@@ -33,13 +33,12 @@ test("a wait ends when the application is interrupted", async () => {
   expect(await waiting).toMatchObject({ code: "APPLICATION_PAUSED" });
 });
 
-test("the log does not wait for a busy application once that is interrupted, and says what it may lack", async () => {
+test("the log of a frozen application is read whole, and that of a paused one says what it may lack", async () => {
   const { hub } = await launchTrouble("cpp", { debug: true });
   const { id } = (await hub.call("qt_locate", button("Freeze"))).data;
   await hub.fail("qt_click", { widget_id: id, timeout_ms: 3000 });
-  const reading = hub.call("qt_get_logs");
+  expect((await hub.call("qt_get_logs")).data).not.toHaveProperty("incomplete");
   await hub.call("debugger_interrupt", WAIT);
-  expect((await reading).data.incomplete).toContain("latest records may be missing");
   expect((await hub.call("qt_get_logs")).data.incomplete).toContain("is paused");
 });
 

@@ -114,9 +114,10 @@ test("a restart replays the steps and keeps them, also through a start and a rep
   await call("qt_perform", { action: "set_property", widget_id: "status", name: "toolTip", value: "tip" });
   await shows("sum 4");
 
-  edit("prices.py", "RATE = 2", "RATE = (");
+  // Of another length, since Python keeps its compiled code for a file with the same size and second.
+  edit("prices.py", "RATE = 2", "RATE = (2");
   expect(await hub.fail("hub_restart", replay)).toMatchObject({ code: "LAUNCH_FAILED" });
-  edit("prices.py", "RATE = (", "RATE = 2");
+  edit("prices.py", "RATE = (2", "RATE = 2");
   edit("main.py", "self.count += 1", "self.count += 1\n        self.status.setObjectName('')");
   expect(await hub.fail("hub_restart", replay)).toMatchObject({ code: "WIDGET_NOT_FOUND", replayed: 2, of: 4 });
   edit("main.py", "self.status.setObjectName('')", "");

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { inProject, programPath, scratchFolder, startHub } from "../../../tests/support/hub.ts";
@@ -170,11 +170,12 @@ test("bridge-path names a package that pip installs from a read-only folder, wit
   const path = execFileSync(process.execPath, [programPath("qt-mcp-pyqt"), "bridge-path"], { encoding: "utf8" }).trim();
   expect(path).toBe(PACKAGE);
   const temp = scratchFolder();
-  const pip = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", join(temp, "site"), path];
-  // A mount, since root could write whatever the folder's mode.
-  execFileSync("unshare", ["-rm", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec python3 "$@"', path, ...pip], {
-    stdio: "pipe",
-  });
+  const copy = join(temp, "read-only");
+  cpSync(path, copy, { recursive: true });
+  const pip = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", join(temp, "site"), copy];
+  const script = `chmod -R a-w "$0" && trap 'chmod -R u+w "$0"' EXIT && ! touch "$0/x" && python3 "$@"`;
+  // As an ordinary user, since root could write whatever the folder's mode.
+  execFileSync("unshare", ["--map-user=1000", "sh", "-c", script, copy, ...pip], { stdio: "pipe" });
   const after = `${INSTALL}; import importlib.metadata as m; print(bridge.port > 0, [r for r in m.requires("qt-mcp-hub-bridge") if "extra" not in r])`;
   expect(await runPython(tinyProgram("PyQt6", { after }), { PYTHONPATH: join(temp, "site") })).toMatchObject({
     stdout: "True []\n",

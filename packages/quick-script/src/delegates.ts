@@ -65,7 +65,10 @@ export function cellOf({ view, item }: Node): Cell | undefined {
 export function isSpare(node: Node): boolean {
   const { view, item, known } = node;
   if (!view?.item.reuseItems || known.file === null || cellOf(node)) return false;
-  if (view.is.QQuickTableView) return known.attached("QQuickTableViewAttached") !== undefined || "row" in item;
+  if (view.is.QQuickTableView) {
+    // With Qt 6.11, a spare delegate may have neither of the first two.
+    return known.attached("QQuickTableViewAttached") !== undefined || "row" in item || contextNumber(item, "row") >= 0;
+  }
   const { headerItem, footerItem, highlightItem } = view.item;
   if (item === headerItem || item === footerItem || item === highlightItem) return false;
   if (typeof (item.section ?? ask("context", item, { name: "section" })) === "string") return false;

@@ -7,6 +7,7 @@
 #include "core/dispatcher.cpp"
 #include "core/errors.cpp"
 #include "core/framing.cpp"
+#include "core/heap.cpp"
 #include "core/input.cpp"
 #include "core/journal.cpp"
 #include "core/json.cpp"

@@ -1,5 +1,6 @@
 #include "dispatcher.h"
 
+#include "heap.h"
 #include "methods.h"
 #include "qt_capture.h"
 #include "stalls.h"
@@ -44,6 +45,7 @@ struct Dispatcher::Run {
 
 void Dispatcher::customEvent(QEvent *) {
     ensureMessagesAreCaptured();
+    returnCachedBlocks();
     while (const auto request = server.take()) {
         if (!request->begin())
             continue;

@@ -22,6 +22,9 @@ const MAX_GAP_ABOVE = 24;
 /** Added to the gap, so that beside beats above, and a sibling beats a stranger. */
 const ABOVE = 1_000;
 const STRANGER = 10_000;
+/** In pixels. It must exceed the range of gaps above, so that the two ends of that range find every band in it. */
+const BAND = 64;
+const MOST_BANDS = 100;
 
 /** Whether it has no caption of its own. */
 export function isField({ role, text }: UiElement): boolean {
@@ -54,17 +57,34 @@ function standsBetween(other: Placed, label: Placed, field: Placed): boolean {
   );
 }
 
+/** Gives the fields at a label's height or just below it, in their order, so that pairing is not quadratic. */
+function fieldsByHeight(fields: readonly Placed[]): (label: Placed) => Placed[] {
+  const bandOf = (y: number): number => Math.floor(y / BAND);
+  const bands = new Map<number, number[]>();
+  const tall: number[] = [];
+  for (const [index, { rect }] of fields.entries()) {
+    const [first, last] = [bandOf(rect.y), bandOf(bottomOf(rect))];
+    if (last - first > MOST_BANDS) tall.push(index);
+    else for (let band = first; band <= last; band++) bands.get(band)?.push(index) ?? bands.set(band, [index]);
+  }
+  return ({ rect }) => {
+    const heights = [middleOf(rect), bottomOf(rect) - OVERLAP, bottomOf(rect) + MAX_GAP_ABOVE];
+    const near = new Set([...tall, ...heights.flatMap((y) => bands.get(bandOf(y)) ?? [])]);
+    return [...near].sort((a, b) => a - b).flatMap((index) => fields[index] ?? []);
+  };
+}
+
 /** Each label offers itself to its nearest field, and each field takes the nearest offer. By the field's key. */
 export function pairLabels(elements: readonly UiElement[]): Map<string, UiElement> {
   const offers = new Map<string, { label: UiElement; separation: number }>();
   const shown = elements.filter(isPlaced).filter(canBeSeen);
   for (const neighbours of groupBy(shown, (element) => element.windowKey).values()) {
-    const fields = neighbours.filter(isField);
+    const fieldsNear = fieldsByHeight(neighbours.filter(isField));
     const frames = neighbours.filter(({ role }) => FRAMES.includes(role));
     for (const label of neighbours) {
       if (label.role !== "label" || !label.text) continue;
       let best = { key: "", separation: Infinity };
-      const candidates = fields
+      const candidates = fieldsNear(label)
         .map((field) => ({ field, apart: separation(label, field, frames) }))
         .filter(({ apart }) => apart < Infinity);
       for (const { field, apart } of candidates) {

@@ -11,6 +11,9 @@ from .errors import Json
 
 _TICK_SECONDS = 0.05
 
+tick_observers: list[Callable[[], None]] = []
+"""Called on a waiting thread each time that it wakes without a reply."""
+
 
 class Request:
     def __init__(self, method: str, params: Json, client_left: Callable[[], bool]) -> None:
@@ -46,6 +49,8 @@ class Request:
             before = time.monotonic()
             if self._unanswered.acquire(timeout=min(seconds, _TICK_SECONDS)):
                 break
+            for observer in tick_observers[:]:
+                observer()
             elapsed = time.monotonic() - before
             if not debugger.is_holding():
                 seconds -= elapsed if elapsed < 3 * _TICK_SECONDS else min(seconds / 2, _TICK_SECONDS)

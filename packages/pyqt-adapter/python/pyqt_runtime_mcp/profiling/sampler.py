@@ -11,6 +11,7 @@ from typing import Callable
 from ..errors import BridgeError, Json
 from ..methods import method
 from ..own_code import is_bridge_file, is_own_file
+from ..request import tick_observers
 from .stalls import StallWatch
 
 _INTERVAL_SECONDS = 0.002
@@ -47,7 +48,11 @@ class _Recording:
         self._frames: list[tuple[int, CodeType, int]] = []
         self._samples: list[tuple[float, float, float, int]] = []
         self.running = True
-        _thread.start_new_thread(self._sample, (time.time(), self._cpu()))
+        self._last = time.time(), self._cpu()
+        self._sampling = _thread.allocate_lock()
+        # A thread that waits for a reply may get the GIL first, and the GUI thread would then move on unseen.
+        tick_observers.append(self._sample)
+        _thread.start_new_thread(self._keep_sampling, ())
 
     def _node_of(self, stack: _Stack) -> int:
         shared = 0
@@ -60,17 +65,26 @@ class _Recording:
                 self._frames.append((parent, code, line))
         return node
 
-    def _sample(self, last: float, last_cpu: float) -> None:
+    def _keep_sampling(self) -> None:
         ends = time.monotonic() + _LONGEST_SECONDS
         while self.running and time.monotonic() < ends:
             time.sleep(_INTERVAL_SECONDS)
-            # A call that holds the GIL delays this until it ends, with its line still on top. So a sample stands for
-            # all the time since the one before.
-            stack = _stack_of(sys._current_frames().get(self._thread))
-            now, cpu = time.time(), self._cpu()
-            if not StallWatch.current.is_inspecting:
-                self._samples.append((now * 1000, (now - last) * 1000, (cpu - last_cpu) * 1000, self._node_of(stack)))
-            last, last_cpu = now, cpu
+            self._sample()
+        tick_observers.remove(self._sample)
+
+    def _sample(self) -> None:
+        """A call that holds the GIL delays this until it ends, with its line still on top.
+
+        So a sample stands for all the time since the one before.
+        """
+        if not self._sampling.acquire(blocking=False):
+            return
+        stack = _stack_of(sys._current_frames().get(self._thread))
+        (last, last_cpu), now, cpu = self._last, time.time(), self._cpu()
+        if not StallWatch.current.is_inspecting:
+            self._samples.append((now * 1000, (now - last) * 1000, (cpu - last_cpu) * 1000, self._node_of(stack)))
+        self._last = now, cpu
+        self._sampling.release()
 
     def result(self) -> Json:
         self.running = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..methods import method
+from ..methods import handlers
 from ..qt import QApplication, QObject, QtCore, QtWidgets, parent_widget
 from ..routing import route_own
 from .kinds import is_password
@@ -15,13 +15,16 @@ from .tree import all_top_levels
 _SHORTEST_FOUND_INSIDE = 3
 
 
-@method
 def passwords() -> list[str]:
-    """Those of widgets. The wire does not offer it."""
+    """Those of widgets."""
     line = QtWidgets.QLineEdit
     roots = [each for each in all_top_levels() if parent_widget(each) is None]
     fields = [field for root in roots for field in (root, *QObject.findChildren(root, line)) if isinstance(field, line)]
     return list({line.text(field) for field in fields if is_password(field)} - {""})
+
+
+# For the bridge's own requests. It is no wire method.
+handlers["passwords"] = passwords
 
 
 def all_passwords() -> list[str]:

@@ -8,7 +8,7 @@ import { keyOf } from "./keys.ts";
 import type { Known } from "./objects.ts";
 import { isClippedAway, isEmpty, overlaps, placeOf } from "./places.ts";
 import { numberOf, stringOf, Visibility, WindowType } from "./qt.ts";
-import { isPopupWindow, type Scene, scenes } from "./scenes.ts";
+import { isPopupWindow, type Scene, scenes, windowCorner } from "./scenes.ts";
 import { chainOf, type Node } from "./tree.ts";
 
 const RIGHT_TO_LEFT = 1;
@@ -116,7 +116,8 @@ export function describeLoose(known: Known): Element {
   return element;
 }
 
-export function describeWindow({ window, known, key, shown }: Scene): WindowElement {
+export function describeWindow(scene: Scene): WindowElement {
+  const { window, known, key, shown } = scene;
   const modal = window.modality !== 0;
   const owned = Boolean(window.transientParent);
   const plainKind = modal ? "dialog" : owned ? "window" : "main";
@@ -137,7 +138,7 @@ export function describeWindow({ window, known, key, shown }: Scene): WindowElem
     modal,
     owned: owned || undefined,
     active: window.active === true,
-    position: { x: window.x, y: window.y },
+    position: windowCorner(scene),
     state: STATES[window.visibility] ?? "normal",
     minimum_size: { width: numberOf(window.minimumWidth), height: numberOf(window.minimumHeight) },
     maximum_size: { width: numberOf(window.maximumWidth), height: numberOf(window.maximumHeight) },

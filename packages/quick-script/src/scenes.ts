@@ -69,10 +69,10 @@ export function sceneWith(node: Node): Scene | undefined {
   return scenes().find((scene) => scene.root === root);
 }
 
-/** On the screen, of the window that its items are elements of. */
+/** On the screen, of the window that its items are elements of. A contained window's `x` and `y` are not. */
 export function windowCorner({ root, offset }: Scene): Point {
   const { x, y } = invoke<Point>(root.item, "mapToGlobal", 0, 0);
-  return { x: x - offset.x, y: y - offset.y };
+  return { x: Math.round(x - offset.x), y: Math.round(y - offset.y) };
 }
 
 export function isPopupWindow({ known }: Scene): boolean {

@@ -21,9 +21,8 @@ interface Change {
 
 function popupWindow(popup: Node, scene: Scene): WindowElement {
   const element = describe(popup, scene);
-  const { window, widget } = scene;
-  const corner = widget ? windowCorner(scene) : { x: window.x, y: window.y };
-  const modal = popup.object.modal === true || (isPopupWindow(scene) && window.modality !== 0);
+  const corner = windowCorner(scene);
+  const modal = popup.object.modal === true || (isPopupWindow(scene) && scene.window.modality !== 0);
   return {
     ...element,
     visible: true,

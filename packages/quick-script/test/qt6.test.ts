@@ -39,6 +39,13 @@ onHosts(["C++", "PyQt6", "PySide6"], "qt6.qml", ({ act, hub, read, refusal, stat
     expect(data.toString("hex", 0, 3)).toBe("10a050");
   });
 
+  test("the window in a WindowContainer is listed with its place on the screen", async () => {
+    await act("qt_move_window", { window: "main", x: 30, y: 20 });
+    expect((await read("qt_list_windows")).windows).toEqual(
+      expect.arrayContaining([expect.objectContaining({ x: 280, y: 170, width: 140, height: 110 })]),
+    );
+  });
+
   test("a list model that ignores parents is not taken for a tree without end", async () => {
     await act("qt_wait_for", { widget_id: "files", name: "count", value: 1 });
     expect((await read("qt_query_model", { widget_id: "files", text: "qt6" })).rows).toHaveLength(1);

@@ -6,7 +6,6 @@ import {
   type ErrorCode,
   type Fields,
   HubError,
-  type Operation,
   type Overlay,
   type Reloader,
   reloaders,
@@ -18,15 +17,13 @@ import { timeoutArgument } from "../ui/waiting.ts";
 import { listWindows } from "../ui/window-events.ts";
 import { placeIn, projectSources, projectSourcesIfFew, QML_FILE } from "./files.ts";
 import { checkedOverlay } from "./overlay.ts";
-import { processStart, RunningProgram } from "./program.ts";
 import { findQmlEdits, type Loaded, type QmlEdits, qmlRefusals, scriptsNotLoaded } from "./qml-edits.ts";
-import { hashOf, sourcesOfResources } from "./resources.ts";
 import { useOfRoot } from "./root-use.ts";
+import { NO_PROJECT, programOf } from "./stale-program.ts";
 import { viewRootProblems } from "./view-roots.ts";
 
 const MOST_LISTED = 10;
 const UNCHANGED = "Nothing was reloaded.";
-const NO_PROJECT = "No project is known, so edits to C++ and built-in QML were not looked for. Name it with --project.";
 const QML_STATE =
   "QML's objects were created again and have new ids. What was typed, selected, scrolled or opened in them is gone. C++ and Python objects keep their state.";
 const OLD_ROOT_KEPT =
@@ -36,55 +33,6 @@ const OLD_ROOT_KEPT =
   "and turn those on again. hub_restart with replay: true removes the copies.";
 
 const loadedQml = new WeakMap<Application, Loaded>();
-
-/** A breakpoint that is hit meanwhile would hold the answer back for the whole timeout. */
-function unlessPaused<T>(app: Application, answer: Promise<T> | undefined): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const onPaused = (): void => resolve(undefined);
-    app.events.once("paused", onPaused);
-    void Promise.resolve(answer)
-      .then(resolve, reject)
-      .finally(() => app.events.off("paused", onPaused));
-  });
-}
-
-async function programOf(
-  app: Application,
-  operation: Operation,
-): Promise<{ program: RunningProgram; startedAt: number }> {
-  const startedAt = processStart(app.pid) ?? reloaders.get(app)?.startedAt ?? Date.now();
-  const info = app.state === "running" ? await unlessPaused(app, app.ui?.info(operation)) : undefined;
-  return { program: new RunningProgram(app.pid, info?.executable, startedAt), startedAt };
-}
-
-/** The sources whose text is not what the program has built in. */
-async function editedResources(app: Application, operation: Operation): Promise<string[]> {
-  const qml = app.state === "running" ? await unlessPaused(app, reloaders.get(app)?.qml.sources(operation)) : undefined;
-  if (!qml?.resources.length) return [];
-  const sources = sourcesOfResources(qml.resources, projectSources());
-  return qml.resources.flatMap(({ path, sha256 }) => {
-    const file = sources.get(path);
-    return file !== undefined && hashOf(file) !== sha256 ? [file] : [];
-  });
-}
-
-/** For the reply of a restart. */
-export async function staleProgramWarning(app: Application, operation: Operation): Promise<string | undefined> {
-  try {
-    const { program } = await programOf(app, operation);
-    const isCompiled = program.binaries.length > 0;
-    if (isCompiled && currentProject() === undefined) return NO_PROJECT;
-    const compiled = isCompiled ? program.newerSources(projectSources()) : [];
-    const newer = [...new Set([...compiled, ...(await editedResources(app, operation))])];
-    const names = newer.slice(0, 3).map((file) => placeIn(file));
-    const more = newer.length > names.length ? ` and ${newer.length - names.length} more` : "";
-    if (newer.length === 0) return undefined;
-    return `The program is older than ${names.join(", ")}${more}, so it lacks those edits. Build it, and restart again.`;
-  } catch (error) {
-    if (!(error instanceof HubError) || operation.signal.aborted) throw error;
-    return undefined;
-  }
-}
 
 function failure(code: ErrorCode, problems: readonly SourceProblem[], advice: string): HubError {
   const lines = problems.map(({ file, line, message }) => (file ? `${placeIn(file, line)}: ${message}` : message));

@@ -18,7 +18,7 @@ import { lastingSteps, redo } from "../flows/redo.ts";
 import { attach, attachAt } from "../launch/attach.ts";
 import type { WaitLimits } from "../launch/deadline.ts";
 import { DEFAULT_LAUNCH_TIMEOUT_MS, launchRequests } from "../launch/launcher.ts";
-import { staleProgramWarning } from "../reloading/tool.ts";
+import { staleProgramWarning } from "../reloading/stale-program.ts";
 import { discover } from "../server/choose.ts";
 import type { Core } from "../server/core.ts";
 

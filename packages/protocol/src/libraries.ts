@@ -33,6 +33,11 @@ export function loadedLibraries(pid: number): string[] | undefined {
   return maps === undefined ? undefined : [...new Set(maps.match(/(?<= )\/.*\.so[.\d]*(?=( \(deleted\))?$)/gm))];
 }
 
+/** Whether the content of a program or library has no table of its own symbols. */
+export function isStripped(binary: Buffer): boolean {
+  return !binary.includes("\0.symtab\0");
+}
+
 function identify(library: string): { path: string; version: string | undefined } {
   const inName = (path: string): string | undefined => /\.so\.(\d+\.\d+\.\d+)$/.exec(path)?.[1];
   try {

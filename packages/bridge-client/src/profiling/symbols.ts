@@ -1,8 +1,9 @@
 // Names the addresses of native samples, with addr2line where a module may be the application's.
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { type CodeFrame, findProgram } from "@qt-mcp-hub/protocol";
+import { type CodeFrame, findProgram, isStripped } from "@qt-mcp-hub/protocol";
 
 export interface CodeAddress {
   /** The nearest exported symbol. */
@@ -30,22 +31,13 @@ function exported({ function: name, module }: CodeAddress): CodeFrame {
   return { function: name ? shortName(name) : `(${file ?? "generated code"})`, file, own: false };
 }
 
-function outputOf(program: string, args: string[], input: string, signal: AbortSignal): Promise<string> {
-  return new Promise((resolve) => {
-    const child = execFile(program, args, { signal, maxBuffer: 1 << 28 }, (_error, output) => resolve(output));
-    child.stdin?.on("error", () => undefined).end(input);
-  });
-}
-
 function addr2line(program: string, module: string, offsets: readonly number[], signal: AbortSignal): Promise<string> {
   const input = offsets.map((offset) => `0x${offset.toString(16)}\n`).join("");
-  return outputOf(program, ["-afiC", "-e", module], input, signal);
-}
-
-async function isStripped(module: string, signal: AbortSignal): Promise<boolean> {
-  const program = findProgram("readelf") ?? findProgram("llvm-readelf");
-  const sections = program === undefined ? "" : await outputOf(program, ["-SW", module], "", signal);
-  return /\bDYNSYM\b/.test(sections) && !/\bSYMTAB\b/.test(sections);
+  return new Promise((resolve) => {
+    const options = { signal, maxBuffer: 1 << 28 };
+    const child = execFile(program, ["-afiC", "-e", module], options, (_error, output) => resolve(output));
+    child.stdin?.on("error", () => undefined).end(input);
+  });
 }
 
 /** The lines for one address are pairs of a function and its place, from the innermost inlined one outwards. */
@@ -82,7 +74,7 @@ export async function nameAddresses(addresses: readonly CodeAddress[], isLocal: 
     const output = await addr2line(program, module, [...offsets], signal);
     if (!/\.so[.\d]*$/.test(module) && !/:[1-9]/.test(output)) {
       // addr2line then names the last exported symbol before an address, however far away that ends.
-      if (await isStripped(module, signal)) {
+      if (await readFile(module).then(isStripped, () => false)) {
         note = `${basename(module)} is stripped, so its functions have no names. Build it with -g, and do not strip it.`;
         stripped.add(module);
         continue;

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { uptime } from "node:os";
 import { basename, dirname, extname, join } from "node:path";
-import { isPython, loadedLibraries, readProcessFile } from "@qt-mcp-hub/protocol";
+import { isPython, isStripped, loadedLibraries, readProcessFile } from "@qt-mcp-hub/protocol";
 import { currentProject, isInside } from "../files/project.ts";
 import { CPP_FILE, QML_FILE, textOf, writtenAt } from "./files.ts";
 
@@ -52,7 +52,7 @@ class Binary {
   constructor(readonly file: string) {
     const content = readFileSync(file);
     this.calls = ROOT_CALLS.filter((name) => content.includes(name));
-    this.isStripped = !content.includes("\0.symtab\0");
+    this.isStripped = isStripped(content);
     for (const extension of ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"]) {
       for (const end of endsOf(Buffer.from(`.${extension}\0`), content)) {
         const text = content.toString("utf8", Math.max(end - NAME_BYTES, 0), end - 1);
@@ -131,7 +131,7 @@ export class RunningProgram {
     return (
       this.#find(({ names }) => wanted.some((each) => names.has(each))) ??
       this.#find(
-        ({ file, isStripped }) => isStripped && file === this.binaries[0] && isInside(currentProject() ?? "", file),
+        (each) => each.isStripped && each.file === this.binaries[0] && isInside(currentProject() ?? "", each.file),
       )
     );
   }

@@ -26,7 +26,7 @@ export function createDebuggerAdapter(): Adapter {
       ...stackTools(sessions),
       ...variableTools(sessions),
       ...machineTools(sessions),
-    ],
+    ].map((tool) => ({ showsDebugData: true, ...tool })),
     configure: (hub) => sessions.configure(hub),
     prepareDebugging: (plan, app) => prepareScripts(sessions, plan, app),
     debugLaunch: (plan, app, signal) => debugLaunch(sessions, plan, app, signal),

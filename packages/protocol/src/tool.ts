@@ -57,6 +57,8 @@ interface Described<Input extends z.ZodObject> {
   /** The smallest profile that has it. */
   profile: Profile;
   effect: Effect;
+  /** Its reply has a debugger's fields. Passwords are masked in the values, and addresses and source stay whole. */
+  showsDebugData?: boolean;
   /** The hub rejects unknown arguments, and converts those that arrive as strings. */
   input: Input;
 }

@@ -139,6 +139,7 @@ export function sessionTools(sessions: Sessions, creator: CreatorLink): Tool[] {
     description: "What the debugged program printed: the last lines, or those from offset on.",
     profile: "automation",
     effect: "read",
+    showsDebugData: false,
     needs: sessions,
     when: "any",
     input: z.object({ offset: offsetArgument, max_tokens: maxTokensArgument }),

@@ -115,8 +115,7 @@ export class Pipeline {
     this.hub.logger.debug({ tool: name, ms: record.durationMs, error: record.error?.code }, "call");
 
     const canAskForMore = trace.tool !== undefined && "max_tokens" in trace.tool.input.shape;
-    const isDebugger = name.startsWith("debugger_") && name !== "debugger_get_output";
-    const data = isDebugger ? passwords.maskInDebugger(reply.data) : passwords.maskIn(reply.data);
+    const data = trace.tool?.showsDebugData ? passwords.maskInDebugger(reply.data) : passwords.maskIn(reply.data);
     reply = { ...reply, data, outline: passwords.maskIn(reply.outline) };
     return render(reply, {
       isError: record.error !== undefined,

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { compile, inProject, PROJECT, sharedHub } from "../../../../tests/support/hub.ts";
 
@@ -93,11 +92,10 @@ describe.each(Object.entries(RUNTIMES))("%s", (language, { file, command, stutte
   test("a debugger's stop is no stall", async () => {
     const { pid } = await call("hub_restart");
     if (language === "C++") await call("debugger_start", { pid });
-    const [source, line] = placeOf(file, language === "C++" ? "void doLittle" : "sum(range").split(":");
+    const [source, line] = placeOf(file, language === "C++" ? "usleep(400" : "time.sleep").split(":");
     const { id } = (await hub().call("debugger_add_breakpoint", { file: inProject(source), line: Number(line) })).data;
-    expect(await call("qt_perform", click("Clean"))).toHaveProperty("paused");
-    // Longer than a stall.
-    await setTimeout(300);
+    // The handler sleeps after the stop, so that it ends during the wait below.
+    expect(await call("qt_perform", click("Sleep"))).toHaveProperty("paused");
     await hub().call("debugger_delete_breakpoint", { id });
     await hub().call("debugger_continue");
     expect(await call("qt_wait_for", { widget_id: "status", text_contains: "took" })).not.toHaveProperty("blocked_ms");

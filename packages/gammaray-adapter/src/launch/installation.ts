@@ -24,6 +24,7 @@ export function installedProbes(searchPath = process.env.PATH ?? ""): InstalledP
   });
   return libraries.flatMap((library) =>
     filesIn(library)
+      .filter((name) => /^\d/.test(name))
       .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
       .flatMap((version) =>
         filesIn(join(library, version)).flatMap((abi) => {

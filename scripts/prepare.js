@@ -16,10 +16,11 @@ function node(script, ...args) {
 
 // For `npm install -g GIT-URL`, npm's own install of the build tools runs as a global one and leaves none here:
 // https://github.com/npm/cli/issues/8440
+// The workspaces list what builds them as dependencies, so that the tools of the tests stay out.
 function installBuildTools() {
   if (existsSync(join(root, "node_modules", "esbuild")) || env.npm_execpath === undefined) return;
   const local = ["--global=false", "--location=project", "--prefix", root];
-  node(env.npm_execpath, "ci", ...local, "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
+  node(env.npm_execpath, "ci", ...local, "--ignore-scripts", "--omit=dev", "--no-audit", "--no-fund");
 }
 
 /** Types for those who write an adapter: the protocol's declarations, behind an entry that exports what the bundle's does. */

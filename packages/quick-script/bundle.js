@@ -10,7 +10,7 @@ import { build } from "esbuild";
  */
 export async function bundleQuickScript() {
   const { outputFiles } = await build({
-    absWorkingDir: fileURLToPath(new URL("../../packages/quick-script", import.meta.url)),
+    absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
     entryPoints: ["src/index.ts"],
     write: false,
     bundle: true,

@@ -135,7 +135,7 @@ async function besideCreator(): Promise<void> {
 }
 
 async function pages(): Promise<void> {
-  const values = await compile(join(FIXTURES, "values.cpp"), { packages: ["Qt6Gui"] });
+  const values = await compile(join(FIXTURES, "values.cpp"), { packages: ["Qt6Gui"], flags: ["-g"] });
   const cases = await compile(join(FIXTURES, "cases.cpp"), { flags: ["-g3", "-pthread"] });
   const lists = await hubAt(mark("values.cpp", "values"), values);
   const few = await hubAt(mark("cases.cpp", "threads"), cases, ["threads", "10"]);

@@ -8,8 +8,9 @@ import { PROJECT } from "./client.ts";
 
 const run = promisify(execFile);
 const CACHE = join(PROJECT, "node_modules", ".cache", "programs");
-const HEADERS = join(PROJECT, "scripts/lib/qt-core.h");
-const DEBUGGABLE = ["-g", "-O0"];
+const HEADERS = join(PROJECT, "scripts/lib/qt-common.h");
+/** Lines and functions without variables, which halves the time of a program that uses widgets. */
+const LINES_ONLY = "-g1";
 const SKIP_INDIRECT_LIBRARIES = "-Wl,--allow-shlib-undefined";
 /** Test files run side by side, so the first compiles and the others wait. Nobody sees the program half written. */
 const BUILD_ONCE = 'draft=$1 program=$2; shift 2; [ -e "$program" ] || { "$@" && mv "$draft" "$program"; }';
@@ -37,27 +38,22 @@ async function buildOnce(target: string, scratch: string, command: readonly stri
   await run("flock", [dirname(target), "sh", "-c", BUILD_ONCE, "sh", draft, target, ...command, "-o", draft]);
 }
 
-/** The flags with which g++ starts from Qt's core headers, precompiled. */
-async function precompiledHeaders(core: string, scratch: string): Promise<string[]> {
-  const flags = await output("pkg-config", ["--cflags", core]);
-  const versions = [await output("g++", ["--version"]), await output("pkg-config", ["--modversion", core])];
+/** The flags with which g++ starts from Qt's most used headers, precompiled. */
+async function precompiledHeaders(widgets: string, scratch: string): Promise<string[]> {
+  const flags = (await output("pkg-config", ["--cflags", widgets])).split(/\s+/);
+  const versions = [await output("g++", ["--version"]), await output("pkg-config", ["--modversion", widgets])];
   const hash = createHash("sha256").update(JSON.stringify([flags, versions, readFileSync(HEADERS, "utf8")]));
   const [folder, name] = [join(CACHE, hash.digest("hex").slice(0, 16)), basename(HEADERS)];
   mkdirSync(folder, { recursive: true });
-  await buildOnce(join(folder, `${name}.gch`), scratch, [
-    "g++",
-    ...DEBUGGABLE,
-    "-fPIC",
-    ...flags.split(/\s+/),
-    HEADERS,
-  ]);
+  await buildOnce(join(folder, `${name}.gch`), scratch, ["g++", LINES_ONLY, "-fPIC", ...flags, HEADERS]);
   // g++ goes on to the text where other flags make the precompiled form unfit.
-  return [`-I${folder}`, `-I${dirname(HEADERS)}`, "-include", name];
+  return [...flags, `-I${folder}`, `-I${dirname(HEADERS)}`, "-include", name];
 }
 
 /**
- * Compiles one source file with debug information and returns the program's path. Files beside it count as its
- * input, and a source that includes `<name>.moc` is run through moc.
+ * Compiles one source file and returns the program's path. Files beside it count as its input, and a source that
+ * includes `<name>.moc` is run through moc. A debugger sees its variables if it is an example, needs at most
+ * QtCore, or has the flag `-g`.
  */
 export async function compile(source: string, options: CompileOptions = {}): Promise<string> {
   const { packages = [], compiler = "g++", flags = [] } = options;
@@ -88,10 +84,20 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
     }
     const qtFlags = libraries === "" ? [] : ["-fPIC", ...libraries.split(/\s+/)];
     // An example is compiled as its reader would, so that a missing include shows.
-    if (packages.length > 0 && compiler === "g++" && !source.startsWith(join(PROJECT, "examples"))) {
-      qtFlags.push(...(await precompiledHeaders(isQt5 ? "Qt5Core" : "Qt6Core", scratch)), SKIP_INDIRECT_LIBRARIES);
-    }
-    await buildOnce(program, scratch, [compiler, ...DEBUGGABLE, `-I${scratch}`, source, ...flags, ...qtFlags]);
+    const isPlain =
+      source.startsWith(join(PROJECT, "examples")) ||
+      flags.includes("-g") ||
+      packages.every((each) => each.endsWith("Core"));
+    if (!isPlain) qtFlags.push(...(await precompiledHeaders(isQt5 ? "Qt5Widgets" : "Qt6Widgets", scratch)));
+    if (packages.length > 0) qtFlags.push(SKIP_INDIRECT_LIBRARIES);
+    await buildOnce(program, scratch, [
+      compiler,
+      isPlain ? "-g" : LINES_ONLY,
+      `-I${scratch}`,
+      source,
+      ...flags,
+      ...qtFlags,
+    ]);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -9,7 +9,7 @@ test.for([
   ["compiled just in time", { QV4_JIT_CALL_THRESHOLD: "0" }],
 ] as const)("a native stop shows the QML frames that led there, %s", async ([, env]) => {
   const own = await startHub(debuggerServer([], env));
-  const executable = await compile(fixture("scripted.cpp"), { packages: ["Qt6Qml"] });
+  const executable = await compile(fixture("scripted.cpp"), { packages: ["Qt6Qml"], flags: ["-g"] });
   const breakpoints = [mark("scripted.cpp", "loop"), { ...mark("scripted.cpp", "ring"), ignore_count: 5 }];
   const d = await debug(own, { executable, arguments: [fixture("scripted.qml")], ...WAIT }, breakpoints);
   expect(Object.keys(d.report.stop).filter((name) => name.startsWith("qml"))).toEqual([]);

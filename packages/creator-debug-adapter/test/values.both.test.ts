@@ -49,7 +49,7 @@ const READABLE = {
 // Debian testing has no Qt 5 headers in the lab.
 describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Gui"] : ["Qt6Gui", "Qt5Gui"])("%s", (library) => {
   async function stoppedAt(name: string) {
-    const executable = await compile(fixture("values.cpp"), { packages: [library] });
+    const executable = await compile(fixture("values.cpp"), { packages: [library], flags: ["-g"] });
     return debug(hub(), { executable, ...WAIT }, [mark("values.cpp", name)]);
   }
 
@@ -151,7 +151,7 @@ describe.for(process.env.QT_MCP_LAB === "testing" ? ["Qt6Gui"] : ["Qt6Gui", "Qt5
   });
 
   test("locals before their declarations are marked", async () => {
-    const executable = await compile(fixture("values.cpp"), { packages: [library] });
+    const executable = await compile(fixture("values.cpp"), { packages: [library], flags: ["-g"] });
     const d = await debug(hub(), { executable, break_at_main: true, ...WAIT });
     const { variables } = await d.call("get_variables");
     const trusted = variables.filter(({ note }) => !note?.includes("may not be initialised"));

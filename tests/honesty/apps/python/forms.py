@@ -1,6 +1,7 @@
 """Shows the form that is written to the field `spec`, and logs the input that it gets. Usage: forms.py LOG BINDING"""
 
 import faulthandler
+import itertools
 import json
 import sys
 import time
@@ -183,9 +184,12 @@ def rotating_list(name):
     made.itemClicked.connect(lambda item: log(name, item.text()))
     made.setFixedHeight(90)
 
+    # Python answers more slowly than the list turns, so it rests now and then to let a click through.
+    turns = itertools.cycle([True] * 15 + [False] * 5)
+
     def rewrite():
         texts = [made.item(number).text() for number in range(3)]
-        for number in range(3):
+        for number in range(3 * next(turns)):
             made.item(number).setText(texts[number - 1])
 
     every(7, made, rewrite)

@@ -16,17 +16,19 @@ import { variableTools } from "./tools/variables.ts";
 export function createDebuggerAdapter(): Adapter {
   const sessions = new Sessions();
   const creator = new CreatorLink(sessions);
+  const tools = [
+    ...sessionTools(sessions, creator),
+    ...breakpointTools(sessions, creator),
+    ...executionTools(sessions),
+    ...stackTools(sessions),
+    ...variableTools(sessions),
+    ...machineTools(sessions),
+  ];
+  for (const tool of tools) tool.showsDebugData ??= true;
   return {
     name: "debugger",
     options: OPTIONS,
-    tools: [
-      ...sessionTools(sessions, creator),
-      ...breakpointTools(sessions, creator),
-      ...executionTools(sessions),
-      ...stackTools(sessions),
-      ...variableTools(sessions),
-      ...machineTools(sessions),
-    ].map((tool) => ({ showsDebugData: true, ...tool })),
+    tools,
     configure: (hub) => sessions.configure(hub),
     prepareDebugging: (plan, app) => prepareScripts(sessions, plan, app),
     debugLaunch: (plan, app, signal) => debugLaunch(sessions, plan, app, signal),

@@ -18,7 +18,7 @@ const SELECTIONS = {
 };
 
 /** Vitest takes a small file for a quick one until it has timed it, and these would then end long after the others. */
-const SMALL_BUT_SLOW = /random-calls|conformance\/|runtimes|soak|build\.stable/;
+const SMALL_BUT_SLOW = /random-calls|conformance\/|honesty\/|runtimes|soak|build\.stable|frozen|demo/;
 
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
@@ -36,7 +36,7 @@ export default defineConfig({
     ...SELECTIONS[place],
     globalSetup: "tests/support/build.ts",
     // Tests often wait for other processes, so there are more workers than cores, which no percentage gives.
-    maxWorkers: availableParallelism() * 2,
+    maxWorkers: availableParallelism() * 2 + 1,
     sequence: { sequencer: SlowestFirst },
     // A worker imports the helpers once for all of its files, so a helper must register no hook as it is imported.
     isolate: false,

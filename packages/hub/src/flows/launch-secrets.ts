@@ -23,6 +23,8 @@ const HARMLESS = new RegExp(
 const PLACE = /_(FILE|PATH|DIR)$/;
 const BOOLEAN = /^(true|false)$/i;
 const SWITCH = /^([01]|true|false|yes|no|on|off|none)$/i;
+/** A random token can start with a dash too, but is not written as options are. */
+const OPTION = /^(-[A-Za-z]?|-[a-z][a-z_.-]*|--|--[a-z][a-z\d_.-]*|--[a-z]+([A-Z][a-z]+)+)(=|$)/;
 
 /** `name=`, `Name: ` or `"name": `. */
 const LABEL = /(?<![\w.-])([\w.-]+)(?:["']?:\s+|["']:|\s*=\s*|(?<=authorization|-key|-token):)/gi;
@@ -90,7 +92,7 @@ export function secretsOf({ args = [], env = {} }: LaunchRequest): LaunchSecret[
   });
   const options = args.flatMap((arg, index) => {
     const [, flag, value] = /^(--?[\w.-]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    const next = args[index + 1]?.startsWith("-") ? undefined : args[index + 1];
+    const next = OPTION.test(args[index + 1] ?? "") ? undefined : args[index + 1];
     return flag ? named(flag, value ?? next ?? "", `The program's option ${flag}`) : [];
   });
   const found = [...variables, ...options];

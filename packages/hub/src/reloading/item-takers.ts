@@ -7,6 +7,8 @@ export const TAKES_ITEM_IN_CPP = new RegExp(
     String.raw`\s*\*\s*(?![\s*]|parent\b|=|>)`,
 );
 export const TAKES_ITEM_IN_PYTHON = /(Slot|Property)\([^)]*\b(QObject|QQuick[A-Z]\w*)\b/;
+/** Nearly any call may pass a QVariant or a QJSValue, so only taking an object out of one counts. */
+export const UNPACKS_ITEM = /\b(value|qvariant_cast)\s*<\s*(QObject|QQuick[A-Z]\w*)\s*\*\s*>|\btoQObject\s*\(/;
 
 const READ_ONLY_IN_CPP = /\bQ_PROPERTY\s*\((?![^)]*\b(WRITE|MEMBER|BINDABLE)\b)/g;
 const MARKED_DECLARATION = String.raw`\b(?:Q_INVOKABLE|Q_SLOT|Q_SIGNAL)\b[^;{]*|\bQ_PROPERTY\s*\([^)]*`;

@@ -7,6 +7,7 @@ import {
   pythonWithoutReadOnly,
   TAKES_ITEM_IN_CPP,
   TAKES_ITEM_IN_PYTHON,
+  UNPACKS_ITEM,
 } from "./item-takers.ts";
 import { cppWithoutLoadChecks, pythonWithoutLoadChecks } from "./load-checks.ts";
 import { ROOT_CALLS, type RunningProgram } from "./program.ts";
@@ -80,6 +81,8 @@ export function useOfRoot(
   const itemTakers = (sources: readonly Source[]): { file: string; line: number }[] => [
     ...placesOf(TAKES_ITEM_IN_CPP, sources).filter(isBuiltIn),
     ...placesOf(TAKES_ITEM_IN_PYTHON, pythonSources),
+    ...placesOf(UNPACKS_ITEM, cppSources).filter(isBuiltIn),
+    ...placesOf(UNPACKS_ITEM, pythonSources),
   ];
   const callable = ({ file, code }: Source): Source => ({ file, code: callableInCpp(code) });
   const losers = (views > 0 ? itemTakers(cppSources.map(callable)) : []).map((place) => ({

@@ -5,6 +5,7 @@ import {
   pythonWithoutReadOnly,
   TAKES_ITEM_IN_CPP,
   TAKES_ITEM_IN_PYTHON,
+  UNPACKS_ITEM,
 } from "../../src/reloading/item-takers.ts";
 
 test.each([
@@ -17,6 +18,15 @@ test.each([
   ["public Q_SLOTS:\n  void reset() {}\n  void keep(QObject *item);\n};", true],
 ])("QML can pass an item to the C++ %j: %s", (source, takes) => {
   expect(TAKES_ITEM_IN_CPP.test(callableInCpp(cppWithoutReadOnly(source)))).toBe(takes);
+});
+
+test.each([
+  ["m_item = data.value<QQuickItem *>();", true],
+  ["m_item = qvariant_cast<QObject*>(data);", true],
+  ["self.item = data.toQObject()", true],
+  ["m_size = data.value<QSize>(); m_row = qvariant_cast<Row *>(data);", false],
+])("%j takes an item out of a value: %s", (source, takes) => {
+  expect(UNPACKS_ITEM.test(source)).toBe(takes);
 });
 
 const GETTER = "@Property(QObject, notify=changed)\ndef model(self): pass\n";

@@ -199,6 +199,12 @@ test("an item that the program finds in a view or can be passed is refused, sinc
   await shows("hello 0");
 });
 
+test("so is an item that the program takes out of a value", async () => {
+  const { edit, refusal } = await running(script(python("PyQt6", `${VIEW}\nunpack = lambda value: value.toQObject()`)));
+  edit("ui/words.js", "hello", "welcome");
+  expect((await refusal()).message).toMatch(/^main.py:8: QML can pass an item/);
+});
+
 /** It counts the milliseconds in which it ran, since waiting for a core makes no stall. */
 const slowPanel = panel.replace(
   "count += 1",

@@ -21,6 +21,7 @@ const FEATURES = 0x3c9n;
 const ALL_ENGINES = -1;
 const START_MS = 3_000;
 const PRECISE_MS = 50;
+const LEAST_SHARED_MS = 20;
 const NO_SERVICE =
   "QML functions and frames are missing, as Qt's profiler did not start. It needs Qt's qmltooling plugins (Debian: qt6-qmltooling-plugins), and in Python QtQml imported before the application object is made, and no override of its notify.";
 const NOT_LAUNCHED =
@@ -115,10 +116,23 @@ export async function recordQml(app: Application, operation: Operation, tries = 
   };
 }
 
+function isInHandler({ stack }: Sample): boolean {
+  return stack[0]?.function.startsWith("handler") === true;
+}
+
 /**
  * Qt counts a call from a handler into Python or C++ as the handler's time. This leaves it to the function called.
  * https://github.com/qt/qtdeclarative/blob/v6.7.2/src/qml/qml/qqmlboundsignal.cpp#L312-L314
  */
 export function withoutCallsOut(qml: readonly Sample[], sampled: readonly Sample[]): Sample[] {
-  return less(qml, sampled.filter(hasOwnCode), ({ stack }) => stack[0]?.function.startsWith("handler") === true);
+  return less(qml, sampled.filter(hasOwnCode), isInHandler);
+}
+
+/** Outside a handler, nothing tells whether QML called the program or the program called QML. So both keep the time. */
+export function noteOnSharedTime(qml: readonly Sample[], sampled: readonly Sample[]): string | undefined {
+  const total = (samples: readonly Sample[]): number => samples.reduce((sum, { ms }) => sum + ms, 0);
+  const outside = qml.filter((sample) => !isInHandler(sample));
+  const shared = Math.round(total(outside) - total(less(outside, sampled.filter(hasOwnCode), () => true)));
+  if (shared < LEAST_SHARED_MS) return undefined;
+  return `${shared} ms count for both QML and a function of the program, since one called the other.`;
 }

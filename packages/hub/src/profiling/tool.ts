@@ -25,7 +25,7 @@ import { type ParsedStep, parseStep, runStep } from "../ui/steps/engine.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { busyOnly } from "./costs.ts";
 import { framesOf } from "./frames.ts";
-import { recordQml, withoutCallsOut } from "./qml.ts";
+import { noteOnSharedTime, recordQml, withoutCallsOut } from "./qml.ts";
 import { type Findings, report } from "./report.ts";
 import { spansOf, writeTrace } from "./trace.ts";
 
@@ -131,6 +131,7 @@ async function profile(steps: readonly ParsedStep[], watchMs: number, call: AppC
     const notes = [
       note,
       typeof recording === "string" && usesQuick(app) && recording,
+      events && noteOnSharedTime(events.samples, sampled),
       events?.isCut && "QML made too many calls, so the times are of the first million. Profile less at once.",
     ];
     const told = notes.filter(Boolean).join(" ") || undefined;

@@ -68,10 +68,14 @@ app.exec()
 `,
   );
   const source = readFileSync(inProject(EXAMPLE), "utf8");
-  writeFileSync(join(folder, "main.qml"), source.replace('status.text = "took 0 ms"', "backend.fetch()"));
+  const late = "property int asked; property var answer: asked && backend.fetch()";
+  writeFileSync(
+    join(folder, "main.qml"),
+    source.replace('status.text = "took 0 ms"', "backend.fetch()").replace(/\}\s*$/, `${late}\nobjectName: "top" }`),
+  );
   const env = { QT_QPA_PLATFORM: "offscreen", QT_QUICK_BACKEND: "software" };
   const call = await running({ command: "main.py", env }, folder);
-  const { stalls, functions } = await call("qt_profile", { steps: [click("Clean"), click("Fill")] });
+  const { stalls, functions, note } = await call("qt_profile", { steps: [click("Clean"), click("Fill")] });
   expect(stalls).toContainEqual(expect.objectContaining({ step: 0, kind: "wait", at: "main.py:6" }));
   expect(
     functions
@@ -79,4 +83,8 @@ app.exec()
       .map(({ at }) => at)
       .sort(),
   ).toEqual(["main.py:6", "main.qml:10"]);
+  expect(note).toBeUndefined();
+
+  const set = { action: "set_property", widget_id: "top", name: "asked", value: 1 };
+  expect((await call("qt_profile", { steps: [set] })).note).toMatch(/^\d{3,} ms count for both/);
 });

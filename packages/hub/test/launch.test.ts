@@ -251,6 +251,19 @@ describe("races and strangers", () => {
     expect(isAlive(Number(await written(file)))).toBe(false);
   });
 
+  test.each([
+    ["ends without a desktop", {}, false],
+    ["lives on where it may be the user's browser", { display: "inherit" }, true],
+  ])("what the application detached %s", async (_what, more, lives) => {
+    const file = join(scratchFolder(), "pid");
+    const line = `setsid sh -c 'echo $$ >${file}; exec sleep 600' >/dev/null 2>&1 & echo $$ >"$REPORT"; exec sleep 600`;
+    await hub().call("hub_launch", launch(line, more));
+    const helper = Number(await written(file));
+    onTestFinished(() => void (isAlive(helper) && process.kill(helper)));
+    await hub().call("hub_stop");
+    expect(isAlive(helper)).toBe(lives);
+  });
+
   test("hub_stop during a restart stops the new run too", async () => {
     const file = join(scratchFolder(), "state");
     const line = `trap 'echo ending >${file}' TERM; echo $$ >"$REPORT"; while :; do sleep 1; done`;

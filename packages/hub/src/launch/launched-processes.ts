@@ -26,7 +26,7 @@ export class LaunchedProcesses {
     env[MARK_VARIABLE] = this.#mark;
   }
 
-  /** For a launch whose application was never found. After any other, a browser that it opened may live on. */
+  /** Also those that were detached. */
   async endAll(): Promise<void> {
     await Promise.all(this.#marked().map((pid) => this.processes.adopt(pid)()));
   }

@@ -160,6 +160,9 @@ export class Launcher {
     if (request.inspect !== "none") requireDiskSpace(app);
     const plan = { ...(await this.plan(request, app, previous)), setUp: progress.deadline.setUp };
     progress.launched.mark(plan.env);
+    // On a desktop, a browser that the application opened is the user's. Without one, nobody can see such a process.
+    const { kind } = this.#displays.get(app) ?? {};
+    if (kind === "xvfb" || kind === "offscreen") app.onClose(() => progress.launched.endAll());
     enter("prepare", "looking at the program");
     await this.#prepare(request.inspect ?? "auto", plan, app, progress);
 

@@ -17,12 +17,12 @@ const PYTHON = join(EXAMPLES, "stutters.py");
 const QML = join(EXAMPLES, "stutters.qml");
 const CPP = await compile(join(EXAMPLES, "stutters.cpp"), { packages: ["Qt6Widgets"] });
 const STUTTERS = [
-  { name: "a Python loop", command: PYTHON, button: "Loop", guilty: "add_squares" },
-  { name: "a call that holds the GIL", command: PYTHON, button: "Match", guilty: "match_badly" },
-  { name: "a Python sleep", command: PYTHON, button: "Sleep", guilty: "wait_for_server", waits: true },
-  { name: "a C++ loop", command: CPP, button: "Loop", guilty: "addSquares" },
-  { name: "a C++ sleep", command: CPP, button: "Sleep", guilty: "waitForServer", waits: true },
-  { name: "a QML delegate", command: QML, button: "Fill", guilty: "price" },
+  { name: "a Python loop", command: PYTHON, button: "Loop", slow: "add_squares" },
+  { name: "a call that holds the GIL", command: PYTHON, button: "Match", slow: "match_badly" },
+  { name: "a Python sleep", command: PYTHON, button: "Sleep", slow: "wait_for_server", waits: true },
+  { name: "a C++ loop", command: CPP, button: "Loop", slow: "addSquares" },
+  { name: "a C++ sleep", command: CPP, button: "Sleep", slow: "waitForServer", waits: true },
+  { name: "a QML delegate", command: QML, button: "Fill", slow: "price" },
 ];
 
 const profileReply = z.object({
@@ -54,7 +54,7 @@ async function ownMeasure(): Promise<{ wall: number; cpu?: number }> {
   return { wall, cpu };
 }
 
-for (const { name, command, button, guilty, waits } of STUTTERS) {
+for (const { name, command, button, slow, waits } of STUTTERS) {
   const pid = await launch(command);
   const errors: number[] = [];
   let first = 0;
@@ -74,9 +74,9 @@ for (const { name, command, button, guilty, waits } of STUTTERS) {
       cost(totals.profiled, async () => {
         const { data, text } = await hub.call("qt_profile", { steps: [click(button)], timeout_ms: 50_000 });
         const { functions, stalls } = profileReply.parse(data);
-        const blamed = functions.find((each) => each.function === guilty)?.own_ms ?? 0;
+        const blamed = functions.find((each) => each.function === slow)?.own_ms ?? 0;
         errors.push(Math.abs(blamed / (await ownMeasure()).wall - 1) * 100);
-        first += Number(functions[0]?.function === guilty);
+        first += Number(functions[0]?.function === slow);
         longest = Math.max(longest, tokens(text));
         return Math.max(...stalls.map(({ ms }) => ms));
       }),
@@ -90,7 +90,7 @@ for (const { name, command, button, guilty, waits } of STUTTERS) {
     detail: `${figure(median(profiled))} and ${figure(median(plain))} ms. Whole process, with sending the profile: ${figure(median(totals.profiled))} and ${figure(median(totals.plain))} ms of CPU`,
   });
   report({
-    name: `Error of the guilty function's time: ${name}`,
+    name: `Error of the slow function's time: ${name}`,
     value: first === errors.length ? median(errors) : 100,
     unit: "%",
     goal: { atMost: 20 },

@@ -37,7 +37,7 @@ export interface QmlSources {
 }
 
 /** An .rcc file that has edited resources in folders named `+<selector>` and `+<selector>-<index>`. */
-export interface Overlay {
+export interface Replacement {
   resources: string;
   selector: string;
   /** The URL of the QML file of each index. */
@@ -57,13 +57,17 @@ export interface Reloader {
   readonly qml: {
     sources(operation: Operation): Promise<QmlSources>;
     /** Compiles the files apart from the application. */
-    check(urls: readonly string[], overlay: Overlay | undefined, operation: Operation): Promise<SourceProblem[]>;
+    check(
+      urls: readonly string[],
+      replacement: Replacement | undefined,
+      operation: Operation,
+    ): Promise<SourceProblem[]>;
     /**
      * If a root fails, every engine keeps its old roots. Only a view cannot, and is `emptied`. With `keepOld`, an engine's
      * old root is hidden and switched off instead of deleted.
      */
     reload(
-      overlay: Overlay | undefined,
+      replacement: Replacement | undefined,
       keepOld: boolean,
       operation: Operation,
     ): Promise<{ failed: string[]; emptied: boolean }>;

@@ -110,7 +110,7 @@ function probeStrip(item: Item, strip: Rect): Stretch[] {
 }
 
 /** Styled text tells nothing of its layout but the link at a point, so this asks along each line. */
-function probe(node: Node): Stretch[] {
+function scanLines(node: Node): Stretch[] {
   const { item } = node;
   const height = numberOf(item.contentHeight);
   const corner = cornerOf(node, numberOf(item.contentWidth), height);
@@ -142,7 +142,7 @@ function stretchesOf(node: Node): Stretch[] {
   const layout = [x, y, item.width, item.contentWidth, item.contentHeight, item.font, item.text].join();
   let known = item[PROBED] as { layout: string; stretches: Stretch[] } | undefined;
   if (known?.layout !== layout) {
-    known = { layout, stretches: probe(node) };
+    known = { layout, stretches: scanLines(node) };
     item[PROBED] = known;
   }
   return known.stretches;

@@ -44,11 +44,11 @@ export function createReloader(bridge: Bridge): Reloader {
     python: driver === "pyqt" ? python : undefined,
     qml: {
       sources: (operation) => bridge.read("qml_sources", {}, qmlSources, operation),
-      check: (urls, overlay, operation) => bridge.read("check_qml", { urls, ...overlay }, problems, operation),
-      reload: (overlay, keepOld, operation) =>
+      check: (urls, replacement, operation) => bridge.read("check_qml", { urls, ...replacement }, problems, operation),
+      reload: (replacement, keepOld, operation) =>
         bridge.act(
           "reload_qml",
-          { selector: overlay?.selector, replaced: overlay?.replaced, keepOld },
+          { selector: replacement?.selector, replaced: replacement?.replaced, keepOld },
           qmlReload,
           operation,
         ),

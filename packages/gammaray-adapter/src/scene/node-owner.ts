@@ -17,7 +17,7 @@ import type { SelectedWindow } from "./scene.ts";
 import { askIfOnScreen } from "./windows.ts";
 
 /** A scene in which an object was destroyed this recently may well destroy more. */
-const RESTLESS_MS = 500;
+const RECENT_MS = 500;
 const ATTEMPTS = 8;
 const DRAWS_ONE_NODE = /^QQuick(Rectangle|Image)(_QML|$)/;
 const CHILD_COUNT_ROW = 1;
@@ -36,7 +36,7 @@ export interface OwnedNode {
 
 /** Whether no object has been destroyed of late. */
 function isQuiet(scene: SelectedWindow): boolean {
-  return performance.now() - scene.probe.keys.lastDeath > RESTLESS_MS;
+  return performance.now() - scene.probe.keys.lastDeath > RECENT_MS;
 }
 
 /** Selecting an item makes the probe select its transform node. */
@@ -162,7 +162,7 @@ export async function findOwner(
     holder = child;
   }
   const { item } = holder;
-  if (holder.depth < node.transformDepth && probe.keys.lastDeath > node.time - RESTLESS_MS) {
+  if (holder.depth < node.transformDepth && probe.keys.lastDeath > node.time - RECENT_MS) {
     // The transform node in between is either the item's own, as in all text, or that of a child that has died.
     await quick.prepare([item], operation);
     if (

@@ -92,7 +92,7 @@ async function remember(
   });
 }
 
-async function probe(call: StepCall, catalog: Catalog, request: PopupCheck, learning: boolean): Promise<Fields> {
+async function openAndCheck(call: StepCall, catalog: Catalog, request: PopupCheck, learning: boolean): Promise<Fields> {
   const { name, effect, dismiss: how } = request;
   const { now, opened, expected } = await observe(call, request);
   const suspects = expected.length > 0 ? expected : opened;
@@ -154,7 +154,7 @@ const learnEffect = defineStep({
     // The opener does not run unless what it shows can be kept.
     await catalog.use((entries) => entries.checkRoom("effect", name));
     const expects = (window: UiWindow): Promise<boolean> => fits(call, window, expected_popup);
-    return { data: await probe(call, catalog, { name, effect, dismiss, timeoutMs: undefined, expects }, true) };
+    return { data: await openAndCheck(call, catalog, { name, effect, dismiss, timeoutMs: undefined, expects }, true) };
   },
 });
 
@@ -180,7 +180,7 @@ const useEffect = defineStep({
     });
     const effect = { ...stored, allow_none: allow_none ?? stored.allow_none };
     const expects = async (window: UiWindow): Promise<boolean> => isAmong(stored.outcomes, window);
-    return { data: await probe(call, catalog, { name, effect, dismiss, timeoutMs, expects }, false) };
+    return { data: await openAndCheck(call, catalog, { name, effect, dismiss, timeoutMs, expects }, false) };
   },
 });
 

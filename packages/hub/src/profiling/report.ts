@@ -35,15 +35,15 @@ function describeStall(stall: Stall, findings: Findings): Fields {
   const isWait = stall.waitMs > stall.ms / 2;
   const samples = within(stall, [...findings.sampled, ...(findings.qml?.samples ?? [])]);
   const costs = costsOf(samples, ({ ms, cpuMs }) => (isWait ? ms - cpuMs : ms));
-  const guilty = costs.find(({ frame, ownMs }) => frame.own && ownMs > stall.ms / 20) ?? costs[0];
+  const slowest = costs.find(({ frame, ownMs }) => frame.own && ownMs > stall.ms / 20) ?? costs[0];
   const call = isWait ? costs.find(({ frame, ownMs }) => !frame.own && ownMs > stall.waitMs / 2) : undefined;
   return {
     ms: Math.round(stall.ms),
     // It may have begun up to one beat of the bridge's timer before its cause.
     ...stepAt(findings, stall.time + Math.min(stall.ms / 2, 50)),
     kind: isWait ? "wait" : "busy",
-    ...(guilty && named(guilty.frame)),
-    waited_in: call && call !== guilty ? shorten(call.frame.function, NAME_CHARACTERS) : undefined,
+    ...(slowest && named(slowest.frame)),
+    waited_in: call && call !== slowest ? shorten(call.frame.function, NAME_CHARACTERS) : undefined,
   };
 }
 

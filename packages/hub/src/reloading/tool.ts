@@ -6,7 +6,7 @@ import {
   type ErrorCode,
   type Fields,
   HubError,
-  type Overlay,
+  type Replacement,
   type Reloader,
   reloaders,
   type SourceProblem,
@@ -16,7 +16,7 @@ import { currentProject } from "../files/project.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { listWindows } from "../ui/window-events.ts";
 import { placeIn, projectSources, projectSourcesIfFew, QML_FILE } from "./files.ts";
-import { checkedOverlay } from "./overlay.ts";
+import { checkedReplacement } from "./replacement.ts";
 import { findQmlEdits, type Loaded, type QmlEdits, qmlRefusals, scriptsNotLoaded } from "./qml-edits.ts";
 import { useOfRoot } from "./root-use.ts";
 import { NO_PROJECT, programOf } from "./stale-program.ts";
@@ -55,37 +55,37 @@ function inSource(problem: SourceProblem, { sources }: QmlEdits): SourceProblem 
   return { ...problem, file: sources.get(url?.replace(/^qrc:\/*/, "/") ?? "") ?? url };
 }
 
-/** Compiles the edits apart from the application. The overlay is for those that are built in. */
+/** Compiles the edits apart from the application. The replacement is for those that are built in. */
 async function checkQml(
   call: AppCall<Reloader>,
   edits: QmlEdits,
   roots: readonly string[],
-): Promise<Overlay | undefined> {
+): Promise<Replacement | undefined> {
   const urls = [...new Set([...edits.edited.values(), ...roots])];
-  const check = (overlay?: Overlay): Promise<SourceProblem[]> => call.target.qml.check(urls, overlay, call);
-  const { overlay, errors } =
+  const check = (replacement?: Replacement): Promise<SourceProblem[]> => call.target.qml.check(urls, replacement, call);
+  const { replacement, errors } =
     edits.replaced.size > 0
-      ? await checkedOverlay(call.app.directory, edits.replaced, check)
-      : { overlay: undefined, errors: await check() };
+      ? await checkedReplacement(call.app.directory, edits.replaced, check)
+      : { replacement: undefined, errors: await check() };
   // Qt tells a file's error after those of the files that use it.
   failOnAny(
     errors
       .map((each) => inSource(each, edits))
       .sort((a, b) => Number(/unavailable$/.test(a.message)) - Number(/unavailable$/.test(b.message))),
   );
-  return overlay;
+  return replacement;
 }
 
 /** What only making the objects shows, such as a required property with no value, is in the log alone. */
 async function loadQml(
   call: AppCall<Reloader>,
   edits: QmlEdits,
-  overlay: Overlay | undefined,
+  replacement: Replacement | undefined,
   keepOld: boolean,
 ): Promise<void> {
   const { app, target: reloader } = call;
   const logged = app.logs.total;
-  const { failed, emptied } = await reloader.qml.reload(overlay, keepOld, call);
+  const { failed, emptied } = await reloader.qml.reload(replacement, keepOld, call);
   if (failed.length === 0) return;
   await reloader.python?.undo(call);
   const errors = app.logs.since(logged).flatMap(({ message: text }) => {
@@ -120,14 +120,14 @@ async function reload(call: AppCall<Reloader>): Promise<Fields> {
   const use = hasEdits ? useOfRoot(program, files, python, qml) : undefined;
   if (use) refuseAny([...qmlRefusals(edits, qml), ...use.refusals]);
   const keepOld = use?.keptFor !== undefined;
-  const overlay = hasEdits ? await checkQml(call, edits, qml.roots) : undefined;
+  const replacement = hasEdits ? await checkQml(call, edits, qml.roots) : undefined;
   failOnAny(viewRootProblems(edits, qml));
   // Python comes first, since the new QML may call it at once.
   const { functions = [], errors = [], refusals = [] } = (await reloader.python?.reload(startedAt, call)) ?? {};
   failOnAny(errors);
   refuseAny(refusals);
   if (hasEdits) {
-    await loadQml(call, edits, overlay, keepOld);
+    await loadQml(call, edits, replacement, keepOld);
     loadedQml.set(app, { at: now, hashes: edits.hashes });
   }
 

@@ -99,12 +99,12 @@ QJsonArray builtInSources() {
     return found;
 }
 
-struct Overlay {
+struct Replacement {
     QString selector;
     /// The URLs of the edited QML files, each after those that it uses.
     QStringList replaced;
 
-    explicit Overlay(const Params &params) : selector(params.text("selector")), replaced(params.texts("replaced")) {}
+    explicit Replacement(const Params &params) : selector(params.text("selector")), replaced(params.texts("replaced")) {}
 };
 
 void select(QQmlEngine *engine, const QStringList &ours) {
@@ -118,19 +118,19 @@ void select(QQmlEngine *engine, const QStringList &ours) {
 }
 
 /// Puts each edited file into the engine's cache under its original URL, where it stays while its component lives.
-/// Returns the errors of the first one that fails. hub/src/reloading/overlay.ts says why they go in one by one.
-QList<QQmlError> fillCache(QQmlEngine *engine, const Overlay &overlay) {
+/// Returns the errors of the first one that fails. hub/src/reloading/replacement.ts says why they go in one by one.
+QList<QQmlError> fillCache(QQmlEngine *engine, const Replacement &replacement) {
     qDeleteAll(engine->findChildren<QObject *>(cachedName, Qt::FindDirectChildrenOnly));
     engine->clearComponentCache();
     QList<QQmlError> errors;
-    for (int index = 0; index < overlay.replaced.size() && errors.isEmpty(); ++index) {
-        select(engine, {overlay.selector + QLatin1Char('-') + QString::number(index), overlay.selector});
-        auto *const component = new QQmlComponent(engine, QUrl(overlay.replaced[index]), engine);
+    for (int index = 0; index < replacement.replaced.size() && errors.isEmpty(); ++index) {
+        select(engine, {replacement.selector + QLatin1Char('-') + QString::number(index), replacement.selector});
+        auto *const component = new QQmlComponent(engine, QUrl(replacement.replaced[index]), engine);
         component->setObjectName(cachedName);
         errors = component->errors();
     }
-    if (!overlay.selector.isEmpty())
-        select(engine, {overlay.selector});
+    if (!replacement.selector.isEmpty())
+        select(engine, {replacement.selector});
     return errors;
 }
 
@@ -140,7 +140,7 @@ QJsonArray compileErrors(const Params &params) {
     // An engine of its own leaves the application's cache of components as it is.
     QQmlEngine engine;
     engine.setImportPathList(Roots().importPaths);
-    QList<QQmlError> errors = fillCache(&engine, Overlay(params));
+    QList<QQmlError> errors = fillCache(&engine, Replacement(params));
     for (const QString &url : errors.isEmpty() ? params.texts("urls") : QStringList()) {
         QQmlComponent component(&engine);
         if (url.endsWith(QLatin1String(".qml"), Qt::CaseInsensitive))
@@ -209,10 +209,10 @@ void discardRoot(QObject *root) {
     outermost->deleteLater();
 }
 
-void reload(const Overlay &overlay, bool keepOld, Task &task) {
+void reload(const Replacement &replacement, bool keepOld, Task &task) {
     const Roots roots;
     for (const Root &root : roots.all)
-        fillCache(root.engine, overlay);
+        fillCache(root.engine, replacement);
     std::vector<std::pair<Root, QPointer<QObject>>> made;
     QJsonArray failed;
     bool emptied = false;
@@ -257,7 +257,7 @@ void runReloadMethod(const QString &method, const Params &params, Task &task) {
         return void(task.result = compileErrors(params));
     if (method == QLatin1String("reload_qml"))
         return task.call(
-            [overlay = Overlay(params), keepOld = params.flag("keep_old"), &task] { reload(overlay, keepOld, task); });
+            [replacement = Replacement(params), keepOld = params.flag("keep_old"), &task] { reload(replacement, keepOld, task); });
     const Roots roots;
     QJsonArray urls, views;
     for (const Root &root : roots.all) {

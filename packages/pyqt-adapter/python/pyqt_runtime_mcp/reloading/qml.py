@@ -96,7 +96,7 @@ def _drop_cached(engine: Any) -> None:
 def _fill_cache(engine: Any, selector: str | None, replaced: Sequence[str]) -> list[Any]:
     """Puts each edited file into the engine's cache under its original URL, where it stays while its component lives.
 
-    Returns the errors of the first one that fails. hub/src/reloading/overlay.ts says why they go in one by one.
+    Returns the errors of the first one that fails. hub/src/reloading/replacement.ts says why they go in one by one.
     """
     _drop_cached(engine)
     engine.clearComponentCache()

@@ -1,4 +1,4 @@
-// Lays edited files over those that are built into a program.
+// Puts edited files in the place of those that are built into a program.
 //
 // A registered resource cannot be replaced, and precompiled QML is found by its URL, so an edited file needs another
 // path. A file selector gives it one. But while a selector is set, a Loader's source, and from Qt 6.11 a type that is
@@ -8,7 +8,7 @@
 // that chooses it alone, and later uses find it in the engine's cache. A file must go in after those that it uses.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { HubError, type Overlay, type SourceProblem } from "@qt-mcp-hub/protocol";
+import { HubError, type Replacement, type SourceProblem } from "@qt-mcp-hub/protocol";
 import { placeIn, writtenAt } from "./files.ts";
 import { encodeResources, type ResourceFile } from "./resources.ts";
 
@@ -23,7 +23,7 @@ function goesIntoCache(path: string): boolean {
   return /\.qml$/i.test(path) && !path.includes("/+");
 }
 
-function writeOverlay(folder: string, sources: ReadonlyMap<string, string>, order: readonly string[]): Overlay {
+function writeReplacement(folder: string, sources: ReadonlyMap<string, string>, order: readonly string[]): Replacement {
   lastStamp = Math.max(Date.now(), lastStamp + 1);
   const selector = `qtmcp${lastStamp}`;
   const files = new Map<string, ResourceFile>();
@@ -42,22 +42,22 @@ function writeOverlay(folder: string, sources: ReadonlyMap<string, string>, orde
 }
 
 /**
- * Finds an order in which the files load, and returns their overlay with its compile errors. `sources` has the source of
+ * Finds an order in which the files load, and returns their replacement with its compile errors. `sources` has the source of
  * each resource's path, and `check` compiles.
  */
-export async function checkedOverlay(
+export async function checkedReplacement(
   folder: string,
   sources: ReadonlyMap<string, string>,
-  check: (overlay: Overlay) => Promise<SourceProblem[]>,
-): Promise<{ overlay: Overlay; errors: SourceProblem[] }> {
+  check: (replacement: Replacement) => Promise<SourceProblem[]>,
+): Promise<{ replacement: Replacement; errors: SourceProblem[] }> {
   const order = [...sources.keys()].filter(goesIntoCache);
   const tried = new Set<string>();
   for (;;) {
     tried.add(order.join("\n"));
-    const overlay = writeOverlay(folder, sources, order);
-    const errors = await check(overlay);
+    const replacement = writeReplacement(folder, sources, order);
+    const errors = await check(replacement);
     const [, user, used] = NOT_YET_LOADED.exec(errors.map(({ message }) => message).join("\n")) ?? [];
-    if (user === undefined) return { overlay, errors };
+    if (user === undefined) return { replacement, errors };
     order.splice(Number(user), 0, ...order.splice(Number(used), 1));
     if (tried.has(order.join("\n"))) {
       const pair = order.slice(Number(user), Number(user) + 2).map((path) => placeIn(sources.get(path) ?? path));

@@ -6,7 +6,7 @@ import { HubClient, PROJECT } from "../lib/client.ts";
 import { compile } from "../lib/compile.ts";
 
 const WARM_UP_MS = 15_000;
-const MOST_MEGABYTES = 1;
+const MOST_MEGABYTES = 0.5;
 const seconds = Number(process.argv[2] ?? 60);
 const source = (extension: string): string => join(PROJECT, `scripts/stress/animated/animated.${extension}`);
 const requests = {
@@ -27,15 +27,21 @@ try {
     await hub.call("qt_get_ui_snapshot", { app: apps[0]?.app });
     const sizes = (): number[] => apps.map(({ pid }) => residentMegabytes(Number(pid)));
     await delay(WARM_UP_MS);
-    const before = sizes();
-    await delay(seconds * 1000);
-    const [bridged = 0, plain = 0] = sizes().map((size, index) => size - (before[index] ?? 0));
+    const growth = async (): Promise<[number, number]> => {
+      const before = sizes();
+      await delay(seconds * 1000);
+      const [bridged = 0, plain = 0] = sizes().map((size, index) => size - (before[index] ?? 0));
+      return [bridged, plain];
+    };
+    // A leak shows in both periods. The one step of a megabyte that a QML application takes at some time shows in one.
+    const [first, second] = [await growth(), await growth()];
+    const [bridged, plain] = first[0] - first[1] < second[0] - second[1] ? first : second;
     report({
       name: `${name}: growth in ${seconds} idle seconds, above that with no bridge`,
       value: bridged - plain,
       unit: " MB",
       goal: { atMost: MOST_MEGABYTES },
-      detail: `${figure(bridged)} MB against ${figure(plain)} MB`,
+      detail: [first, second].map((sizes) => `${sizes.map(figure).join(" against ")} MB`).join(", then "),
     });
     if (bridged - plain > MOST_MEGABYTES) process.exitCode = 1;
     for (const { app } of apps) await hub.call("hub_stop", { app });

@@ -25,6 +25,8 @@ const logs = z.object({ entries: z.array(z.object({ message: z.string() })) });
 const SAMPLES = 5;
 const MESSAGES_A_STEP = 500;
 const LOOK_MS = 100;
+/** Wide, since it includes garbage. It is for what the heap does not show, such as a native buffer. */
+const HUB_MEGABYTES = 40;
 
 /** One of each common kind of call. Dialogs make and destroy elements, so ids keep being handed out. */
 const ROUND: readonly [string, object][] = [
@@ -82,7 +84,7 @@ async function sampled(
 
 /** What grew by more than it may. A leak grows with every sample, whereas what is held for a moment shows in one. */
 export function leaksIn(samples: readonly Sample[], allowed: Pick<Sample, "heapMegabytes" | "appMegabytes">): string[] {
-  const limits = { ...allowed, hubDescriptors: 0, appDescriptors: 0, listeners: 0 };
+  const limits = { ...allowed, hubMegabytes: HUB_MEGABYTES, hubDescriptors: 0, appDescriptors: 0, listeners: 0 };
   return (Object.keys(limits) as (keyof typeof limits)[]).flatMap((name) => {
     const values = samples.map((sample) => sample[name]);
     const growth = Math.min(...values.slice(-2)) - Math.max(...values.slice(0, 2));

@@ -6,8 +6,8 @@ import {
   type ErrorCode,
   type Fields,
   HubError,
-  type Replacement,
   type Reloader,
+  type Replacement,
   reloaders,
   type SourceProblem,
 } from "@qt-mcp-hub/protocol";
@@ -16,8 +16,8 @@ import { currentProject } from "../files/project.ts";
 import { timeoutArgument } from "../ui/waiting.ts";
 import { listWindows } from "../ui/window-events.ts";
 import { placeIn, projectSources, projectSourcesIfFew, QML_FILE } from "./files.ts";
-import { checkedReplacement } from "./replacement.ts";
 import { findQmlEdits, type Loaded, type QmlEdits, qmlRefusals, scriptsNotLoaded } from "./qml-edits.ts";
+import { checkedReplacement } from "./replacement.ts";
 import { useOfRoot } from "./root-use.ts";
 import { NO_PROJECT, programOf } from "./stale-program.ts";
 import { viewRootProblems } from "./view-roots.ts";

@@ -104,7 +104,8 @@ struct Replacement {
     /// The URLs of the edited QML files, each after those that it uses.
     QStringList replaced;
 
-    explicit Replacement(const Params &params) : selector(params.text("selector")), replaced(params.texts("replaced")) {}
+    explicit Replacement(const Params &params)
+        : selector(params.text("selector")), replaced(params.texts("replaced")) {}
 };
 
 void select(QQmlEngine *engine, const QStringList &ours) {
@@ -256,8 +257,9 @@ void runReloadMethod(const QString &method, const Params &params, Task &task) {
     if (method == QLatin1String("check_qml"))
         return void(task.result = compileErrors(params));
     if (method == QLatin1String("reload_qml"))
-        return task.call(
-            [replacement = Replacement(params), keepOld = params.flag("keep_old"), &task] { reload(replacement, keepOld, task); });
+        return task.call([replacement = Replacement(params), keepOld = params.flag("keep_old"), &task] {
+            reload(replacement, keepOld, task);
+        });
     const Roots roots;
     QJsonArray urls, views;
     for (const Root &root : roots.all) {

@@ -50,6 +50,25 @@ test.each(["threaded", "basic"])("delegates that are made in the %s loop's polis
   expect(Math.max(...quick.slowest.map(({ polish_ms }) => polish_ms))).toBeGreaterThan(functions[0].own_ms / 2);
 });
 
+test.each(["PyQt5", "PyQt6", "PySide6"])("%s: a slow message handler does not deadlock the start", async (binding) => {
+  const folder = scratchFolder();
+  writeFileSync(
+    join(folder, "main.py"),
+    `import sys, time
+from ${binding} import QtCore, QtGui, QtQml
+# The debug service's thread logs as it starts. The sleep lets the GUI thread get ahead, as a busy machine can.
+QtCore.qInstallMessageHandler(lambda *_: time.sleep(0.5))
+app = QtGui.QGuiApplication([])
+engine = QtQml.QQmlApplicationEngine()
+engine.load(sys.argv[1])
+app.exec()
+`,
+  );
+  const env = { QT_QPA_PLATFORM: "offscreen", QT_QUICK_BACKEND: "software" };
+  const call = await running({ command: "main.py", args: [inProject(EXAMPLE)], env }, folder);
+  expect((await call("qt_profile", { steps: [click("Fill")] })).functions[0].function).toBe("price");
+});
+
 test.each(["PyQt5", "PySide6"])("%s: a slot that QML calls is blamed, and not its handler", async (binding) => {
   const folder = scratchFolder();
   writeFileSync(

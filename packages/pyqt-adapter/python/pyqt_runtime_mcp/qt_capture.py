@@ -34,7 +34,7 @@ def _make_handler(is_first: bool) -> Any:
             # The last handler of the chain may end the process.
             _record_once(kind, context)
         try:
-            (displaced[0] or _print_as_qt_would)(kind, context, message)
+            (displaced[0] or print_as_qt_would)(kind, context, message)
         finally:
             if outermost:
                 _record_once(kind, context)
@@ -53,7 +53,7 @@ def _record_once(kind: Any, context: Any) -> None:
         record_message("qt", _LEVELS[number_of(kind)], _inside.message, category, context.file, context.line)
 
 
-def _print_as_qt_would(kind: Any, context: Any, message: str) -> None:
+def print_as_qt_would(kind: Any, context: Any, message: str) -> None:
     with suppress(Exception):
         line = QtCore.qFormatLogMessage(kind, context, message)
         if line or not message:

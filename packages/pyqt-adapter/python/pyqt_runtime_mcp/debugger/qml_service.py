@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
+import time
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, Callable
+
+from ..qt import QtCore, install_message_handler
+from ..qt_capture import print_as_qt_would
 
 _VARIABLE = "QT_MCP_QML_DEBUGGER"
 _SERVICES = ["V8Debugger", "CanvasFrameRate"]
+_ANNOUNCEMENT = "QML Debugger: Connecting to socket"
+_LONGEST_WAIT_SECONDS = 5
 
 
 def _needs_python_for_events(binding: str, app: Any) -> bool:
@@ -21,9 +29,34 @@ def _needs_python_for_events(binding: str, app: Any) -> bool:
     if any("notify" in vars(each) for each in owners):
         return True
     # The binding takes the GIL at the first event, to learn that there is no override.
-    core = import_module(f"{binding}.QtCore")
-    core.QCoreApplication.sendEvent(core.QObject(), core.QEvent(core.QEvent.Type.User))
+    QtCore.QCoreApplication.sendEvent(QtCore.QObject(), QtCore.QEvent(QtCore.QEvent.Type.User))
     return False
+
+
+def _connect_and_await_announcement(connect: Callable[[], bool]) -> None:
+    """The service's thread logs a line after it has let this one go on. A Python message handler would need the GIL.
+
+    See `connectToServer` in
+    https://github.com/qt/qtdeclarative/blob/v6.7.2/src/plugins/qmltooling/qmldbg_local/qlocalclientconnection.cpp
+    """
+    announcers: list[int] = []
+    previous: Any = None
+
+    def handler(kind: Any, context: Any, message: str) -> None:
+        if message.startswith(_ANNOUNCEMENT):
+            announcers.append(threading.get_ident())
+        else:
+            (previous or print_as_qt_would)(kind, context, message)
+
+    previous = install_message_handler(handler)
+    try:
+        if connect() and QtCore.QLoggingCategory.defaultCategory().isDebugEnabled():
+            ends = time.monotonic() + _LONGEST_WAIT_SECONDS
+            # No event can tell that the thread has left Python, since setting one runs Python.
+            while (not announcers or announcers[0] in sys._current_frames()) and time.monotonic() < ends:
+                time.sleep(0.001)
+    finally:
+        install_message_handler(previous)
 
 
 def start(binding: str, app: Any) -> None:
@@ -44,8 +77,9 @@ def start(binding: str, app: Any) -> None:
             enabler = qml.QQmlDebuggingEnabler
             enabler.enableDebugging(False)
             enabler.setServices(_SERVICES)
-            enabler.connectToLocalDebugger(socket, enabler.StartMode.WaitForClient)
+            connect = partial(enabler.connectToLocalDebugger, socket, enabler.StartMode.WaitForClient)
         else:
             from .qml_symbols import start_by_symbols
 
-            start_by_symbols(qml.__file__, socket, _SERVICES, binding == "PyQt5")
+            connect = partial(start_by_symbols, qml.__file__, socket, _SERVICES, binding == "PyQt5")
+        _connect_and_await_announcement(connect)

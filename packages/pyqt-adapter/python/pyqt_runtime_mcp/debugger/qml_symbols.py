@@ -12,7 +12,7 @@ _kept: list[Any] = []
 """Qt goes on pointing to the strings that it is given."""
 
 
-def start_by_symbols(module_file: str | None, socket: str, services: list[str], is_qt5: bool) -> None:
+def start_by_symbols(module_file: str | None, socket: str, services: list[str], is_qt5: bool) -> bool:
     library = ctypes.CDLL(module_file)
 
     def function(signature: str) -> Any:
@@ -31,7 +31,8 @@ def start_by_symbols(module_file: str | None, socket: str, services: list[str], 
     else:
         function("11setServicesERK5QListI7QStringE")(_in_memory(_unowned(b"".join(names), len(names))))
     connect = function("22connectToLocalDebuggerERK7QStringNS_9StartModeE")
-    connect(_in_memory(_string(socket, is_qt5)), _WAIT_FOR_CLIENT)
+    connect.restype = ctypes.c_bool
+    return bool(connect(_in_memory(_string(socket, is_qt5)), _WAIT_FOR_CLIENT))
 
 
 def _in_memory(content: bytes) -> Any:

@@ -36,7 +36,7 @@ export default defineConfig({
     ...SELECTIONS[place],
     globalSetup: "tests/support/build.ts",
     // Tests often wait for other processes, so there are more workers than cores, which no percentage gives.
-    maxWorkers: availableParallelism() * 2 + 1,
+    maxWorkers: availableParallelism() * 2,
     sequence: { sequencer: SlowestFirst },
     // A worker imports the helpers once for all of its files, so a helper must register no hook as it is imported.
     isolate: false,

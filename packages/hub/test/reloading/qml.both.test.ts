@@ -205,10 +205,10 @@ test("so is an item that the program takes out of a value", async () => {
   expect((await refusal()).message).toMatch(/^main.py:8: QML can pass an item/);
 });
 
-/** It counts the milliseconds in which it ran, since waiting for a core makes no stall. */
+/** It counts the clock's single steps, and not its jumps, since waiting for a core makes no stall. */
 const slowPanel = panel.replace(
   "count += 1",
-  "{ for (let ms = 0, last = 0; ms < 200; ms += last !== (last = Date.now())); }",
+  "{ for (let ms = 0, last = 0; ms < 200; ms += last + 1 === (last = Date.now())); }",
 );
 const PROFILE = { steps: [{ action: "click", locator: { text: "Add" } }] };
 

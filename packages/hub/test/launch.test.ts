@@ -254,6 +254,7 @@ describe("races and strangers", () => {
   test.each([
     ["ends without a desktop", {}, false],
     ["lives on where it may be the user's browser", { env: { DISPLAY: ":none" } }, true],
+    ["lives on where only the application is offscreen", { env: { ...env, DISPLAY: ":none" } }, true],
   ])("what the application detached %s", async (_what, more, lives) => {
     const file = join(scratchFolder(), "pid");
     const line = `setsid sh -c 'echo $$ >${file}; exec sleep 600' >/dev/null 2>&1 & echo $$ >"$REPORT"; exec sleep 600`;

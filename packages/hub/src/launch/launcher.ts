@@ -162,7 +162,8 @@ export class Launcher {
     progress.launched.mark(plan.env);
     // On a desktop, a browser that the application opened is the user's. Without one, nobody can see such a process.
     const { kind } = this.#displays.get(app) ?? {};
-    if (kind === "xvfb" || kind === "offscreen") app.onClose(() => progress.launched.endAll());
+    const isUnseen = kind === "xvfb" || (kind === "offscreen" && !plan.env.DISPLAY && !plan.env.WAYLAND_DISPLAY);
+    if (isUnseen) app.onClose(() => progress.launched.endAll());
     enter("prepare", "looking at the program");
     await this.#prepare(request.inspect ?? "auto", plan, app, progress);
 

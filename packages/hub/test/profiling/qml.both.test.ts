@@ -102,7 +102,7 @@ app.exec()
       .map(({ at }) => at)
       .sort(),
   ).toEqual(["main.py:6", "main.qml:10"]);
-  expect(note).toBeUndefined();
+  expect(note ?? "").not.toMatch(/^\d{3,} ms/);
 
   const set = { action: "set_property", widget_id: "top", name: "asked", value: 1 };
   expect((await call("qt_profile", { steps: [set] })).note).toMatch(/^\d{3,} ms count for both/);

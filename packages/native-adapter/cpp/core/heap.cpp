@@ -8,7 +8,6 @@
 
 #include <QtCore/QByteArray>
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <system_error>
 #include <thread>
@@ -31,7 +30,7 @@ void takeCachedBlocks(int size, std::vector<void *> &blocks) {
 
 } // namespace
 
-void returnCachedBlocks() {
+void returnCachedBlocks(std::chrono::steady_clock::duration ownWork) {
     using Clock = std::chrono::steady_clock;
     constexpr Clock::duration leastRest = std::chrono::milliseconds(100);
     constexpr int restPerWork = 100;
@@ -39,9 +38,9 @@ void returnCachedBlocks() {
     thread_local Clock::time_point due = Clock::now() + leastRest;
     if (!isCaching)
         return;
-    const auto began = Clock::now();
+    due -= ownWork * restPerWork;
     // Once a probe is in, it depends on the cache.
-    if (began < due || qEnvironmentVariableIsSet("GAMMARAY_ServerAddress"))
+    if (Clock::now() < due || qEnvironmentVariableIsSet("GAMMARAY_ServerAddress"))
         return;
     const double cpuBefore = threadCpuTime();
     std::vector<void *> blocks;

@@ -34,6 +34,7 @@ void recordMessage(QtMsgType kind, const QMessageLogContext &context, const QStr
     Journal *journal = logJournal;
     if (!journal)
         return;
+    const auto began = std::chrono::steady_clock::now();
     Fields entry;
     entry.add("source", "qt").add("level", levels[kind]).add("file", shortened(QString::fromUtf8(context.file)));
     if (qstrcmp(context.category, "default") != 0)
@@ -42,7 +43,7 @@ void recordMessage(QtMsgType kind, const QMessageLogContext &context, const QStr
         entry.add("line", context.line);
     entry.json.insert(QLatin1String("message"), shortened(message));
     journal->add(entry.json);
-    returnCachedBlocks();
+    returnCachedBlocks(std::chrono::steady_clock::now() - began);
 }
 
 /// An application's handler may take a secret out of the text before it chains, so the copy is made afterwards.

@@ -23,12 +23,17 @@ _MOST_BLOCKS = 2048
 _this_thread = threading.local()
 
 
-def return_cached_blocks() -> None:
-    """Call it often on each thread that works. It rests between two rounds."""
+def return_cached_blocks(own_work_seconds: float = 0) -> None:
+    """Call it often on each thread that works. It rests between two rounds.
+
+    Time spent on a Qt message shortens the rest, or else an application that logs fast would fill the cache faster
+    than the rounds empty it.
+    """
     if not IS_CACHING:
         return
     now = time.monotonic()
-    if now < vars(_this_thread).setdefault("due", now + _LEAST_REST_SECONDS):
+    _this_thread.due = getattr(_this_thread, "due", now + _LEAST_REST_SECONDS) - own_work_seconds * _REST_PER_WORK
+    if now < _this_thread.due:
         return
     import ctypes
 

@@ -6,10 +6,12 @@ import itertools
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from .heap import IS_CACHING, return_cached_blocks
 from .python_capture import record_message, watch_exceptions
 from .qt import QtCore, install_message_handler, number_of
 
@@ -49,8 +51,11 @@ def _record_once(kind: Any, context: Any) -> None:
         return
     _inside.recorded = True
     with suppress(Exception):
+        began = time.monotonic()
         category = None if context.category == "default" else context.category
         record_message("qt", _LEVELS[number_of(kind)], _inside.message, category, context.file, context.line)
+        if IS_CACHING:
+            return_cached_blocks(time.monotonic() - began)
 
 
 def print_as_qt_would(kind: Any, context: Any, message: str) -> None:
